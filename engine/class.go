@@ -1,0 +1,207 @@
+package engine
+
+import "slices"
+
+// A Class is a [Type] whose entities each hold a T.
+type Class[T any] struct {
+	*Type
+	schema Schema[T]
+	pages  []*[pageSize]T
+	funcs  [phaseCount][]func(*World, *T)
+	// queues holds, for each lane, the data of its entities; nil is a tombstone.
+	queues [queueCount]queuedData[T]
+}
+
+type queuedData[T any] struct {
+	items []*T
+	// visit is the type's only system when nothing else needs doing around it.
+	visit func(*World, *T)
+}
+
+// Define adds a type whose data is the struct T. Its exported fields are what
+// documents and inspectors see. A field's tag may rename it and add options:
+//
+//	Gold  int64          `et:"Money"`
+//	ByID  map[int64]Item `et:",transient"` // shown, never saved
+//	Stats map[int]int64  `et:",pairs"`     // saved as [[key, value], ...]
+//	Conn  net.Conn       `et:"-"`          // neither shown nor saved
+func Define[T any](w *World, name string, marks ...Mark) (*Class[T], error) {
+	schema, err := newStructSchema[T]()
+	if err != nil {
+		return nil, err
+	}
+	return DefineSchema(w, name, schema, marks...)
+}
+
+// DefineSchema is [Define] for data that describes its own fields, as the
+// records of a scripting language do.
+func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark) (*Class[T], error) {
+	if err := CheckFields(schema.Fields()); err != nil {
+		return nil, err
+	}
+	c := &Class[T]{Type: &Type{world: w, name: name}}
+	c.data = c
+	c.describe(schema, marks)
+	if err := w.addType(c.Type); err != nil {
+		return nil, err
+	}
+	c.bind()
+	return c, nil
+}
+
+func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
+	c.schema, c.fields, c.marks = schema, schema.Fields(), 0
+	for _, mark := range marks {
+		c.marks |= mark
+	}
+	c.fieldIndex = make(map[string]int, len(c.fields))
+	for i, f := range c.fields {
+		c.fieldIndex[f.Name] = i
+	}
+}
+
+// Redefine gives the class a new schema and new marks, between ticks. It calls
+// migrate on the data of every entity and pooled object. Stored fields that the
+// old schema lacked move into the new fields of their names.
+func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) error {
+	if c.world.busy() {
+		return ErrBusy
+	}
+	if err := CheckFields(schema.Fields()); err != nil {
+		return err
+	}
+	c.describe(schema, marks)
+	for _, h := range c.pool {
+		migrate(c.atHandle(h))
+	}
+	occupants(c.Type.pages, func(e Entity) bool {
+		if !e.Pooled() || e.node().state != disposed {
+			migrate(c.at(e))
+			e.adoptExtras()
+		}
+		return true
+	})
+	return nil
+}
+
+func (c *Class[T]) at(e Entity) *T { return &c.pages[e.page.local][uint8(e.tag)] }
+
+func (c *Class[T]) atHandle(h handle) *T {
+	return &c.pages[c.world.pages[h>>pageBits].local][uint8(h)]
+}
+
+// Get returns the data of e, or nil if e is gone or of another type. Keep the
+// pointer for one call at most: its memory goes to a later entity.
+func (c *Class[T]) Get(e Entity) *T {
+	if e.node() == nil || e.page.typ != c.Type {
+		return nil
+	}
+	return c.at(e)
+}
+
+// Of returns the data of owner's component of this type, or nil if it has none.
+// The pointer lasts as long as one from [Class.Get].
+func (c *Class[T]) Of(owner Entity) *T {
+	if owner.inside() != nil && owner.page.world == c.world {
+		if h := c.owned(owner.handle()); h != 0 {
+			return c.atHandle(h)
+		}
+	}
+	return nil
+}
+
+// AddChild creates a child of parent. Init, which may be nil, sets its fields
+// before its awake systems run.
+func (c *Class[T]) AddChild(parent Entity, init func(*T)) (Entity, error) {
+	return c.Add(parent, Spec{}, init)
+}
+
+// AddComponent is [Class.AddChild] for a component.
+func (c *Class[T]) AddComponent(owner Entity, init func(*T)) (Entity, error) {
+	return c.Add(owner, Spec{Component: true}, init)
+}
+
+// Add is [Class.AddChild] with every choice open.
+func (c *Class[T]) Add(parent Entity, spec Spec, init func(*T)) (Entity, error) {
+	if init == nil {
+		return c.create(parent, spec, nil, false)
+	}
+	return c.create(parent, spec, func(e Entity) { init(c.at(e)) }, true)
+}
+
+// On adds a system for this class to a module. It fails by panicking, or by
+// calling [World.Fail]; [World.Self] gives it its own entity.
+func (c *Class[T]) On(m *Module, phase Phase, fn func(w *World, self *T)) *System {
+	return m.add(&System{Phase: phase, Type: c.Type, fn: fn})
+}
+
+func (c *Class[T]) grow()          { c.pages = append(c.pages, new([pageSize]T)) }
+func (c *Class[T]) fill(e Entity)  { c.schema.Init(c.at(e)) }
+func (c *Class[T]) clear(e Entity) { *c.at(e) = *new(T) }
+
+func (c *Class[T]) get(e Entity, field int) Value { return c.schema.Get(c.at(e), field) }
+
+func (c *Class[T]) set(e Entity, field int, v Value) error { return c.schema.Set(c.at(e), field, v) }
+
+func (c *Class[T]) check(field int, v Value) error {
+	scratch := new(T)
+	c.schema.Init(scratch)
+	return c.schema.Set(scratch, field, v)
+}
+
+// bind turns the type's tables into typed functions.
+func (c *Class[T]) bind() {
+	for phase, systems := range c.systems {
+		c.funcs[phase] = nil
+		for _, s := range systems {
+			fn, typed := s.fn.(func(*World, *T))
+			if !typed {
+				untyped := s.fn.(func(*World, Entity))
+				fn = func(w *World, _ *T) { untyped(w, w.Self()) }
+			}
+			c.funcs[phase] = append(c.funcs[phase], fn)
+		}
+	}
+	for phase := range c.queues {
+		c.queues[phase].visit = func(w *World, _ *T) { w.visit() }
+		if len(c.funcs[phase]) == 1 && c.world.callsDirectly(Phase(phase)) {
+			c.queues[phase].visit = c.funcs[phase][0]
+		}
+	}
+}
+
+func (c *Class[T]) invoke(e Entity, phase Phase, system int) {
+	c.funcs[phase][system](c.world, c.at(e))
+}
+
+func (c *Class[T]) enqueue(phase Phase, e Entity) {
+	c.queues[phase].items = append(c.queues[phase].items, c.at(e))
+}
+
+func (c *Class[T]) dequeue(phase Phase, place int) { c.queues[phase].items[place] = nil }
+
+// relist makes the data follow a lane that has been put in a new order.
+func (c *Class[T]) relist(phase Phase) {
+	handles := c.lanes[phase].handles
+	items := slices.Grow(c.queues[phase].items[:0], len(handles))
+	for _, h := range handles {
+		items = append(items, c.atHandle(h))
+	}
+	c.queues[phase].items = items
+}
+
+func (c *Class[T]) sweeper(phase Phase) sweeper { return &c.queues[phase] }
+
+// sweep is the engine's innermost loop.
+func (q *queuedData[T]) sweep(w *World, from, to int32) {
+	items, visit := q.items[:to], q.visit
+	for at := int(from); at < len(items); at++ {
+		if data := items[at]; data != nil {
+			w.pass.at = at
+			visit(w, data)
+			if w.pass.attention {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,276 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"time"
+)
+
+// A codec converts between one Go type and [Value].
+type codec struct {
+	get func(from reflect.Value, path *valuePath) Value
+	// build fills a zero value of the type, and may fail half way. A leaf's
+	// build writes all or nothing.
+	build func(to reflect.Value, v Value) error
+	leaf  bool
+	keys  []string // of a struct
+}
+
+// A valuePath holds the pointers being followed, to notice a cycle.
+type valuePath struct{ open map[openPointer]bool }
+
+type openPointer struct {
+	address uintptr
+	codec   *codec
+}
+
+func (c *codec) value(from reflect.Value) Value {
+	if c.leaf {
+		return c.get(from, nil)
+	}
+	return c.get(from, &valuePath{})
+}
+
+// set changes nothing if it fails. Null is the zero value of every type.
+func (c *codec) set(to reflect.Value, v Value) error {
+	switch {
+	case v.kind == KindNull:
+		to.SetZero()
+		return nil
+	case c.leaf:
+		return c.build(to, v)
+	}
+	fresh := reflect.New(to.Type()).Elem()
+	if err := c.build(fresh, v); err != nil {
+		return err
+	}
+	to.Set(fresh)
+	return nil
+}
+
+// checkKeys refuses the keys that a struct would silently ignore.
+func (c *codec) checkKeys(v Value, of string) error {
+	for _, p := range v.Pairs() {
+		if !slices.Contains(c.keys, p.Key.Text()) {
+			return &UnknownError{What: "field", Name: p.Key.Text(), Of: of, Known: c.keys}
+		}
+	}
+	return nil
+}
+
+func mismatch(v Value, t reflect.Type) error {
+	return fmt.Errorf("the %v %s does not fit a Go %v", v.kind, v.Brief(40), t)
+}
+
+// codecs compiles the codecs of a type and of all that it holds.
+type codecs struct {
+	known map[reflect.Type]*codec
+	err   error // the last faulty tag
+}
+
+func newCodec(t reflect.Type) *codec { return (&codecs{known: map[reflect.Type]*codec{}}).of(t) }
+
+func (cs *codecs) of(t reflect.Type) *codec {
+	if c := cmp.Or(cs.known[t], leafCodec(t)); c != nil {
+		return c
+	}
+	c := &codec{}
+	cs.known[t] = c // before compiling, as a type may hold itself
+	switch t.Kind() {
+	case reflect.Struct:
+		cs.compileStruct(c, t)
+		return c
+	case reflect.Map:
+		compileMap(c, t, cs.of(t.Key()), cs.of(t.Elem()))
+	case reflect.Pointer:
+		compilePointer(c, t, cs.of(t.Elem()))
+	default:
+		compileList(c, t, cs.of(t.Elem()))
+	}
+	if t.Kind() != reflect.Array {
+		guardCycles(c)
+	}
+	return c
+}
+
+func guardCycles(c *codec) {
+	get := c.get
+	c.get = func(from reflect.Value, path *valuePath) Value {
+		at := openPointer{from.Pointer(), c}
+		if path.open[at] || len(path.open) > maxRecursion {
+			return Opaque("a value that contains itself")
+		}
+		if path.open == nil {
+			path.open = map[openPointer]bool{}
+		}
+		path.open[at] = true
+		defer delete(path.open, at)
+		return get(from, path)
+	}
+}
+
+func compilePointer(c *codec, t reflect.Type, elem *codec) {
+	c.get = func(from reflect.Value, path *valuePath) Value {
+		if from.IsNil() {
+			return Value{}
+		}
+		return elem.get(from.Elem(), path)
+	}
+	c.build = func(to reflect.Value, v Value) error {
+		to.Set(reflect.New(t.Elem()))
+		return elem.set(to.Elem(), v)
+	}
+}
+
+func compileList(c *codec, t reflect.Type, elem *codec) {
+	c.get = func(from reflect.Value, path *valuePath) Value {
+		items := make([]Value, from.Len())
+		for i := range items {
+			items[i] = elem.get(from.Index(i), path)
+		}
+		return loose(List(items))
+	}
+	c.build = func(to reflect.Value, v Value) error {
+		if v.kind != KindList || t.Kind() == reflect.Array && len(v.Items()) != t.Len() {
+			return mismatch(v, t)
+		}
+		if t.Kind() == reflect.Slice {
+			to.Set(reflect.MakeSlice(t, len(v.Items()), len(v.Items())))
+		}
+		for i, item := range v.Items() {
+			if err := elem.set(to.Index(i), item); err != nil {
+				return fmt.Errorf("item %d: %w", i, err)
+			}
+		}
+		return nil
+	}
+}
+
+func compileMap(c *codec, t reflect.Type, key, elem *codec) {
+	c.get = func(from reflect.Value, path *valuePath) Value {
+		pairs := make([]Pair, 0, from.Len())
+		for k, v := range from.Seq2() {
+			pairs = append(pairs, Pair{key.get(k, path), elem.get(v, path)})
+		}
+		slices.SortFunc(pairs, func(a, b Pair) int {
+			if a.Key.IsInt() && b.Key.IsInt() {
+				return cmp.Compare(a.Key.Int(), b.Key.Int())
+			}
+			return cmp.Compare(a.Key.String(), b.Key.String())
+		})
+		return Value{kind: KindDict, tag: mapDict, ref: pairs}
+	}
+	c.build = func(to reflect.Value, v Value) error {
+		if v = v.AsDict(); v.kind != KindDict {
+			return mismatch(v, t)
+		}
+		to.Set(reflect.MakeMapWithSize(t, len(v.Pairs())))
+		for _, p := range v.Pairs() {
+			k, e := reflect.New(t.Key()).Elem(), reflect.New(t.Elem()).Elem()
+			if err := cmp.Or(key.set(k, p.Key), elem.set(e, p.Value)); err != nil {
+				return fmt.Errorf("key %v: %w", p.Key, err)
+			}
+			to.SetMapIndex(k, e)
+		}
+		return nil
+	}
+}
+
+// leaf makes the codec of a type with nothing inside. Put reports whether v fits.
+func leaf(get func(reflect.Value) Value, put func(reflect.Value, Value) bool) *codec {
+	return &codec{
+		leaf: true,
+		get:  func(from reflect.Value, _ *valuePath) Value { return get(from) },
+		build: func(to reflect.Value, v Value) error {
+			if !put(to, v) {
+				return mismatch(v, to.Type())
+			}
+			return nil
+		},
+	}
+}
+
+// typedLeaf is leaf for a type that has a kind of value to itself.
+func typedLeaf[T any](kind Kind, wrap func(T) Value, unwrap func(Value) T) *codec {
+	return leaf(func(from reflect.Value) Value { return wrap(from.Interface().(T)) }, func(to reflect.Value, v Value) bool {
+		return v.kind == kind && put(to.Set, reflect.ValueOf(unwrap(v)))
+	})
+}
+
+func put[T any](set func(T), v T) bool {
+	set(v)
+	return true
+}
+
+// leafCodec returns nil for a struct, map, pointer, slice or array with parts.
+func leafCodec(t reflect.Type) *codec {
+	switch t {
+	case reflect.TypeFor[Entity]():
+		return typedLeaf(KindEntity, Ref, Value.Entity)
+	case reflect.TypeFor[time.Time]():
+		return typedLeaf(KindTime, Time, Value.Time)
+	case reflect.TypeFor[[]byte]():
+		return typedLeaf(KindBytes, func(b []byte) Value { return loose(Bytes(b)) }, func(v Value) []byte { return []byte(v.Text()) })
+	case reflect.TypeFor[Value]():
+		return leaf(func(from reflect.Value) Value { return from.Interface().(Value) },
+			func(to reflect.Value, v Value) bool { return put(to.Set, reflect.ValueOf(v)) })
+	}
+	switch zero := reflect.Zero(t); {
+	case zero.CanInt():
+		return intCodec(t)
+	case zero.CanUint():
+		return uintCodec(t)
+	case zero.CanFloat():
+		return leaf(func(from reflect.Value) Value { return loose(Float(from.Float())) }, func(to reflect.Value, v Value) bool {
+			return (v.kind == KindFloat || v.IsInt()) && !to.OverflowFloat(v.Float()) && put(to.SetFloat, v.Float())
+		})
+	}
+	switch t.Kind() {
+	case reflect.Bool:
+		return leaf(func(from reflect.Value) Value { return loose(Bool(from.Bool())) },
+			func(to reflect.Value, v Value) bool { return v.kind == KindBool && put(to.SetBool, v.Bool()) })
+	case reflect.String:
+		return leaf(func(from reflect.Value) Value { return loose(String(from.String())) },
+			func(to reflect.Value, v Value) bool { return v.kind == KindString && put(to.SetString, v.Text()) })
+	case reflect.Struct, reflect.Map, reflect.Pointer, reflect.Slice, reflect.Array:
+		return nil
+	default:
+		return leaf(func(from reflect.Value) Value {
+			if from.IsZero() {
+				return Value{}
+			}
+			return Opaque("a Go " + t.String())
+		}, func(reflect.Value, Value) bool { return false })
+	}
+}
+
+func integer(i int64, long bool) Value {
+	if long {
+		return loose(Long(i))
+	}
+	return loose(Int(i))
+}
+
+func intCodec(t reflect.Type) *codec {
+	long := t.Kind() == reflect.Int64
+	return leaf(func(from reflect.Value) Value { return integer(from.Int(), long) }, func(to reflect.Value, v Value) bool {
+		i, whole := v.Whole()
+		return whole && !to.OverflowInt(i) && put(to.SetInt, i)
+	})
+}
+
+func uintCodec(t reflect.Type) *codec {
+	long := t.Kind() == reflect.Uint64
+	return leaf(func(from reflect.Value) Value {
+		if from.Uint() > math.MaxInt64 {
+			return Opaque(fmt.Sprintf("%d, which is beyond int64", from.Uint()))
+		}
+		return integer(int64(from.Uint()), long)
+	}, func(to reflect.Value, v Value) bool {
+		i, whole := v.Whole()
+		return whole && i >= 0 && !to.OverflowUint(uint64(i)) && put(to.SetUint, uint64(i))
+	})
+}

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Spec says how an entity is created. The zero Spec makes a plain child.
+type Spec struct {
+	Component bool
+	// Pooled takes the object from the type's pool, if it has one, and returns
+	// it there on disposal. As in ET, the pool does not reset fields.
+	Pooled bool
+	// ID is a child's Id if HasID is set. Otherwise it gets a fresh one.
+	ID    int64
+	HasID bool
+}
+
+// Create adds an entity under parent, calls init (if not nil) to set its
+// fields, and runs its awake systems. A refusal changes nothing and returns the
+// zero Entity; an error beside an entity is a halt that arose in its systems.
+func (t *Type) Create(parent Entity, spec Spec, init func(Entity)) (Entity, error) {
+	return t.create(parent, spec, init, false)
+}
+
+func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool) (Entity, error) {
+	w := t.world
+	if w.halt != nil {
+		return Entity{}, w.halt
+	}
+	p, err := w.admit(parent, t, spec, 1)
+	if err != nil {
+		return Entity{}, err
+	}
+	if err := w.admitNewcomers(t, 1); err != nil {
+		return Entity{}, err
+	}
+
+	h, reused := t.take(spec.Pooled)
+	n := w.node(h)
+	*n = node{tag: tag(w.instances)<<instanceShift | tag(uint8(h))}
+	if spec.Pooled {
+		n.tag |= pooledTag
+	}
+	switch {
+	case spec.Component:
+		n.id, n.flags = p.id, isComponent
+	case spec.HasID:
+		n.id = spec.ID
+		w.ids.reserve(n.id)
+	default:
+		n.id = w.ids.next()
+	}
+	e := w.ref(h)
+	if !reused {
+		t.data.fill(e)
+	}
+	w.link(parent.handle(), p, h, n)
+	w.register(h, n, t)
+
+	w.holds++
+	if w.hooks.any {
+		w.Notify(Notice{Kind: Created, Entity: e, Reused: reused, SetInGo: setInGo})
+	}
+	if init != nil {
+		w.initialize(e, init)
+	}
+	w.runSystems(e, Awake)
+	if reused {
+		w.Notify(Notice{Kind: Reawakened, Entity: e})
+	}
+	return e, w.release()
+}
+
+// initialize keeps the world usable when the caller's init panics.
+func (w *World) initialize(e Entity, init func(Entity)) {
+	done := false
+	defer func() {
+		if !done {
+			_ = w.release() // the panic is the greater news
+		}
+	}()
+	init(e)
+	done = true
+}
+
+// admit checks that a subtree of that height, with a t on top, may hang under
+// parent, and returns parent's node.
+func (w *World) admit(parent Entity, t *Type, spec Spec, height int) (*node, error) {
+	p := parent.node()
+	if p == nil || p.state != alive || parent.page.world != w {
+		return nil, w.refuseParent(parent, t)
+	}
+	if spec != (Spec{}) {
+		if err := w.admitSpec(parent, p, t, spec); err != nil {
+			return nil, err
+		}
+	}
+	if most := w.options.Limits.Depth; int(p.depth)+height > most {
+		return nil, w.exceed(LimitDepth, most)
+	}
+	return p, nil
+}
+
+func (w *World) refuseParent(parent Entity, t *Type) error {
+	switch err := parent.Check(); {
+	case err != nil:
+		return err
+	case parent.page.world != w:
+		return fmt.Errorf("cannot put %s under %v: %w", t.name, parent, errOtherWorld)
+	case parent.node().state == drafted:
+		return fmt.Errorf("cannot put %s under a %s that is still being restored", t.name, parent.page.typ.name)
+	}
+	err := &TeardownError{parent, t}
+	w.Notify(Notice{Kind: Refused, Entity: parent, Type: t, Err: err})
+	return err
+}
+
+func (w *World) admitSpec(parent Entity, p *node, t *Type, spec Spec) error {
+	switch {
+	case t == w.scenes.Type && (spec.Component || spec.Pooled):
+		return errors.New("a scene cannot be a component, or pooled")
+	case spec.Component && spec.HasID:
+		return errors.New("a component takes its owner's Id")
+	case spec.Component && t.owned(parent.handle()) != 0:
+		return fmt.Errorf("%v already has a %s component", parent, t.name)
+	case spec.HasID && w.childByID(parent.handle(), p, spec.ID) != 0:
+		return fmt.Errorf("%v already has a child with Id %d: %v", parent, spec.ID, parent.Child(spec.ID))
+	}
+	return nil
+}
+
+// admitNewcomers checks the limits on count more entities, with a t on top.
+func (w *World) admitNewcomers(t *Type, count int) error {
+	if most := w.options.Limits.Entities; w.live-1+count > most {
+		return w.exceed(LimitEntities, most)
+	}
+	if w.pass.generation > 0 && len(t.systems[w.pass.phase]) > 0 {
+		return w.admitToPass()
+	}
+	return nil
+}
+
+// register gives the entity the next instance number and its places in the queues.
+func (w *World) register(h handle, n *node, t *Type) {
+	n.state = alive
+	if w.directory.kept {
+		w.directory.add(w, h)
+	}
+	w.instances++
+	w.live++
+	t.created++
+	for _, phase := range t.queued {
+		w.enqueue(phase, w.ref(h))
+	}
+}

@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// A directory lists entities by instance number. It is built on first need, so
+// a world that nobody inspects does not pay for it.
+type directory struct {
+	kept    bool
+	entries []directoryEntry // ascending, with entries of disposed entities mixed in
+	readers int
+}
+
+type directoryEntry struct {
+	instance int64
+	h        handle
+}
+
+func (entry directoryEntry) entity(w *World) (Entity, bool) {
+	e := w.ref(entry.h)
+	return e, w.node(entry.h).state == alive && e.Instance() == entry.instance
+}
+
+func (d *directory) add(w *World, h handle) {
+	if len(d.entries) > 2*w.live+pageSize && d.readers == 0 {
+		d.entries = slices.DeleteFunc(d.entries, func(entry directoryEntry) bool {
+			_, live := entry.entity(w)
+			return !live
+		})
+	}
+	d.entries = append(d.entries, directoryEntry{w.instances, h})
+}
+
+func (d *directory) build(w *World) {
+	if d.kept {
+		return
+	}
+	d.kept = true
+	for e := range w.usable() {
+		if e.node().state == alive {
+			d.entries = append(d.entries, directoryEntry{e.Instance(), e.handle()})
+		}
+	}
+	slices.SortFunc(d.entries, func(a, b directoryEntry) int { return cmp.Compare(a.instance, b.instance) })
+}
+
+// Entity finds a live entity by instance number. It is zero if there is none.
+func (w *World) Entity(instance int64) Entity {
+	d := &w.directory
+	d.build(w)
+	i, found := slices.BinarySearchFunc(d.entries, instance, func(entry directoryEntry, want int64) int {
+		return cmp.Compare(entry.instance, want)
+	})
+	if found {
+		if e, live := d.entries[i].entity(w); live {
+			return e
+		}
+	}
+	return Entity{}
+}
+
+// Registered counts the instance numbers given so far.
+func (w *World) Registered() int64 { return w.instances }
+
+// Entities yields the live entities by instance number, leaving out those that
+// are created meanwhile.
+func (w *World) Entities() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		d := &w.directory
+		d.build(w)
+		d.readers++
+		defer func() { d.readers-- }()
+		for _, entry := range d.entries {
+			if e, live := entry.entity(w); live && !yield(e) {
+				return
+			}
+		}
+	}
+}

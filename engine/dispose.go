@@ -1,0 +1,136 @@
+package engine
+
+import "errors"
+
+// Dispose tears the entity down with all that is below it, running destroy
+// systems from the bottom up. Disposing twice does nothing.
+func (e Entity) Dispose() error {
+	n := e.node()
+	switch {
+	case e.page == nil:
+		return ErrNoEntity
+	case n == nil || n.state > alive:
+		return nil
+	case n.parent == 0:
+		return errors.New("the root cannot be disposed")
+	}
+	w := e.page.world
+	w.holds++
+	w.dispose(e, n, w.sceneOf(n.parent))
+	return w.release()
+}
+
+// RemoveComponent unlinks the component of a type and then disposes it.
+// Removing an absent one does nothing.
+func (e Entity) RemoveComponent(t *Type) error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	component := e.Component(t)
+	if component.Disposed() {
+		return nil
+	}
+	t.world.unlink(component.handle(), component.node())
+	return component.Dispose()
+}
+
+// dispose is given the scene above e, which e keeps in place of its parent.
+func (w *World) dispose(e Entity, n *node, scene handle) {
+	h, t, registered := e.handle(), e.page.typ, n.state == alive
+	n.state = disposing
+	if registered {
+		w.unregister(e)
+	}
+	w.teardown = append(w.teardown, h)
+	if n.children|n.components != 0 {
+		w.disposeBelow(e, n, scene)
+	}
+	if registered {
+		w.runSystems(e, Destroy)
+	}
+	w.teardown = w.teardown[:len(w.teardown)-1]
+
+	w.unlink(h, n)
+	w.dropIndex(h, n)
+	n.state, n.parent = disposed, scene
+	n.flags |= orphaned
+	if e.Pooled() {
+		w.orphanChildrenInTeardown(h, scene)
+		t.pool = append(t.pool, h)
+	}
+	w.lingering = append(w.lingering, e)
+	w.pass.attention = true
+}
+
+func (w *World) unregister(e Entity) {
+	t := e.page.typ
+	w.live--
+	t.disposed++
+	for phase := range t.lanes {
+		if t.lanes[phase].live > 0 {
+			w.dequeue(Phase(phase), e)
+		}
+	}
+	if w.hooks.any {
+		w.Notify(Notice{Kind: Disposed, Entity: e})
+	}
+}
+
+func (w *World) disposeBelow(e Entity, n *node, scene handle) {
+	if e.IsScene() {
+		scene = e.handle()
+	}
+	if w.profile.componentsFirst {
+		w.disposeList(&n.components, scene)
+	}
+	w.firstChild(n)
+	w.disposeList(&n.children, scene)
+	w.disposeList(&n.components, scene)
+}
+
+// disposeList always takes the head, since destroy systems may dispose or move
+// the others.
+func (w *World) disposeList(head *handle, scene handle) {
+	for *head != 0 {
+		if h, n := *head, w.node(*head); n.state == disposing {
+			w.unlink(h, n) // its own destroy system is disposing its parent
+		} else {
+			w.dispose(w.ref(h), n, scene)
+		}
+	}
+}
+
+// orphanChildrenInTeardown keeps a disposal under way from taking the next
+// user of a pooled object for its parent.
+func (w *World) orphanChildrenInTeardown(parent, scene handle) {
+	for _, h := range w.teardown {
+		if n := w.node(h); n.parent == parent {
+			n.parent = scene
+			n.flags |= orphaned
+		}
+	}
+}
+
+// settle ends the grace of disposed entities: references to them go stale.
+func (w *World) settle() {
+	for _, e := range w.lingering {
+		if n := e.node(); n != nil {
+			w.vacate(e, n)
+		}
+	}
+	w.lingering = w.lingering[:0]
+}
+
+func (w *World) vacate(e Entity, n *node) {
+	if n.flags&keeps != 0 {
+		delete(w.kept, e.handle())
+	}
+	if e.tag&draftTag != 0 {
+		w.drafts.forget(e.tag)
+	}
+	n.tag, n.state = vacant, free
+	if t := e.page.typ; !e.Pooled() {
+		t.data.clear(e)
+		t.free = append(t.free, e.handle())
+	}
+}

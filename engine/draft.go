@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Draft is an entity being built from stored data, outside the tree. A tree
+// of drafts ends in [Draft.Attach] or [Draft.Discard], after which its drafts
+// must not be used. Package document is the usual way to make them.
+type Draft struct{ e Entity }
+
+// drafts lets a deserialize system hold a reference to a sibling that is linked
+// but has no instance number yet. Such an entity keeps its draft tag for life,
+// so that the reference stays good, and its instance number is kept here.
+type drafts struct {
+	serial    tag
+	instances map[tag]int64
+	gone      []tag // whose numbers are kept a while longer, for error messages
+	origins   map[handle]Entity
+	stack     []Entity
+}
+
+func (d *drafts) forget(t tag) {
+	const remembered = 4096
+	if _, numbered := d.instances[t]; !numbered {
+		return
+	}
+	if d.gone = append(d.gone, t); len(d.gone) > remembered {
+		delete(d.instances, d.gone[0])
+		d.gone = d.gone[1:]
+	}
+}
+
+// DraftType returns the type of that name, or else a [Placeholder] for it,
+// which has no declared fields and is marked [Serialize].
+func (w *World) DraftType(name string) (*Type, error) {
+	if t := w.types[name]; t != nil {
+		return t, nil
+	}
+	if w.placeholder != nil {
+		return w.placeholder(name)
+	}
+	c, err := Define[struct{}](w, name, Serialize, Placeholder)
+	if err != nil {
+		return nil, err
+	}
+	return c.Type, nil
+}
+
+// SetPlaceholders lets a scripting layer define the placeholders, so that it
+// can later declare their fields.
+func (w *World) SetPlaceholders(define func(name string) (*Type, error)) { w.placeholder = define }
+
+// Draft starts an entity with default fields and no Id.
+func (t *Type) Draft() Draft {
+	w := t.world
+	h, _ := t.take(false)
+	w.drafts.serial++
+	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | tag(uint8(h)), state: drafted, flags: idPending}
+	e := w.ref(h)
+	t.data.fill(e)
+	return Draft{e}
+}
+
+// Type is the draft's type.
+func (d Draft) Type() *Type { return d.e.Type() }
+
+// SetID gives the draft its stored Id, before it is added to another. Without
+// one, a child gets a fresh Id and a component its owner's.
+func (d Draft) SetID(id int64) {
+	n := d.e.node()
+	n.id, n.flags = id, n.flags&^idPending
+}
+
+// Replaces tells observers which entity the draft is a transferred copy of.
+func (d Draft) Replaces(original Entity) {
+	drafts := &d.e.page.world.drafts
+	if drafts.origins == nil {
+		drafts.origins = map[handle]Entity{}
+	}
+	drafts.origins[d.e.handle()] = original
+}
+
+// AddChild hangs another draft under d. If that fails, the child is discarded.
+func (d Draft) AddChild(child Draft) error {
+	w, p, n := d.e.page.world, d.e.node(), child.e.node()
+	// Stored Ids usually ascend, and then none can repeat.
+	if p.children != 0 && n.flags&idPending == 0 && (p.flags&unsorted != 0 || n.id <= w.node(w.node(p.children).prev).id) {
+		if twin := w.childByID(d.e.handle(), p, n.id); twin != 0 && w.node(twin).flags&idPending == 0 {
+			id := n.id
+			child.Discard()
+			return fmt.Errorf("two children have the Id %d", id)
+		}
+	}
+	w.link(d.e.handle(), p, child.e.handle(), n)
+	return nil
+}
+
+// AddComponent is [Draft.AddChild] for a component.
+func (d Draft) AddComponent(component Draft) error {
+	w, t := d.e.page.world, component.Type()
+	if err := w.admitSpec(d.e, d.e.node(), t, Spec{Component: true}); err != nil {
+		component.Discard()
+		if t == w.scenes.Type {
+			return err
+		}
+		return fmt.Errorf("two components have the type %s", t.name)
+	}
+	n := component.e.node()
+	n.flags |= isComponent
+	w.link(d.e.handle(), d.e.node(), component.e.handle(), n)
+	return nil
+}
+
+// Discard drops a tree of drafts that was never attached.
+func (d Draft) Discard() {
+	if n := d.e.node(); n != nil && n.state == drafted {
+		w := d.e.page.world
+		w.walk(d.e.handle(), func(h handle, _ *node) { delete(w.drafts.origins, h) })
+		w.holds++
+		w.dispose(d.e, n, 0)
+		_ = w.release() // no system ran, so a halt is the caller's to see
+	}
+}
+
+// CanAttach returns the error with which [Draft.Attach] would refuse, were
+// extra entities created first.
+func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
+	n := d.e.node()
+	if n == nil || n.state != drafted || n.parent != 0 {
+		return errors.New("the draft is already part of a tree")
+	}
+	w, h := d.e.page.world, d.e.handle()
+	spec := Spec{Component: asComponent, ID: n.id, HasID: !asComponent && n.flags&idPending == 0}
+	if _, err := w.admit(parent, d.Type(), spec, w.height(h)); err != nil {
+		return err
+	}
+	return w.admitNewcomers(d.Type(), d.Len()+extra)
+}
+
+// Len counts the drafts in d's tree.
+func (d Draft) Len() (count int) {
+	d.e.page.world.walk(d.e.handle(), func(handle, *node) { count++ })
+	return count
+}
+
+// ReserveIDs keeps fresh Ids from ever equalling the stored ones in d's tree.
+// Attach does so too; call it first when several trees are attached in turn.
+func (d Draft) ReserveIDs() {
+	w := d.e.page.world
+	w.walk(d.e.handle(), func(_ handle, n *node) {
+		if n.flags&idPending == 0 {
+			w.ids.reserve(n.id)
+		}
+	})
+}
+
+// Attach hangs the tree under parent. Each entity is registered, then its
+// children and its components are attached, then its deserialize systems run.
+// A refusal discards the tree and returns the zero Entity.
+func (d Draft) Attach(parent Entity, asComponent bool) (Entity, error) {
+	if err := d.CanAttach(parent, asComponent, 0); err != nil {
+		d.Discard()
+		return Entity{}, err
+	}
+	w, h, n := d.e.page.world, d.e.handle(), d.e.node()
+	if asComponent {
+		n.flags |= isComponent
+	}
+	d.ReserveIDs()
+	n.parent = parent.handle()
+	w.walk(h, w.complete)
+	w.link(parent.handle(), parent.node(), h, n)
+	w.holds++
+	e := w.attach(d.e)
+	return e, w.release()
+}
+
+// complete gives a draft what depends on its place in the tree.
+func (w *World) complete(h handle, n *node) {
+	w.setDepth(h, n)
+	if n.flags&idPending == 0 {
+		return
+	}
+	n.flags &^= idPending
+	if p := w.node(n.parent); n.flags&isComponent != 0 {
+		n.id = p.id
+	} else {
+		n.id = w.ids.next()
+		if n.flags&linked != 0 {
+			p.flags |= unsorted
+			w.dropIndex(n.parent, p)
+		}
+	}
+}
+
+func (w *World) attach(e Entity) Entity {
+	h, n, d := e.handle(), e.node(), &w.drafts
+	if n.flags&exposed == 0 {
+		n.tag = tag(w.instances)<<instanceShift | tag(uint8(h))
+		e.tag = n.tag
+	} else {
+		if d.instances == nil {
+			d.instances = map[tag]int64{}
+		}
+		d.instances[e.tag] = w.instances
+	}
+	w.register(h, n, e.page.typ)
+	var original Entity
+	if len(d.origins) > 0 {
+		original = d.origins[h]
+		delete(d.origins, h)
+	}
+	if w.hooks.any {
+		w.Notify(Notice{Kind: Restored, Entity: e, Other: original})
+	}
+
+	// Deserialize systems may change the lists, so go by a copy.
+	base := len(d.stack)
+	for _, first := range [...]handle{w.firstChild(n), n.components} {
+		for below := range w.siblings(first) {
+			d.stack = append(d.stack, w.ref(below))
+		}
+	}
+	for i, end := base, len(d.stack); i < end; i++ {
+		if below := d.stack[i].node(); below != nil && below.state == drafted {
+			w.attach(d.stack[i])
+		}
+	}
+	d.stack = d.stack[:base]
+
+	if !e.Disposed() {
+		w.runSystems(e, Deserialize)
+		if w.hooks.any {
+			w.Notify(Notice{Kind: Deserialized, Entity: e})
+		}
+	}
+	return e
+}

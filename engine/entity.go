@@ -1,0 +1,219 @@
+package engine
+
+import (
+	"fmt"
+	"iter"
+)
+
+// An Entity is a small, comparable, checked reference. Once its entity is gone
+// it never reaches another: methods that change things return a [StaleError],
+// and the others return zero values. The zero Entity refers to nothing.
+type Entity struct {
+	page *page
+	tag  tag
+}
+
+// node returns nil unless the entity's fields are usable.
+func (e Entity) node() *node {
+	if e.page != nil {
+		if n := &e.page.nodes[uint8(e.tag)]; n.tag == e.tag {
+			return n
+		}
+	}
+	return nil
+}
+
+func (e Entity) handle() handle { return handle(e.page.number<<pageBits | uint32(uint8(e.tag))) }
+
+// slot numbers the entity among the objects of its type.
+func (e Entity) slot() int { return int(e.page.local<<pageBits | uint32(uint8(e.tag))) }
+
+// Check returns nil while the entity's fields are usable: from its creation
+// until, after its disposal, control is back at the outermost level or the
+// pool hands its object out again. Observers see a failed check as a stale use.
+func (e Entity) Check() error {
+	if e.node() != nil {
+		return nil
+	}
+	return e.missing()
+}
+
+func (e Entity) missing() error {
+	if e.page == nil {
+		return ErrNoEntity
+	}
+	e.page.world.Notify(Notice{Kind: UsedStale, Entity: e})
+	return &StaleError{e}
+}
+
+// Usable is [Entity.Check] as a question, which no observer hears.
+func (e Entity) Usable() bool { return e.node() != nil }
+
+// IsZero reports whether e refers to nothing.
+func (e Entity) IsZero() bool { return e.page == nil }
+
+// Disposed reports whether the entity's disposal has begun.
+func (e Entity) Disposed() bool {
+	n := e.node()
+	return n == nil || n.state > alive
+}
+
+// Pooled reports whether the entity was created as pooled.
+func (e Entity) Pooled() bool { return e.tag&pooledTag != 0 }
+
+// Successor is the live entity to which the pool has given e's object, if any.
+// In ET, an old reference would silently be that entity.
+func (e Entity) Successor() Entity {
+	if e.Pooled() {
+		if n := &e.page.nodes[uint8(e.tag)]; n.tag != e.tag && n.state == alive {
+			return Entity{e.page, n.tag}
+		}
+	}
+	return Entity{}
+}
+
+// World is the world that the entity is or was in.
+func (e Entity) World() *World {
+	if e.page == nil {
+		return nil
+	}
+	return e.page.world
+}
+
+// Type is the entity's type, also after its disposal.
+func (e Entity) Type() *Type {
+	if e.page == nil {
+		return nil
+	}
+	return e.page.typ
+}
+
+// Instance is the number given at registration (ET's InstanceId), also after
+// disposal. It is 0 for the root, and for an entity that is still being restored.
+func (e Entity) Instance() int64 {
+	if e.tag&draftTag != 0 {
+		return e.page.world.drafts.instances[e.tag]
+	}
+	return int64(e.tag >> instanceShift)
+}
+
+// Index is a small number that no other usable entity of the world has. It lets
+// an observer keep notes in a slice. It is reused once the entity is gone.
+func (e Entity) Index() int {
+	if e.page == nil {
+		return 0
+	}
+	return int(e.handle())
+}
+
+// ID is the lasting identity, which is saved. A component has its owner's.
+func (e Entity) ID() int64 {
+	if n := e.node(); n != nil {
+		return n.id
+	}
+	return 0
+}
+
+// String gives the type and the instance number, as in "Unit @7".
+func (e Entity) String() string {
+	if e.page == nil {
+		return "no entity"
+	}
+	return fmt.Sprintf("%s @%d", e.page.typ.name, e.Instance())
+}
+
+// IsComponent reports whether the entity hangs under its parent as a component.
+func (e Entity) IsComponent() bool {
+	n := e.node()
+	return n != nil && n.flags&isComponent != 0
+}
+
+// Parent is zero for the root, and once the entity's destroy systems have run.
+func (e Entity) Parent() Entity {
+	if n := e.node(); n != nil && n.flags&orphaned == 0 {
+		return e.page.world.expose(n.parent)
+	}
+	return Entity{}
+}
+
+// inside returns the node of an entity whose children and components can be
+// seen. As in ET, those of a draft appear only when it is registered.
+func (e Entity) inside() *node {
+	if n := e.node(); n != nil && n.state != drafted {
+		return n
+	}
+	return nil
+}
+
+// IsLeaf reports whether the entity has neither children nor components.
+func (e Entity) IsLeaf() bool {
+	n := e.inside()
+	return n == nil || n.children|n.components == 0
+}
+
+// Children yields the children in the profile's order. The loop's body may
+// dispose or move the child that it was given; to change others, collect first.
+func (e Entity) Children() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		if n := e.inside(); n != nil {
+			e.page.world.yieldList(e.page.world.firstChild(n), yield)
+		}
+	}
+}
+
+// Components yields the components as they were added. See [Entity.Children].
+func (e Entity) Components() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) {
+		if n := e.inside(); n != nil {
+			e.page.world.yieldList(n.components, yield)
+		}
+	}
+}
+
+// yieldList ends at what was the last sibling, or when the next one has left.
+func (w *World) yieldList(h handle, yield func(Entity) bool) {
+	if h == 0 {
+		return
+	}
+	parent, last := w.node(h).parent, w.node(h).prev
+	for e := w.expose(h); ; {
+		n := e.node()
+		if n == nil || n.parent != parent || n.flags&linked == 0 {
+			return
+		}
+		next := w.expose(n.next)
+		if !yield(e) || e.handle() == last {
+			return
+		}
+		e = next
+	}
+}
+
+// Child finds a child by its Id. It is zero if there is none.
+func (e Entity) Child(id int64) Entity {
+	if n := e.inside(); n != nil {
+		w := e.page.world
+		return w.expose(w.childByID(e.handle(), n, id))
+	}
+	return Entity{}
+}
+
+// Component finds the component of a type. It is zero if there is none.
+// [Class.Of] goes straight to its data.
+func (e Entity) Component(t *Type) Entity {
+	if e.inside() == nil || t == nil || t.world != e.page.world {
+		return Entity{}
+	}
+	return t.world.expose(t.owned(e.handle()))
+}
+
+// Change runs the entity's change systems.
+func (e Entity) Change() error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	w := e.page.world
+	w.holds++
+	w.runSystems(e, Change)
+	return w.release()
+}

@@ -1,0 +1,156 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Schema shows the data of a [Class] as ordered, named fields.
+type Schema[T any] interface {
+	Fields() []Field
+	// Init gives zeroed data its defaults.
+	Init(data *T)
+	Get(data *T, field int) Value
+	// Set leaves the data unchanged if it returns an error.
+	Set(data *T, field int, v Value) error
+}
+
+// A Field is a declared field of a type.
+type Field struct {
+	Name    string
+	Default Value
+	// Transient fields are not saved.
+	Transient bool
+	Form      Form
+}
+
+// A Form is the way in which a field is declared to be stored.
+type Form uint8
+
+// The forms of a field.
+const (
+	FormPlain   Form = iota // as its value, or else as it was read
+	FormLong                // an int64, however small
+	FormFloat32             // a double that a C# float can hold
+	FormPairs               // a dict as [[key, value], ...], ET's ArrayOfArrays
+)
+
+// A NamedValue is a field with its present value.
+type NamedValue struct {
+	Name  string
+	Value Value
+}
+
+// CheckFields returns the error with which a type with such fields is refused.
+func CheckFields(fields []Field) error {
+	seen := make(map[string]bool, len(fields))
+	for _, f := range fields {
+		switch {
+		case f.Name == "":
+			return errors.New("a field needs a name")
+		case seen[f.Name]:
+			return fmt.Errorf("two fields are named %s", f.Name)
+		case slices.Contains([]string{"_t", "_id", "C", "Children"}, f.Name):
+			return fmt.Errorf("a field cannot be named %s: documents use that key for the tree", f.Name)
+		}
+		seen[f.Name] = true
+	}
+	return nil
+}
+
+// Fields lists the declared fields in order. Do not change the slice.
+func (t *Type) Fields() []Field { return t.fields }
+
+// FieldIndex finds a declared field. It returns -1 if there is none.
+func (t *Type) FieldIndex(name string) int {
+	if i, ok := t.fieldIndex[name]; ok {
+		return i
+	}
+	return -1
+}
+
+// CheckValue returns the error that setting the field of an entity of this type would.
+func (t *Type) CheckValue(name string, v Value) error {
+	i := t.FieldIndex(name)
+	if i < 0 {
+		return t.unknownField(name, nil)
+	}
+	return t.fieldError(name, t.data.check(i, v))
+}
+
+func (t *Type) fieldError(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s.%s: %w", t.name, name, err)
+}
+
+func (t *Type) unknownField(name string, extras []Extra) error {
+	err := &UnknownError{What: "field", Name: name, Of: t.name}
+	for _, f := range t.fields {
+		err.Known = append(err.Known, f.Name)
+	}
+	for _, x := range extras {
+		err.Known = append(err.Known, x.Name)
+	}
+	return err
+}
+
+func (t *Type) values(e Entity) []NamedValue {
+	values := make([]NamedValue, len(t.fields))
+	for i, f := range t.fields {
+		values[i] = NamedValue{f.Name, t.data.get(e, i)}
+	}
+	return values
+}
+
+// Values lists the declared fields, and then the stored ones that the type does not declare.
+func (e Entity) Values() []NamedValue {
+	if e.node() == nil {
+		return nil
+	}
+	t := e.page.typ
+	values := t.values(e)
+	for _, x := range e.Extras() {
+		if t.FieldIndex(x.Name) < 0 {
+			values = append(values, NamedValue{x.Name, x.Value()})
+		}
+	}
+	return values
+}
+
+// Get reads a field by name.
+func (e Entity) Get(name string) (Value, error) {
+	if err := e.Check(); err != nil {
+		return Value{}, err
+	}
+	t := e.page.typ
+	if i := t.FieldIndex(name); i >= 0 {
+		return t.data.get(e, i), nil
+	}
+	if x := e.Extra(name); x != nil {
+		return x.Value(), nil
+	}
+	return Value{}, t.unknownField(name, e.Extras())
+}
+
+// Set writes a field by name. No change system runs.
+func (e Entity) Set(name string, v Value) error {
+	old, err := e.Get(name)
+	if err != nil {
+		return err
+	}
+	t := e.page.typ
+	if i := t.FieldIndex(name); i >= 0 {
+		if err := t.data.set(e, i, v); err != nil {
+			return t.fieldError(name, err)
+		}
+		v = t.data.get(e, i)
+	} else {
+		x := e.Extra(name)
+		x.stored, x.Live = restyle(v, x.stored), nil
+	}
+	t.world.NotifyWrite(&Write{Entity: e, Field: name, Old: old, New: v})
+	return nil
+}

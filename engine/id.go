@@ -1,0 +1,93 @@
+package engine
+
+import "time"
+
+// An idLayout says where a release packs the parts of an Id.
+type idLayout struct {
+	epoch                     int64 // Unix seconds
+	timeShift, processShift   uint
+	processBits, counterWidth uint
+}
+
+const idTimeBits = 30
+
+var (
+	timeFirstIDs    = idLayout{epoch: 1577836800, timeShift: 34, processShift: 16, processBits: 18, counterWidth: 16}
+	processFirstIDs = idLayout{epoch: 1640995200, timeShift: 20, processShift: 50, processBits: 14, counterWidth: 20}
+)
+
+// IDParts are the three things packed into a generated Id.
+type IDParts struct {
+	Time             time.Time
+	Process, Counter int
+}
+
+// DecodeID unpacks an Id as that release would have packed it.
+func (p Profile) DecodeID(id int64) IDParts {
+	l := &p.rules().ids
+	second, process, counter := l.unpack(id)
+	return IDParts{time.Unix(l.epoch+second, 0).UTC(), int(process), int(counter)}
+}
+
+func (l *idLayout) unpack(id int64) (second, process, counter int64) {
+	return id >> l.timeShift & (1<<idTimeBits - 1), id >> l.processShift & (1<<l.processBits - 1), id & (1<<l.counterWidth - 1)
+}
+
+// An idSource hands out Ids that never repeat within its world.
+type idSource struct {
+	layout  idLayout
+	clock   func() time.Time
+	process int64
+
+	second, counter int64 // of the last Id
+	prefix          int64 // second and process, packed
+	// ceiling is the counter at which the clock must be read again. It is 0
+	// once the last reading is out of date.
+	ceiling int64
+	// taken holds Ids from outside that this source would otherwise reach.
+	taken map[int64]struct{}
+}
+
+func (s *idSource) next() int64 {
+	for {
+		if s.counter >= s.ceiling {
+			s.readClock()
+		}
+		s.counter++
+		id := s.prefix | s.counter
+		if len(s.taken) == 0 {
+			return id
+		}
+		if _, clash := s.taken[id]; !clash {
+			return id
+		}
+		delete(s.taken, id)
+	}
+}
+
+// readClock never moves backwards, and borrows the next second from a clock
+// that has not reached it when this second's counter is used up.
+func (s *idSource) readClock() {
+	s.ceiling = 1<<s.layout.counterWidth - 1
+	if now := s.clock().Unix() - s.layout.epoch; now > s.second {
+		s.second, s.counter = now, 0
+	} else if s.counter >= s.ceiling {
+		s.second, s.counter = s.second+1, 0
+	}
+	s.prefix = s.second&(1<<idTimeBits-1)<<s.layout.timeShift | s.process<<s.layout.processShift
+}
+
+// expire makes the next Id read the clock.
+func (s *idSource) expire() { s.ceiling = 0 }
+
+// reserve keeps next from ever returning id.
+func (s *idSource) reserve(id int64) {
+	second, process, counter := s.layout.unpack(id)
+	if process != s.process || second < s.second || second == s.second && counter <= s.counter {
+		return
+	}
+	if s.taken == nil {
+		s.taken = map[int64]struct{}{}
+	}
+	s.taken[id] = struct{}{}
+}

@@ -1,0 +1,47 @@
+package engine
+
+import "fmt"
+
+// Move makes the entity a child of another parent. It keeps its instance number
+// and its places in the queues, and no system runs.
+func (e Entity) Move(parent Entity) error {
+	if err := e.CanMove(parent); err != nil {
+		return err
+	}
+	w, h, n := e.page.world, e.handle(), e.node()
+	from := e.Parent()
+	w.unlink(h, n)
+	w.link(parent.handle(), parent.node(), h, n)
+	w.walk(h, w.setDepth)
+	w.Notify(Notice{Kind: Moved, Entity: e, Other: from})
+	return nil
+}
+
+func (w *World) setDepth(_ handle, n *node) { n.depth = w.node(n.parent).depth + 1 }
+
+// CanMove returns the error that [Entity.Move] would, and changes nothing.
+func (e Entity) CanMove(parent Entity) error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	w, n := e.page.world, e.node()
+	switch {
+	case n.state == drafted:
+		return fmt.Errorf("cannot move a %s that is still being restored", e.page.typ.name)
+	case n.state != alive:
+		return &StaleError{e}
+	case e.IsScene():
+		return fmt.Errorf("cannot move %v: it is a scene", e)
+	case e.IsComponent():
+		return fmt.Errorf("cannot move %v: it is a component, and stays with its owner", e)
+	case parent == e.Parent():
+		return fmt.Errorf("%v is already a child of %v", e, parent)
+	}
+	for above := parent; !above.IsZero(); above = above.Parent() {
+		if above == e {
+			return fmt.Errorf("cannot move %v under itself or its own descendant", e)
+		}
+	}
+	_, err := w.admit(parent, e.page.typ, Spec{ID: n.id, HasID: true}, w.height(e.handle()))
+	return err
+}

@@ -1,0 +1,252 @@
+package engine
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+const (
+	pageBits    = 8
+	pageSize    = 1 << pageBits
+	maxEntities = 1 << 30
+)
+
+// A handle is a node's address: its page's number, then its offset there.
+type handle uint32
+
+// A page holds the tree links of entities of one type. Their data lies in a
+// parallel page of that type's [Class]. Pages never move.
+type page struct {
+	world  *World
+	typ    *Type
+	number uint32 // in World.pages
+	local  uint32 // in Type.pages
+	nodes  [pageSize]node
+}
+
+// A node is an entity's place in the tree. Siblings form a circular list, so
+// that the last is the first one's prev.
+type node struct {
+	tag                  tag
+	id                   int64
+	parent, next, prev   handle
+	children, components handle
+	depth                uint16
+	state                state
+	flags                flags
+}
+
+// A tag tells one occupant of a node from every other. From the low end it has
+// the offset in the page, two flags, and the instance number.
+type tag uint64
+
+const (
+	pooledTag tag = 1 << (pageBits + iota)
+	// draftTag marks a tag that holds a serial number, since the entity had no
+	// instance number yet. See [drafts].
+	draftTag
+	instanceShift = pageBits + iota
+
+	vacant = ^tag(0)
+)
+
+type state uint8
+
+const (
+	free    state = iota
+	drafted       // built from a document, and not registered yet
+	alive
+	disposing
+	disposed
+)
+
+type flags uint8
+
+const (
+	isComponent flags = 1 << iota
+	linked            // in its parent's list
+	orphaned          // parent holds its scene, not its parent
+	indexed           // World.indexes has its children
+	unsorted          // its children may not be in ascending Id order
+	keeps             // World.kept has an entry for it
+	exposed           // a reference to it was handed out while it was a draft
+	idPending         // a draft that still needs an Id
+)
+
+func (w *World) node(h handle) *node { return &w.pages[h>>pageBits].nodes[uint8(h)] }
+
+// ref makes a reference to the present occupant of h.
+func (w *World) ref(h handle) Entity {
+	p := w.pages[h>>pageBits]
+	return Entity{p, p.nodes[uint8(h)].tag}
+}
+
+// expose is ref for a reference that leaves the package and may be to a draft.
+func (w *World) expose(h handle) Entity {
+	if h == 0 {
+		return Entity{}
+	}
+	if n := w.node(h); n.state == drafted {
+		n.flags |= exposed
+	}
+	return w.ref(h)
+}
+
+// usable yields every entity whose fields can be used, in no useful order.
+func (w *World) usable() iter.Seq[Entity] {
+	return func(yield func(Entity) bool) { occupants(w.pages[1:], yield) }
+}
+
+func occupants(pages []*page, yield func(Entity) bool) {
+	for _, p := range pages {
+		for i := range p.nodes {
+			if n := &p.nodes[i]; n.state != free && !yield(Entity{p, n.tag}) {
+				return
+			}
+		}
+	}
+}
+
+// link appends h, whose node is n, to the children or components of parent.
+func (w *World) link(parent handle, p *node, h handle, n *node) {
+	head := &p.children
+	if n.flags&isComponent != 0 {
+		head = &p.components
+		w.pages[h>>pageBits].typ.setOwned(parent, h)
+	} else if p.flags&indexed != 0 {
+		w.indexes[parent][n.id] = h
+	}
+	n.parent, n.depth = parent, p.depth+1
+	n.flags |= linked
+	if *head == 0 {
+		*head, n.next, n.prev = h, h, h
+		return
+	}
+	first := w.node(*head)
+	last := w.node(first.prev)
+	if last.id > n.id {
+		p.flags |= unsorted
+	}
+	n.next, n.prev = *head, first.prev
+	last.next, first.prev = h, h
+}
+
+// unlink takes h out of its parent's list, and leaves n.parent set.
+func (w *World) unlink(h handle, n *node) {
+	if n.flags&linked == 0 {
+		return
+	}
+	n.flags &^= linked
+	p := w.node(n.parent)
+	head := &p.children
+	if n.flags&isComponent != 0 {
+		head = &p.components
+		w.pages[h>>pageBits].typ.setOwned(n.parent, 0)
+	} else if p.flags&indexed != 0 {
+		delete(w.indexes[n.parent], n.id)
+	}
+	if n.next == h {
+		*head = 0
+		return
+	}
+	w.node(n.prev).next, w.node(n.next).prev = n.next, n.prev
+	if *head == h {
+		*head = n.next
+	}
+}
+
+// siblings yields the list that starts at first. The list must not change meanwhile.
+func (w *World) siblings(first handle) iter.Seq[handle] {
+	return func(yield func(handle) bool) {
+		for h := first; h != 0 && yield(h); {
+			if h = w.node(h).next; h == first {
+				return
+			}
+		}
+	}
+}
+
+// firstChild returns the head of n's children in the profile's order. Sorting
+// on demand keeps adding children in any order from being quadratic.
+func (w *World) firstChild(n *node) handle {
+	if w.profile.childrenByID && n.flags&unsorted != 0 {
+		w.sortChildren(n)
+	}
+	return n.children
+}
+
+func (w *World) sortChildren(n *node) {
+	type child struct {
+		id int64
+		h  handle
+	}
+	var all []child
+	for h := range w.siblings(n.children) {
+		all = append(all, child{w.node(h).id, h})
+	}
+	slices.SortFunc(all, func(a, b child) int { return cmp.Compare(a.id, b.id) })
+	for i, c := range all {
+		next := all[(i+1)%len(all)].h
+		w.node(c.h).next, w.node(next).prev = next, c.h
+		n.children = all[0].h
+	}
+	n.flags &^= unsorted
+}
+
+// childByID scans a short list, and indexes a long one on first need.
+func (w *World) childByID(parent handle, p *node, id int64) handle {
+	const shortList = 8
+	if p.flags&indexed == 0 {
+		seen := 0
+		for h := range w.siblings(p.children) {
+			if w.node(h).id == id {
+				return h
+			}
+			if seen++; seen > shortList {
+				break
+			}
+		}
+		if seen <= shortList {
+			return 0
+		}
+		index := map[int64]handle{}
+		for h := range w.siblings(p.children) {
+			index[w.node(h).id] = h
+		}
+		w.indexes[parent] = index
+		p.flags |= indexed
+	}
+	return w.indexes[parent][id]
+}
+
+func (w *World) dropIndex(h handle, n *node) {
+	if n.flags&indexed != 0 {
+		delete(w.indexes, h)
+		n.flags &^= indexed
+	}
+}
+
+// walk visits h and everything below it, parents first.
+func (w *World) walk(h handle, visit func(handle, *node)) {
+	n := w.node(h)
+	visit(h, n)
+	for c := range w.siblings(n.components) {
+		w.walk(c, visit)
+	}
+	for c := range w.siblings(n.children) {
+		w.walk(c, visit)
+	}
+}
+
+// height counts the levels of the subtree at h, h's own included.
+func (w *World) height(h handle) int {
+	n, below := w.node(h), 0
+	for c := range w.siblings(n.components) {
+		below = max(below, w.height(c))
+	}
+	for c := range w.siblings(n.children) {
+		below = max(below, w.height(c))
+	}
+	return below + 1
+}

@@ -1,0 +1,134 @@
+package engine
+
+import "slices"
+
+// An Observer watches a world. Any of its functions may be nil. They run on the
+// world's goroutine, and must not change the tree or keep the pointers they get.
+type Observer struct {
+	// Before runs when a call is about to start, before any observer's Enter.
+	// If it halts the world, the call does not happen.
+	Before func(*Call)
+	// Enter and Leave run around a call, which is the last of [World.Calls].
+	Enter, Leave func(*Call)
+	// Wrote runs after a field is written through [Entity.Set] or by a script.
+	// The engine cannot see what Go code writes through a pointer.
+	Wrote func(*Write)
+	// Notice runs for everything else.
+	Notice func(*Notice)
+}
+
+// A Write is an assignment to a field.
+type Write struct {
+	Entity   Entity
+	Field    string
+	Old, New Value
+	// InPlace marks a container that was changed, not assigned; Old is not known.
+	// Adds says that it was only added to.
+	InPlace, Adds bool
+}
+
+// A Notice is something that happened. Its kind says which fields are set.
+type Notice struct {
+	Kind          NoticeKind
+	Phase         Phase
+	Reused        bool
+	SetInGo       bool
+	Entity, Other Entity
+	Type          *Type
+	Event         *Event
+	System        *System
+	Ticket        int64
+	Err           error
+}
+
+// A NoticeKind says what a [Notice] is about.
+type NoticeKind uint8
+
+// The kinds of notice, each with the fields that it sets.
+const (
+	TickBegan    NoticeKind = iota
+	TickEnded               //
+	PassBegan               // Phase; not sent for an empty queue
+	PassEnded               // Phase
+	Created                 // Entity, registered but not yet awake; Reused if from the pool; SetInGo if its creator writes fields unseen
+	Reawakened              // Entity, from the pool, has run its awake systems
+	Restored                // Entity is registered; Other is its original, in a transfer
+	Deserialized            // Entity is fully attached
+	Moved                   // Entity, from the parent Other
+	Disposed                // Entity, as its disposal begins
+	Published               // Event, in the scene Entity
+	Posted                  // System and Ticket of a callback
+	CallbackDue             // Ticket of the callback that runs next
+	Failed                  // System, Entity and Err
+	GainedSystem            // System is the first of Type for the queued Phase
+	Refused                 // Entity is being disposed, so a Type was not put under it
+	UsedStale               // Entity is gone
+	TrustedStale            // Entity was asked if it is disposed; the pool gave its object to Other
+	LeftBehind              // Entity, and all below it, is not in the save of Other
+	DoubleMarked            // Entity is a component with both marks, in a transfer
+)
+
+// hooks are the functions of all observers, sorted by purpose.
+type hooks struct {
+	any                  bool
+	observers            []*Observer
+	before, enter, leave []func(*Call)
+	wrote                []func(*Write)
+	notice               []func(*Notice)
+	// The values in flight live here, one per level, so that none is allocated.
+	writes  []Write
+	notices []Notice
+}
+
+// Observe adds an observer after the present ones, and returns the function
+// that removes it. Both are for between ticks. With no observer, watching costs nothing.
+func (w *World) Observe(o Observer) (stop func()) {
+	w.setObservers(append(slices.Clone(w.hooks.observers), &o))
+	return func() {
+		w.setObservers(slices.DeleteFunc(slices.Clone(w.hooks.observers), func(x *Observer) bool { return x == &o }))
+	}
+}
+
+func (w *World) setObservers(observers []*Observer) {
+	h := hooks{any: len(observers) > 0, observers: observers, writes: w.hooks.writes, notices: w.hooks.notices}
+	for _, o := range observers {
+		h.before = appendHook(h.before, o.Before)
+		h.enter = appendHook(h.enter, o.Enter)
+		h.leave = appendHook(h.leave, o.Leave)
+		h.wrote = appendHook(h.wrote, o.Wrote)
+		h.notice = appendHook(h.notice, o.Notice)
+	}
+	w.hooks, w.careful, w.pass.attention = h, h.any || w.halt != nil, true
+	w.bindAll()
+}
+
+func appendHook[T any](hooks []func(*T), hook func(*T)) []func(*T) {
+	if hook == nil {
+		return hooks
+	}
+	return append(hooks, hook)
+}
+
+// Observed reports whether the world has an observer.
+func (w *World) Observed() bool { return w.hooks.any }
+
+// Notify passes a notice to the observers. Packages that extend the engine use
+// it for what only they can see.
+func (w *World) Notify(n Notice) {
+	if w.hooks.any {
+		deliver(w.hooks.notice, &w.hooks.notices, &n)
+	}
+}
+
+// NotifyWrite is [World.Notify] for a field that was written without [Entity.Set].
+func (w *World) NotifyWrite(write *Write) { deliver(w.hooks.wrote, &w.hooks.writes, write) }
+
+func deliver[T any](hooks []func(*T), inFlight *[]T, value *T) {
+	top := len(*inFlight)
+	*inFlight = append(*inFlight, *value)
+	held := &(*inFlight)[top]
+	for _, hook := range hooks {
+		hook(held)
+	}
+	*inFlight = (*inFlight)[:top]
+}

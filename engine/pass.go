@@ -1,0 +1,186 @@
+package engine
+
+// A pass is the cursor of the queue being visited.
+type pass struct {
+	at int // in the lane of the current run
+	// attention is the one flag checked after each visit. Whatever changes the
+	// queue, disposes an entity or halts the world sets it.
+	attention bool
+	active    bool
+	// framed is set while the visit goes through World.calls. Otherwise the
+	// type's only system was called directly, and the cursor stands for its frame.
+	framed bool
+	phase  Phase
+	run    int
+	// departed is the entity being visited, once it has left the queue.
+	departed Entity
+	// generation is 0 among those who began the pass, 1 among their newcomers...
+	generation int
+	offspring  int // newcomers made by newcomers
+}
+
+// Tick runs one frame: the callbacks that are due, then the start, update and
+// late_update passes. Failing systems are reported and do not end it. It
+// returns the first halt, such as a [LimitError] that cut a pass.
+func (w *World) Tick() error {
+	if w.busy() {
+		return ErrBusy
+	}
+	w.collectMail()
+	w.tick++
+	w.ticking = true
+	w.holds++
+	w.ids.expire()
+	w.Notify(Notice{Kind: TickBegan})
+
+	w.runCallbacks()
+	cut := w.endCut(nil)
+	if w.policy.closesAtStart {
+		for phase := Start; phase <= LateUpdate; phase++ {
+			w.queues[phase].close()
+		}
+	}
+	for phase := Start; phase <= LateUpdate; phase++ {
+		w.runPass(phase)
+		if phase == Start && w.halt != nil && w.policy.closesAtStart {
+			w.awaitingStart = true
+			w.bindAll()
+		}
+		cut = w.endCut(cut)
+	}
+	if w.awaitingStart {
+		w.awaitingStart = false
+		w.bindAll()
+	}
+
+	w.Notify(Notice{Kind: TickEnded})
+	w.ticking = false
+	if halt := w.release(); halt != nil {
+		return halt
+	}
+	return cut
+}
+
+// endCut lifts a halt that was to cut one pass only, and returns the first such.
+func (w *World) endCut(first error) error {
+	if isLimit(w.halt) {
+		if err := w.resume(); first == nil {
+			return err
+		}
+	}
+	return first
+}
+
+// close ends the queue, for the coming pass, where it stands now.
+func (q *queue) close() { q.closed, q.pinned = len(q.runs), true }
+
+func (w *World) runPass(phase Phase) {
+	q, p := &w.queues[phase], &w.pass
+	if q.live > 0 && w.halt == nil {
+		if !q.pinned {
+			q.close()
+		}
+		*p = pass{active: true, phase: phase, at: -1}
+		w.Notify(Notice{Kind: PassBegan, Phase: phase})
+		for w.visitClosed(q); w.halt == nil && w.policy.feeds[phase] && q.closed < len(q.runs); w.visitClosed(q) {
+			q.close()
+			p.generation++
+		}
+		*p = pass{}
+		w.Notify(Notice{Kind: PassEnded, Phase: phase})
+	}
+	// Compacting costs about one pass, so do it once as much has been wasted.
+	if q.waste += q.dead; len(q.anchors) > 0 || q.waste > q.live {
+		w.compact(phase)
+	}
+	q.closed, q.pinned = 0, false
+}
+
+// visitClosed visits the closed runs from the cursor on.
+func (w *World) visitClosed(q *queue) {
+	p := &w.pass
+	for w.halt == nil && p.run < q.closed {
+		p.attention, p.departed = false, Entity{}
+		w.sweepRuns(q)
+		w.settle()
+	}
+}
+
+// sweepRuns goes on after the cursor until the runs end, the pass needs
+// attention, or a directly called system panics.
+func (w *World) sweepRuns(q *queue) {
+	p, holds := &w.pass, w.holds
+	defer func() {
+		if value := recover(); value != nil {
+			if p.framed {
+				panic(value) // not a system's, which its frame would have caught
+			}
+			w.rescue(value, holds)
+		}
+	}()
+	runs := q.runs[:q.closed]
+	for i := p.run; i < len(runs); i++ {
+		r := runs[i]
+		if p.at >= 0 && i == p.run {
+			r.from = int32(p.at + 1)
+		}
+		p.run = i
+		r.lane.sweep.sweep(w, r.from, r.to)
+		if p.attention {
+			return
+		}
+	}
+	p.run, p.at = len(runs), -1
+}
+
+// callsDirectly reports whether a pass may skip [World.visit] for a type with one system.
+func (w *World) callsDirectly(phase Phase) bool {
+	return phase != Start && !w.hooks.any && !w.awaitingStart
+}
+
+// visit runs the systems of the entity at the cursor, each in a frame.
+func (w *World) visit() {
+	p := &w.pass
+	e := w.visited()
+	if w.awaitingStart && e.Queued(Start) {
+		return
+	}
+	if p.phase == Start || len(e.page.typ.systems[p.phase]) == 0 {
+		w.dequeue(p.phase, e)
+		p.departed = Entity{}
+	}
+	p.framed = true
+	w.runSystems(e, p.phase)
+	p.framed = false
+}
+
+// visited is the entity at the cursor.
+func (w *World) visited() Entity {
+	p := &w.pass
+	if !p.departed.IsZero() {
+		return p.departed
+	}
+	return w.ref(w.queues[p.phase].runs[p.run].lane.handles[p.at])
+}
+
+// admitToPass checks one more newcomer, made by a newcomer, against the limits.
+func (w *World) admitToPass() error {
+	switch p, limits := &w.pass, &w.options.Limits; {
+	case p.generation >= limits.Generations:
+		return w.exceed(LimitGenerations, limits.Generations)
+	case p.offspring >= limits.Newcomers:
+		return w.exceed(LimitNewcomers, limits.Newcomers)
+	}
+	return nil
+}
+
+// A Pass describes the pass under way.
+type Pass struct {
+	Phase Phase
+	// Generation is 0 among the entities that began the pass, 1 among their
+	// newcomers, and so on.
+	Generation int
+}
+
+// Pass reports on the pass under way, if there is one.
+func (w *World) Pass() (Pass, bool) { return Pass{w.pass.phase, w.pass.generation}, w.pass.active }

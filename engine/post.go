@@ -1,0 +1,200 @@
+package engine
+
+import (
+	"cmp"
+	"container/heap"
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+var errNilCallback = errors.New("the callback is nil")
+
+// posts holds the callbacks that wait for a tick.
+type posts struct {
+	waiting callbacks
+	tickets int64
+	named   map[callbackName]*System
+	byCode  map[uintptr]*System
+
+	// Other goroutines touch only these.
+	pending atomic.Int64
+	most    atomic.Int64
+	mutex   sync.Mutex
+	inbox   []func(*World)
+	mail    atomic.Bool // the inbox is not empty
+}
+
+type callbackName struct {
+	name   string
+	source Source
+}
+
+type callback struct {
+	due, ticket int64
+	system      *System
+	fn          func(*World)
+}
+
+func compareCallbacks(a, b callback) int {
+	return cmp.Or(cmp.Compare(a.due, b.due), cmp.Compare(a.ticket, b.ticket))
+}
+
+// callbacks is a heap with the next one to run on top.
+type callbacks []callback
+
+func (c callbacks) Len() int           { return len(c) }
+func (c callbacks) Less(i, j int) bool { return compareCallbacks(c[i], c[j]) < 0 }
+func (c callbacks) Swap(i, j int)      { c[i], c[j] = c[j], c[i] }
+func (c *callbacks) Push(x any)        { *c = append(*c, x.(callback)) }
+
+func (c *callbacks) Pop() any {
+	last := len(*c) - 1
+	top := (*c)[last]
+	(*c)[last], *c = callback{}, (*c)[:last]
+	return top
+}
+
+func (p *posts) reserve() bool {
+	if p.pending.Add(1) > p.most.Load() {
+		p.pending.Add(-1)
+		return false
+	}
+	return true
+}
+
+// Post runs fn on the world's goroutine at the start of the next tick. Any
+// goroutine may call it: this is how work done elsewhere returns to the world.
+func (w *World) Post(fn func(*World)) error {
+	p := &w.posts
+	if fn == nil {
+		return errNilCallback
+	}
+	if !p.reserve() {
+		return &LimitError{LimitCallbacks, int(p.most.Load())}
+	}
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.inbox = append(p.inbox, fn)
+	p.mail.Store(true)
+	return nil
+}
+
+// After runs fn at the start of a later tick; 1 is the next. It stands in for
+// ET's timers and await.
+func (w *World) After(ticks int64, fn func(*World)) error {
+	if fn == nil {
+		return errNilCallback
+	}
+	return w.after(ticks, w.callbackSystem(fn), fn)
+}
+
+// AfterScripted is [World.After] for a function that runs a script's function
+// of that name and source.
+func (w *World) AfterScripted(ticks int64, name string, source Source, fn func(*World)) error {
+	if fn == nil {
+		return errNilCallback
+	}
+	key := callbackName{name, source}
+	s := w.posts.named[key]
+	if s == nil {
+		s = &System{Name: name, Source: source, Phase: Callback, Scripted: true}
+		w.posts.named[key] = s
+	}
+	return w.after(ticks, s, fn)
+}
+
+func (w *World) callbackSystem(fn func(*World)) *System {
+	code := reflect.ValueOf(fn).Pointer()
+	s := w.posts.byCode[code]
+	if s == nil {
+		s = &System{Phase: Callback}
+		s.describeFunc(fn)
+		w.posts.byCode[code] = s
+	}
+	return s
+}
+
+func (w *World) after(ticks int64, s *System, fn func(*World)) error {
+	switch {
+	case w.halt != nil:
+		return w.halt
+	case ticks < 1 || ticks > math.MaxInt64-w.tick:
+		return fmt.Errorf("cannot run a callback after %d ticks: 1 is the next tick", ticks)
+	case !w.posts.reserve():
+		return w.exceed(LimitCallbacks, w.options.Limits.Callbacks)
+	}
+	w.collectMail() // so that Post and After keep their order
+	w.schedule(w.tick+ticks, s, fn)
+	w.Notify(Notice{Kind: Posted, System: s, Ticket: w.posts.tickets})
+	return nil
+}
+
+func (w *World) schedule(due int64, s *System, fn func(*World)) {
+	w.number(s)
+	w.posts.tickets++
+	heap.Push(&w.posts.waiting, callback{due, w.posts.tickets, s, fn})
+}
+
+// collectMail schedules what other goroutines have posted for the next tick.
+func (w *World) collectMail() {
+	p := &w.posts
+	if !p.mail.Load() {
+		return
+	}
+	p.mutex.Lock()
+	inbox := p.inbox
+	p.inbox = nil
+	p.mail.Store(false)
+	p.mutex.Unlock()
+	for _, fn := range inbox {
+		w.schedule(w.tick+1, w.callbackSystem(fn), fn)
+	}
+}
+
+func (w *World) runCallbacks() {
+	p := &w.posts
+	for len(p.waiting) > 0 && p.waiting[0].due <= w.tick && w.halt == nil {
+		next := p.waiting[0]
+		w.Notify(Notice{Kind: CallbackDue, Ticket: next.ticket})
+		if !w.enter(next.system, Entity{}) {
+			return
+		}
+		heap.Pop(&p.waiting)
+		p.pending.Add(-1)
+		w.invokeCallback(next.fn)
+		w.leave()
+		w.settle()
+	}
+}
+
+func (w *World) invokeCallback(fn func(*World)) {
+	holds := w.holds
+	defer func() { w.rescue(recover(), holds) }()
+	fn(w)
+}
+
+// A Pending is a callback that waits for its tick.
+type Pending struct {
+	Due    int64
+	System *System
+}
+
+// Callbacks counts the waiting callbacks and lists the first few, in run order.
+func (w *World) Callbacks(most int) (first []Pending, count int) {
+	var best []callback
+	for _, c := range w.posts.waiting {
+		if at, _ := slices.BinarySearchFunc(best, c, compareCallbacks); at < most {
+			best = slices.Insert(best, at, c)
+			best = best[:min(len(best), most)]
+		}
+	}
+	for _, c := range best {
+		first = append(first, Pending{c.due, c.system})
+	}
+	return first, int(w.posts.pending.Load())
+}

@@ -1,0 +1,90 @@
+package engine
+
+// A Policy decides what happens to an entity that joins a queue during that
+// queue's pass.
+type Policy uint8
+
+const (
+	// Safe makes newcomers wait for the next tick, so that every tick ends and
+	// start always comes first. ET has no such policy.
+	Safe Policy = iota
+	// Drain visits newcomers in the same pass, as ET does up to version 6.
+	Drain
+	// Counted visits newcomers in the next pass: the well-known counter fix.
+	Counted
+	// Ring is Counted, but a newcomer lines up behind the entity that was being
+	// visited when it joined, as in ET 7 and 8.
+	Ring
+)
+
+type policyRules struct {
+	name string
+	// feeds says which passes go on to their own newcomers.
+	feeds [queueCount]bool
+	// followsVisited places a newcomer behind the visited entity, not at the tail.
+	followsVisited bool
+	// closesAtStart ends every queue of a tick where it stood as start began.
+	closesAtStart bool
+}
+
+var policies = [...]policyRules{
+	Safe:    {name: "safe", closesAtStart: true},
+	Drain:   {name: "drain", feeds: [queueCount]bool{true, true, true, true}},
+	Counted: {name: "counted", feeds: [queueCount]bool{Start: true}},
+	Ring:    {name: "ring", feeds: [queueCount]bool{Start: true}, followsVisited: true},
+}
+
+func (p Policy) String() string { return policies[int(p)%len(policies)].name }
+
+// Policies lists the queue policies, oldest first.
+func Policies() []Policy { return []Policy{Drain, Counted, Ring, Safe} }
+
+// ParsePolicy finds a policy by name, in any letter case.
+func ParsePolicy(name string) (Policy, error) { return parseName("queue policy", name, Policies()) }
+
+// A Profile names the ET release whose order and formats a world follows.
+type Profile uint8
+
+// The releases that the engine can follow.
+const (
+	ET6 Profile = iota
+	ET7
+	ET8
+)
+
+type profileRules struct {
+	name             string
+	policy           Policy
+	componentsFirst  bool // when disposing
+	childrenByID     bool
+	ids              idLayout
+	attachesFirst    bool // when transferring
+	collectionPrefix string
+}
+
+var profiles = [...]profileRules{
+	ET6: {name: "et6", policy: Drain, componentsFirst: true, ids: timeFirstIDs, attachesFirst: true},
+	ET7: {name: "et7", policy: Ring, ids: timeFirstIDs},
+	ET8: {name: "et8", policy: Ring, childrenByID: true, ids: processFirstIDs, collectionPrefix: "ET."},
+}
+
+func (p Profile) rules() *profileRules { return &profiles[int(p)%len(profiles)] }
+
+func (p Profile) String() string { return p.rules().name }
+
+// Policy is the queue policy of that release. A world has it only if its
+// [Options] ask for it.
+func (p Profile) Policy() Policy { return p.rules().policy }
+
+// AttachesFirst reports whether a transfer attaches the copy before it
+// disposes the original.
+func (p Profile) AttachesFirst() bool { return p.rules().attachesFirst }
+
+// Collection is the MongoDB collection in which that release stores a type.
+func (p Profile) Collection(typeName string) string { return p.rules().collectionPrefix + typeName }
+
+// Profiles lists the profiles, oldest first.
+func Profiles() []Profile { return []Profile{ET6, ET7, ET8} }
+
+// ParseProfile finds a profile by name, in any letter case.
+func ParseProfile(name string) (Profile, error) { return parseName("profile", name, Profiles()) }

@@ -1,0 +1,191 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Mark says how entities of a type are saved and transferred.
+type Mark uint8
+
+const (
+	// Serialize is ET's ISerializeToEntity: the entity is saved with its parent.
+	Serialize Mark = 1 << iota
+	// Transfer is ET's ITransfer: the component follows its owner to another scene.
+	Transfer
+	// Unsaved declares that being left out of a save is intended.
+	Unsaved
+	// Placeholder marks a type that is known only from a stored document.
+	Placeholder
+)
+
+// A Type is an entity type, whatever its data. [Class] adds typed access.
+type Type struct {
+	world *World
+	name  string
+	marks Mark
+	data  storage
+
+	fields     []Field
+	fieldIndex map[string]int
+	systems    [phaseCount][]*System
+	// queued lists the queues for which the type has a system now.
+	queued     []Phase
+	lanes      [queueCount]lane
+	rebuilding bool // scratch for Install
+
+	pages  []*page
+	used   int      // slots ever taken
+	free   []handle // last in, first out
+	pool   []handle // first in, first out
+	owners []*[pageSize]handle
+
+	created, disposed int64
+}
+
+// storage is what a [Class] does for its type, without its type parameter.
+type storage interface {
+	grow()
+	fill(e Entity)
+	clear(e Entity)
+	get(e Entity, field int) Value
+	set(e Entity, field int, v Value) error
+	check(field int, v Value) error
+
+	bind()
+	invoke(e Entity, phase Phase, system int)
+	enqueue(phase Phase, e Entity)
+	dequeue(phase Phase, place int)
+	relist(phase Phase)
+	sweeper(phase Phase) sweeper
+}
+
+func (w *World) addType(t *Type) error {
+	if t.name == "" {
+		return errors.New("a type needs a name")
+	}
+	if w.Type(t.name) != nil {
+		return fmt.Errorf("type %s is already defined", t.name)
+	}
+	for phase := range t.lanes {
+		t.lanes[phase].typ = t
+		t.lanes[phase].sweep = t.data.sweeper(Phase(phase))
+	}
+	w.types[t.name] = t
+	w.typeList = append(w.typeList, t)
+	return nil
+}
+
+// known hides a placeholder that only a failed restore has asked for.
+func (t *Type) known() bool { return t != nil && (t.marks&Placeholder == 0 || t.created > 0) }
+
+// Type finds a type by name. It returns nil if there is none.
+func (w *World) Type(name string) *Type {
+	if t := w.types[name]; t.known() {
+		return t
+	}
+	return nil
+}
+
+// LookupType is [World.Type] with an [UnknownError] in place of nil.
+func (w *World) LookupType(name string) (*Type, error) {
+	if t := w.Type(name); t != nil {
+		return t, nil
+	}
+	unknown := &UnknownError{What: "type", Name: name}
+	for _, t := range w.Types() {
+		unknown.Known = append(unknown.Known, t.name)
+	}
+	return nil, unknown
+}
+
+// Types lists the types in the order of their first definition.
+func (w *World) Types() []*Type {
+	return slices.DeleteFunc(slices.Clone(w.typeList), func(t *Type) bool { return !t.known() })
+}
+
+// Name is the type's name, as documents store it.
+func (t *Type) Name() string { return t.name }
+
+// Has reports whether the type has the mark.
+func (t *Type) Has(mark Mark) bool { return t.marks&mark != 0 }
+
+// Systems lists the type's systems for a phase, in run order. Do not change the slice.
+func (t *Type) Systems(phase Phase) []*System {
+	if int(phase) >= phaseCount {
+		return nil
+	}
+	return t.systems[phase]
+}
+
+// Counts are the totals of a type since its world began.
+type Counts struct{ Created, Disposed, Live, InPool int64 }
+
+// Counts returns the type's totals.
+func (t *Type) Counts() Counts {
+	return Counts{t.created, t.disposed, t.created - t.disposed, int64(len(t.pool))}
+}
+
+// Entities lists the live entities of the type by instance number.
+func (t *Type) Entities() []Entity {
+	all := make([]Entity, 0, t.created-t.disposed)
+	occupants(t.pages, func(e Entity) bool {
+		if e.node().state == alive {
+			all = append(all, e)
+		}
+		return true
+	})
+	slices.SortFunc(all, func(a, b Entity) int { return cmp.Compare(a.Instance(), b.Instance()) })
+	return all
+}
+
+// NextInPool returns the fields of the object that the pool hands out next.
+func (t *Type) NextInPool() []NamedValue {
+	if len(t.pool) == 0 {
+		return nil
+	}
+	h := t.pool[0]
+	return t.values(Entity{t.world.pages[h>>pageBits], tag(uint8(h))})
+}
+
+// take finds an object for a new entity, and reports whether it has had an
+// earlier life. Only then are its fields not the defaults.
+func (t *Type) take(pooled bool) (h handle, reused bool) {
+	switch {
+	case pooled && len(t.pool) > 0:
+		h, t.pool = t.pool[0], t.pool[1:]
+		return h, true
+	case len(t.free) > 0:
+		h, t.free = t.free[len(t.free)-1], t.free[:len(t.free)-1]
+		return h, false
+	case t.used%pageSize == 0:
+		w := t.world
+		p := &page{world: w, typ: t, number: uint32(len(w.pages)), local: uint32(len(t.pages))}
+		w.pages, t.pages = append(w.pages, p), append(t.pages, p)
+		t.data.grow()
+	}
+	h = handle(t.pages[len(t.pages)-1].number<<pageBits) | handle(t.used%pageSize)
+	t.used++
+	return h, false
+}
+
+// owned finds owner's component of this type, or returns 0.
+func (t *Type) owned(owner handle) handle {
+	if i := int(owner >> pageBits); i < len(t.owners) && t.owners[i] != nil {
+		return t.owners[i][uint8(owner)]
+	}
+	return 0
+}
+
+func (t *Type) setOwned(owner, component handle) {
+	i := int(owner >> pageBits)
+	for i >= len(t.owners) {
+		t.owners = append(t.owners, nil)
+	}
+	if t.owners[i] == nil {
+		t.owners[i] = new([pageSize]handle)
+	}
+	t.owners[i][uint8(owner)] = component
+}

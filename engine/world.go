@@ -1,0 +1,213 @@
+package engine
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"time"
+)
+
+// Options configure a world. The zero value is ready to use.
+type Options struct {
+	Profile Profile
+	// Policy is [Safe] by default. Set it to Profile.Policy() for ET's own order.
+	Policy Policy
+	Limits Limits
+	// Clock and Process go into Ids. They default to the real time and to
+	// 1 + PID mod 8191, so that two programs are unlikely to collide.
+	Clock   func() time.Time
+	Process int
+	// Logger receives failing systems. It defaults to [slog.Default].
+	Logger *slog.Logger
+}
+
+// A World is a tree of entities with the systems that run on them.
+//
+// A world, and every entity and type of it, belongs to one goroutine at a
+// time. Only [World.Post] and [World.Control] may be called from others.
+type World struct {
+	// pass leads the struct because every visit of an entity touches it.
+	pass  pass
+	calls []Call
+	// holds counts the operations under way. Disposed entities are released,
+	// and a halt ends, when it returns to 0.
+	holds int
+	halt  error
+	// careful is set while a call needs more than a push onto calls.
+	careful bool
+
+	options Options
+	profile profileRules
+	policy  policyRules
+
+	pages     []*page
+	root      Entity
+	live      int
+	instances int64 // registered so far
+	ids       idSource
+	indexes   map[handle]map[int64]handle // children by Id
+	directory directory
+	drafts    drafts
+	kept      map[handle]*kept
+	teardown  []handle // disposals under way, outermost first
+	lingering []Entity // disposed, but with fields still usable
+
+	scenes      *Class[scene]
+	types       map[string]*Type
+	typeList    []*Type
+	placeholder func(name string) (*Type, error)
+	events      map[string]*Event
+	eventList   []*Event
+	modules     []*Module
+	systemCount int
+
+	tick    int64
+	ticking bool
+	// awaitingStart is set for the rest of a safe tick whose start pass was cut.
+	awaitingStart bool
+	queues        [queueCount]queue
+	posts         posts
+	loop          loop
+	hooks         hooks
+}
+
+// New makes a world that holds only its root scene.
+func New(options Options) (*World, error) {
+	w := &World{
+		pages:   []*page{nil}, // so that handle 0 means none
+		indexes: map[handle]map[int64]handle{},
+		kept:    map[handle]*kept{},
+		types:   map[string]*Type{},
+		events:  map[string]*Event{},
+	}
+	w.loop.control = make(chan func())
+	w.posts.named, w.posts.byCode = map[callbackName]*System{}, map[uintptr]*System{}
+	if err := w.Configure(options); err != nil {
+		return nil, err
+	}
+	var err error
+	if w.scenes, err = Define[scene](w, SceneType); err != nil {
+		return nil, err
+	}
+	w.root = w.addRoot()
+	return w, nil
+}
+
+// Options returns the world's options, with defaults filled in.
+func (w *World) Options() Options { return w.options }
+
+// Configure replaces the options between ticks. Entities keep their Ids and
+// their places in the queues.
+func (w *World) Configure(o Options) (err error) {
+	if w.busy() {
+		return ErrBusy
+	}
+	if int(o.Profile) >= len(profiles) || int(o.Policy) >= len(policies) {
+		return fmt.Errorf("there is no profile %d with policy %d", o.Profile, o.Policy)
+	}
+	if o.Limits, err = o.Limits.withDefaults(); err != nil {
+		return err
+	}
+	if o.Clock == nil {
+		o.Clock = time.Now
+	}
+	if o.Process == 0 {
+		o.Process = 1 + os.Getpid()%8191
+	}
+	profile := *o.Profile.rules()
+	if most := 1<<profile.ids.processBits - 1; o.Process < 0 || o.Process > most {
+		return fmt.Errorf("process number %d does not fit an %s Id: use 1 to %d", o.Process, o.Profile, most)
+	}
+	changed := profile != w.profile || o.Process != w.options.Process
+	w.options, w.profile, w.policy = o, profile, policies[o.Policy]
+	if changed {
+		w.ids = idSource{layout: profile.ids, process: int64(o.Process)}
+		for e := range w.usable() {
+			w.ids.reserve(e.ID())
+			e.node().flags |= unsorted
+		}
+	}
+	w.posts.most.Store(int64(o.Limits.Callbacks))
+	w.ids.clock = o.Clock
+	w.ids.expire()
+	return nil
+}
+
+// Root is the scene at the top of the tree. Its instance number is 0.
+func (w *World) Root() Entity { return w.root }
+
+// Now is the number of the tick under way, or else of the last one.
+func (w *World) Now() int64 { return w.tick }
+
+// Ticking reports whether a tick is under way.
+func (w *World) Ticking() bool { return w.ticking }
+
+// Len counts the live entities, the root included.
+func (w *World) Len() int { return w.live }
+
+func (w *World) busy() bool { return w.ticking || w.pass.active || len(w.calls) > 0 }
+
+// Do runs f as one operation: the fields of entities that it disposes stay
+// usable, and a halt stays in force, until f returns.
+func (w *World) Do(f func() error) (err error) {
+	if w.holds == 0 {
+		w.ids.expire()
+	}
+	w.holds++
+	defer func() {
+		if halt := w.release(); err == nil {
+			err = halt
+		}
+	}()
+	return f()
+}
+
+// release ends an operation, and returns the halt that it ran into, if any.
+func (w *World) release() error {
+	w.holds--
+	if w.halt == nil && len(w.lingering) == 0 {
+		return nil
+	}
+	return w.unwind()
+}
+
+func (w *World) unwind() error {
+	if w.holds > 0 {
+		return w.halt
+	}
+	w.settle()
+	return w.resume()
+}
+
+// Halt stops systems from being called until control is back at the outermost
+// operation, which returns err. Disposals and attachments under way finish
+// without systems. A [LimitError] fails the running call and cuts only the
+// current pass; any other error also skips the rest of the tick.
+// Outside an operation there is nothing to halt.
+func (w *World) Halt(err error) {
+	if w.holds == 0 || err == nil {
+		return
+	}
+	if isLimit(err) {
+		w.Fail(err)
+	}
+	if w.halt == nil || !isLimit(err) {
+		w.halt, w.careful, w.pass.attention = err, true, true
+	}
+}
+
+// Halted returns the reason for the halt in force, or nil. A system that sees
+// one should return.
+func (w *World) Halted() error { return w.halt }
+
+// resume lifts the halt and returns it.
+func (w *World) resume() error {
+	err := w.halt
+	w.halt, w.careful = nil, w.hooks.any
+	return err
+}
+
+func isLimit(err error) bool {
+	_, ok := err.(*LimitError) //nolint:errorlint // a wrapped limit is a caller's own reason to stop
+	return ok
+}
