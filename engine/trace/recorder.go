@@ -1,0 +1,163 @@
+package trace
+
+import (
+	"iter"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// DefaultCapacity is how many records, writes and disposed entities are kept.
+const DefaultCapacity = 100_000
+
+// A Recorder observes one world.
+type Recorder struct {
+	// Locate, if set, gives the line that the innermost scripted call has reached.
+	Locate func() engine.Source
+
+	world     *engine.World
+	stop      func()
+	records   ring[Record]
+	writes    ring[Write]
+	listeners []func(*Record)
+	frames    []frame // parallel to World.Calls
+	command   *Command
+	ledger
+	costs []cost // by system number
+}
+
+type frame struct {
+	cause   *Cause // made on first need
+	started int64  // if this call is being timed
+}
+
+// Watch starts recording w, between ticks.
+func Watch(w *engine.World) *Recorder {
+	r := &Recorder{world: w, ledger: newLedger()}
+	r.SetCapacity(DefaultCapacity)
+	r.stop = w.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
+	return r
+}
+
+// Stop ends the recording. What is kept can still be read.
+func (r *Recorder) Stop() { r.stop() }
+
+// Capacity is how many records, writes and disposed entities are kept.
+func (r *Recorder) Capacity() int { return r.records.capacity }
+
+// SetCapacity changes the capacity, which must be positive.
+func (r *Recorder) SetCapacity(capacity int) {
+	r.records.resize(capacity)
+	r.writes.resize(capacity)
+	r.deaths.resize(capacity)
+}
+
+// Listen passes each new record to f, which must not keep the pointer.
+func (r *Recorder) Listen(f func(*Record)) { r.listeners = append(r.listeners, f) }
+
+// SetCommand names the command that causes what follows. It may be nil.
+func (r *Recorder) SetCommand(c *Command) { r.command, r.commandCause = c, nil }
+
+// Command is the last one set.
+func (r *Recorder) Command() *Command { return r.command }
+
+// Len is the number of the last record. The first is 1.
+func (r *Recorder) Len() int64 { return r.records.count }
+
+// Forgotten counts the oldest records, which are no longer kept.
+func (r *Recorder) Forgotten() int64 { return r.records.forgotten() }
+
+// Records yields the kept records that follow the one numbered after, with their numbers.
+func (r *Recorder) Records(after int64) iter.Seq2[int64, *Record] { return r.records.after(after) }
+
+// Writes yields the kept writes, oldest first.
+func (r *Recorder) Writes() iter.Seq2[int64, *Write] { return r.writes.after(0) }
+
+// ForgottenWrites counts the oldest writes, which are no longer kept.
+func (r *Recorder) ForgottenWrites() int64 { return r.writes.forgotten() }
+
+// AddHazard records a hazard that concerns who.
+func (r *Recorder) AddHazard(who Who, name, message string) {
+	r.add(Hazard, who, &Detail{Name: name, Message: message})
+}
+
+// running is the innermost call, or the zero Call.
+func (r *Recorder) running() engine.Call {
+	if calls := r.world.Calls(); len(calls) > 0 {
+		return calls[len(calls)-1]
+	}
+	return engine.Call{}
+}
+
+// self is who a call runs on. A handler's scene does not count.
+func self(c *engine.Call) Who {
+	if c.System == nil || c.System.Type == nil {
+		return Who{}
+	}
+	return Who{c.System.Type, c.Entity.Instance()}
+}
+
+func (r *Recorder) add(kind Kind, who Who, detail *Detail) {
+	depth := len(r.frames)
+	if kind == Error {
+		depth--
+	}
+	record := r.records.next()
+	*record = Record{kind, int32(depth), r.world.Now(), who, r.running().System, detail}
+	r.tell(record)
+}
+
+func (r *Recorder) tell(record *Record) {
+	for _, listen := range r.listeners {
+		listen(record)
+	}
+}
+
+func (r *Recorder) enter(c *engine.Call) {
+	record := r.records.next()
+	record.Kind, record.Depth, record.Tick = Call, int32(len(r.frames)), r.world.Now()
+	record.Entity, record.System, record.Detail = self(c), c.System, nil
+	r.tell(record)
+	r.frames = append(r.frames, frame{started: r.costOf(c.System).begin()})
+}
+
+func (r *Recorder) leave(c *engine.Call) {
+	top := len(r.frames) - 1
+	if started := r.frames[top].started; started != 0 {
+		r.costOf(c.System).end(started)
+	}
+	r.frames = r.frames[:top]
+}
+
+func (r *Recorder) wrote(w *engine.Write) {
+	call, write := r.running(), r.writes.next()
+	write.Tick, write.Entity, write.Field = r.world.Now(), w.Entity.Instance(), w.Field
+	write.Old, write.New, write.InPlace, write.Command = w.Old, w.New, w.InPlace, r.command
+	if r.aside {
+		call = engine.Call{}
+	}
+	write.System, write.Writer = call.System, self(&call).Instance
+}
+
+func (r *Recorder) notice(n *engine.Notice) {
+	switch n.Kind {
+	case engine.Created:
+		r.born(n.Entity, Create, Who{})
+	case engine.Restored:
+		r.born(n.Entity, Restore, WhoIs(n.Other))
+	case engine.Moved:
+		r.add(Move, WhoIs(n.Entity), nil)
+	case engine.Disposed:
+		r.died(n.Entity)
+	case engine.Published:
+		r.add(Publish, Who{}, r.eventDetail(n.Event))
+	case engine.Posted:
+		r.posters[n.Ticket] = r.Cause().shortened()
+	case engine.CallbackDue:
+		r.poster = r.posters[n.Ticket]
+		delete(r.posters, n.Ticket)
+	case engine.Failed:
+		r.costOf(n.System).failures++
+		r.add(Error, self(&engine.Call{System: n.System, Entity: n.Entity}), &Detail{Message: n.Err.Error(), Err: n.Err})
+	default:
+	}
+}
