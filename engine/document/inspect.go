@@ -1,0 +1,252 @@
+package document
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// Untyped stands for the type of a root that has no _t.
+const Untyped = "(untyped)"
+
+// A Stored is one entity of a document.
+type Stored struct {
+	Document  int // counting from 1
+	Depth     int // 0 for a root
+	Type      string
+	ID        int64
+	HasID     bool
+	Component bool
+	// Last is set if no sibling follows it.
+	Last   bool
+	Fields []engine.NamedValue
+}
+
+// A Usage is the space that one type takes, without what hangs below its entities.
+type Usage struct {
+	Type            string
+	Entities, Bytes int64
+}
+
+// A Problem is something wrong in stored data. Repeats fold into Count.
+type Problem struct {
+	Name     string // such as "duplicate-id"
+	Document int    // of the first occurrence
+	Message  string
+	Count    int64
+}
+
+// An Inspector checks a stream of documents in bounded memory. Set its fields,
+// call [Inspector.Add] for each document, and always end with [Inspector.Finish].
+type Inspector struct {
+	// Model, if set, holds the types against which the documents are checked.
+	Model *engine.World
+	// RootType is the type of roots that have no _t.
+	RootType string
+	// Visit, if set, gets each entity, parents first, until it returns false.
+	Visit func(Stored) bool
+
+	number   int
+	types    map[string]*storedType
+	typeList []*storedType
+	problems map[problemPlace]*Problem
+	order    []*Problem
+	census   census
+}
+
+type storedType struct {
+	Usage
+	number uint32
+}
+
+type problemPlace struct{ name, typeName, field string }
+
+// maxProblems bounds memory when keys are data, so that each is a new field.
+const maxProblems = 10_000
+
+func (in *Inspector) report(at problemPlace, format string, args ...any) {
+	if in.problems[at] == nil && len(in.order) >= maxProblems {
+		at, format, args = problemPlace{name: "more"}, "further problems are only counted", nil
+	}
+	if in.problems[at] == nil {
+		in.problems[at] = &Problem{Name: at.name, Document: in.number, Message: fmt.Sprintf(format, args...)}
+		in.order = append(in.order, in.problems[at])
+	}
+	in.problems[at].Count++
+}
+
+func (in *Inspector) typeNamed(name []byte) *storedType {
+	t := in.types[string(name)]
+	if t == nil {
+		t = &storedType{Usage{Type: string(name)}, uint32(len(in.typeList))}
+		in.types[t.Type], in.typeList = t, append(in.typeList, t)
+	}
+	return t
+}
+
+// Add inspects the next document, as a [Reader] returned it.
+func (in *Inspector) Add(doc []byte) error {
+	if in.number++; in.types == nil {
+		in.types, in.problems = map[string]*storedType{}, map[problemPlace]*Problem{}
+	}
+	root, err := readRoot(doc)
+	if err != nil {
+		return err
+	}
+	if root.typeName == nil {
+		root.typeName = []byte(cmp.Or(in.RootType, Untyped))
+	}
+	in.typeNamed(root.typeName).Bytes += int64(len(doc) - len(root.doc))
+	return in.entity(&root, true, false)
+}
+
+func (in *Inspector) entity(n *node, last, twin bool) error {
+	t := in.typeNamed(n.typeName)
+	t.Entities++
+	t.Bytes += int64(len(n.doc))
+	if n.hasID && !n.component && !twin {
+		if err := in.census.add(sighting{n.id, t.number, uint32(in.number)}); err != nil {
+			return err
+		}
+	}
+	if err := in.fields(n, t, last); err != nil || n.children == nil && n.components == nil {
+		return err
+	}
+
+	var siblings siblingSet
+	end := lastItem(n.components, lastItem(n.children, nil))
+	return n.below(DefaultDepth, func(below node) error {
+		t.Bytes -= int64(len(below.doc))
+		twin := siblings.add(&below)
+		switch {
+		case twin && below.component:
+			in.report(problemPlace{"duplicate-component", t.Type, string(below.typeName)},
+				"%s %d has two %s components; ET throws when it is restored", t.Type, n.id, below.typeName)
+		case twin:
+			in.report(problemPlace{"duplicate-id", t.Type, ""},
+				"%s %d has two children with the Id %d; ET throws when it is restored", t.Type, n.id, below.id)
+		}
+		return in.entity(&below, len(end) > 0 && &below.doc[0] == &end[0], twin)
+	})
+}
+
+// lastItem returns the last value of an array, or else otherwise.
+func lastItem(list, otherwise []byte) []byte {
+	if list != nil {
+		var e element
+		for rest := elementsOf(list); rest.next(&e); {
+			otherwise = e.Data
+		}
+	}
+	return otherwise
+}
+
+// A siblingSet notices a second child with an Id, or component of a type.
+type siblingSet struct {
+	ascending []int64 // the Ids so far, while they ascend
+	ids       map[int64]bool
+	types     map[string]bool
+}
+
+func (s *siblingSet) add(n *node) (twin bool) {
+	switch {
+	case n.component:
+		if s.types == nil {
+			s.types = map[string]bool{}
+		}
+		twin, s.types[string(n.typeName)] = s.types[string(n.typeName)], true
+	case !n.hasID:
+	case len(s.ascending) == 0 || n.id > s.ascending[len(s.ascending)-1]:
+		s.ascending = append(s.ascending, n.id)
+	default:
+		if s.ids == nil {
+			s.ids = map[int64]bool{}
+		}
+		_, twin = slices.BinarySearch(s.ascending, n.id)
+		twin, s.ids[n.id] = twin || s.ids[n.id], true
+	}
+	return twin
+}
+
+func (in *Inspector) fields(n *node, t *storedType, last bool) error {
+	declared := in.checkType(n, t.Type)
+	stored := Stored{in.number, n.depth - 1, t.Type, n.id, n.hasID, n.component, last, nil}
+	var e element
+	for rest := elementsOf(n.doc); rest.next(&e); {
+		if isTreeKey(e.key) {
+			continue
+		}
+		if err := in.findEmbedded(&e, t.Type, e.key); err != nil {
+			return err
+		}
+		if in.Visit == nil && declared == nil {
+			continue
+		}
+		v, err := e.value(0)
+		if err != nil {
+			return within(string(e.key), err)
+		}
+		if declared != nil {
+			in.checkField(declared, n.id, string(e.key), v)
+		}
+		if in.Visit != nil {
+			stored.Fields = append(stored.Fields, engine.NamedValue{Name: string(e.key), Value: v})
+		}
+	}
+	if in.Visit != nil && !in.Visit(stored) {
+		in.Visit = nil
+	}
+	return nil
+}
+
+// findEmbedded counts the entities that a field holds. ET leaves _t out where the
+// field's class is the entity's, so an _id alone marks one.
+func (in *Inspector) findEmbedded(e *element, owner string, field []byte) error {
+	if e.Type != bsoncore.TypeEmbeddedDocument && e.Type != bsoncore.TypeArray {
+		return nil
+	}
+	var inner element
+	for rest := elementsOf(e.Data); rest.next(&inner); {
+		var held node
+		if string(inner.key) == idKey && held.readID(&inner) == nil {
+			holder := in.typeNamed(fmt.Appendf(nil, "field %s of %s", field, owner))
+			return in.census.add(sighting{held.id, holder.number | inField, uint32(in.number)})
+		}
+		if err := in.findEmbedded(&inner, owner, field); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish returns the types, largest first, and the problems in order of discovery.
+func (in *Inspector) Finish() (usage []Usage, problems []Problem, err error) {
+	err = in.census.repeats(func(first, again sighting) {
+		t := in.typeList[first.kind].Type
+		in.number = int(again.document)
+		if again.kind&inField != 0 {
+			field := in.typeList[again.kind&^inField].Type
+			in.report(problemPlace{"stored-twice", t, field},
+				"%s %d is stored in the tree and again in %s; restoring makes two objects of it", t, first.id, field)
+			return
+		}
+		in.report(problemPlace{"stored-twice", t, ""},
+			"%s %d is stored twice, in documents %d and %d (harmless only if the game chooses such Ids itself)",
+			t, first.id, first.document, again.document)
+	})
+	for _, name := range slices.Sorted(maps.Keys(in.types)) {
+		if t := in.types[name]; t.Entities > 0 {
+			usage = append(usage, t.Usage)
+		}
+	}
+	slices.SortStableFunc(usage, func(a, b Usage) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	for _, p := range in.order {
+		problems = append(problems, *p)
+	}
+	return usage, problems, err
+}

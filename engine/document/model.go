@@ -1,0 +1,73 @@
+package document
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// checkType returns the model's type for a stored entity, if there is one.
+func (in *Inspector) checkType(n *node, name string) *engine.Type {
+	if in.Model == nil {
+		return nil
+	}
+	t := in.Model.Type(name)
+	switch at := (problemPlace{name: "unknown-type", typeName: name}); {
+	case t == nil && in.problems[at] != nil:
+		in.problems[at].Count++
+	case t == nil && name == Untyped:
+		in.report(at, "a root has no _t, so its fields were not checked; give its type with --type")
+	case t == nil:
+		_, err := in.Model.LookupType(name)
+		in.report(at, "ET rejects the whole document for an %v", err)
+	case n.depth > 1 && !t.Has(engine.Serialize):
+		in.report(problemPlace{name: "not-serialized", typeName: name},
+			"%s is stored but not marked serialize; ET reads it, and drops it at the next save", name)
+	}
+	return t
+}
+
+func (in *Inspector) checkField(t *engine.Type, id int64, name string, v engine.Value) {
+	i := t.FieldIndex(name)
+	if i < 0 || t.Fields()[i].Transient {
+		at := problemPlace{"unknown-field", t.Name(), name}
+		switch {
+		case in.problems[at] != nil:
+			in.problems[at].Count++
+		case i < 0:
+			in.report(at, "ET ignores, and drops at the next save, the %v", t.CheckValue(name, v))
+		default:
+			in.report(at, "ET ignores, and drops at the next save, %s.%s, which is transient", t.Name(), name)
+		}
+	} else if want := mismatch(&t.Fields()[i], v); want != "" {
+		in.report(problemPlace{"mismatched-value", t.Name(), name},
+			"ET rejects %s.%s = %s (%v, Id %d): the model wants %s", t.Name(), name, v.Brief(40), v.Kind(), id, want)
+	}
+}
+
+// mismatch says what a field wants in place of v, or "" if ET would read v.
+// The field's C# type is taken from its default; None allows anything.
+func mismatch(f *engine.Field, v engine.Value) string {
+	_, whole := v.Whole()
+	number := v.IsInt() || v.Kind() == engine.KindFloat
+	fits, want := true, ""
+	switch declared := f.Default.Kind(); {
+	case f.Form == engine.FormFloat32:
+		fits, want = number && (float64(float32(v.Float())) == v.Float() || math.IsNaN(v.Float())), "a number that a float holds exactly"
+	case f.Form == engine.FormPairs:
+		fits, want = v.Kind() == engine.KindNull || v.Kind() == engine.KindList && v.AsDict().Kind() == engine.KindDict, "a list of [key, value] pairs"
+	case f.Default.IsInt():
+		fits, want = whole, "an integer"
+	case declared == engine.KindFloat:
+		fits, want = number, "a number"
+	case declared == engine.KindBool:
+		fits, want = number || v.Kind() == declared, "a bool"
+	case declared != engine.KindNull:
+		fits, want = v.Kind() == declared || v.Kind() == engine.KindNull, fmt.Sprint("a ", declared)
+	}
+	if fits {
+		return ""
+	}
+	return want
+}

@@ -1,0 +1,179 @@
+package document
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// ErrUntyped is returned for a root without _t when no type was given for it.
+var ErrUntyped = errors.New("the root has no _t, so its type must be given")
+
+// Restore attaches the tree in a BSON document as a child of parent. No awake
+// runs; deserialize does, and then start. Unknown types and fields are kept.
+// After any fault in the document, the world is as it was.
+func Restore(parent engine.Entity, doc []byte) (engine.Entity, error) {
+	roots, err := RestoreAll(parent, [][]byte{doc}, "")
+	if len(roots) == 0 {
+		return engine.Entity{}, err
+	}
+	return roots[0], err
+}
+
+// RestoreAll is [Restore] for several documents, which are all built before any
+// is attached. A root without _t has the type rootType.
+func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []engine.Entity, err error) {
+	if err := parent.Check(); err != nil {
+		return nil, err
+	}
+	w := parent.World()
+	b := builder{world: w, rootType: rootType}
+	defer b.discard()
+	pending, ids := 0, map[int64]int{}
+	for i, doc := range docs {
+		root, d, err := b.tree(doc)
+		if err == nil && len(docs) > 1 && root.hasID {
+			if first := ids[root.id]; first > 0 {
+				err = fmt.Errorf("document %d has the same Id, %d", first, root.id)
+			}
+			ids[root.id] = i + 1
+		}
+		if err == nil {
+			err = d.CanAttach(parent, false, pending)
+		}
+		if err != nil {
+			return nil, numbered(i+1, err)
+		}
+		if len(docs) > 1 {
+			pending += d.Len()
+			d.ReserveIDs()
+		}
+	}
+	err = w.Do(func() error {
+		for i, d := range b.trees {
+			root, err := d.Attach(parent, false)
+			if root.IsZero() { // the systems of an earlier document got in the way
+				return numbered(i+1, err)
+			}
+			roots = append(roots, root)
+		}
+		return nil
+	})
+	return roots, err
+}
+
+// A builder turns documents into drafts.
+type builder struct {
+	world    *engine.World
+	rootType string
+	trees    []engine.Draft
+	// originals, in a transfer, holds the entities that the next drafts copy.
+	originals []engine.Entity
+	last      *engine.Type
+	names     map[string]string // of extras
+}
+
+// discard drops the trees that were not attached.
+func (b *builder) discard() {
+	for _, d := range b.trees {
+		d.Discard()
+	}
+}
+
+func (b *builder) tree(doc []byte) (node, engine.Draft, error) {
+	if _, err := validate(doc, b.world.Options().Limits.Depth); err != nil {
+		return node{}, engine.Draft{}, err
+	}
+	root, err := readRoot(doc)
+	if err != nil {
+		return root, engine.Draft{}, err
+	}
+	if root.typeName == nil {
+		if root.typeName = []byte(b.rootType); b.rootType == "" {
+			return root, engine.Draft{}, ErrUntyped
+		}
+	}
+	d, err := b.entity(&root, b.world.Options().Limits.Depth)
+	if err == nil {
+		b.trees = append(b.trees, d)
+	}
+	return root, d, err
+}
+
+func (b *builder) entity(n *node, depth int) (d engine.Draft, err error) {
+	if b.last == nil || b.last.Name() != string(n.typeName) {
+		if b.last, err = b.world.DraftType(string(n.typeName)); err != nil {
+			return d, err
+		}
+	}
+	d = b.last.Draft()
+	if n.hasID {
+		d.SetID(n.id)
+	}
+	if len(b.originals) > 0 {
+		d.Replaces(b.originals[0])
+		b.originals = b.originals[1:]
+	}
+	if err = b.fields(d, n); err == nil && (n.children != nil || n.components != nil) {
+		err = b.below(d, n, depth)
+	}
+	if err != nil {
+		d.Discard()
+	}
+	return d, err
+}
+
+func (b *builder) below(d engine.Draft, n *node, depth int) error {
+	return n.below(depth, func(below node) error {
+		inner, err := b.entity(&below, depth)
+		switch {
+		case err != nil:
+			return err
+		case below.component:
+			return d.AddComponent(inner)
+		}
+		return d.AddChild(inner)
+	})
+}
+
+func (b *builder) fields(d engine.Draft, n *node) error {
+	t := d.Type()
+	declared, next := t.Fields(), 0
+	var e element
+	for rest := elementsOf(n.doc); rest.next(&e); {
+		if isTreeKey(e.key) {
+			continue
+		}
+		v, err := e.value(0)
+		if err != nil {
+			return within(string(e.key), err)
+		}
+		// Fields usually come in declared order.
+		i := next
+		if i >= len(declared) || declared[i].Name != string(e.key) {
+			i = t.FieldIndex(string(e.key))
+		}
+		if i < 0 || declared[i].Transient {
+			d.LoadExtra(intern(&b.names, e.key), v)
+			continue
+		}
+		if err := d.Load(i, v); err != nil {
+			return err
+		}
+		next = i + 1
+	}
+	return nil
+}
+
+// intern returns text as a string, which it allocates only the first time.
+func intern(known *map[string]string, text []byte) string {
+	s, ok := (*known)[string(text)]
+	if !ok {
+		if s = string(text); *known == nil {
+			*known = map[string]string{}
+		}
+		(*known)[s] = s
+	}
+	return s
+}

@@ -1,0 +1,110 @@
+package document
+
+import (
+	"fmt"
+	"iter"
+
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// Saved is the result of saving a tree.
+type Saved struct {
+	BSON     []byte
+	Entities int
+	// Left lists the entities that were left out, each with all below it.
+	Left []engine.Entity
+}
+
+// Save writes e, and below it the entities whose types are marked
+// [engine.Serialize], as one BSON document.
+func Save(e engine.Entity) (Saved, error) { return SaveTo(nil, e) }
+
+// SaveTo is [Save] that reuses the memory of buffer.
+func SaveTo(buffer []byte, e engine.Entity) (Saved, error) {
+	if err := e.Check(); err != nil {
+		return Saved{}, err
+	}
+	var s saver
+	doc, err := s.entity(buffer[:0], e)
+	if err != nil {
+		return Saved{}, err
+	}
+	s.report(e)
+	return Saved{doc, s.count, s.left}, nil
+}
+
+type saver struct {
+	count int
+	left  []engine.Entity
+	// order, if not nil, collects the saved entities: each, then its children,
+	// then its components.
+	order []engine.Entity
+}
+
+func (s *saver) report(root engine.Entity) {
+	for _, e := range s.left {
+		root.World().Notify(engine.Notice{Kind: engine.LeftBehind, Entity: e, Other: root})
+	}
+}
+
+func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
+	t := e.Type()
+	s.count++
+	if s.order != nil {
+		s.order = append(s.order, e)
+	}
+	start, b := bsoncore.AppendDocumentStart(b)
+	b = bsoncore.AppendString(append(b, "\x02"+typeKey+"\x00"...), t.Name())
+	b = bsoncore.AppendInt64(append(b, "\x12"+idKey+"\x00"...), e.ID())
+	if !e.IsLeaf() {
+		if b, err = s.list(b, childrenKey, e.Children()); err != nil {
+			return nil, err
+		}
+		if b, err = s.list(b, componentsKey, e.Components()); err != nil {
+			return nil, err
+		}
+	}
+	fields := t.Fields()
+	for i := range fields {
+		if f := &fields[i]; !f.Transient {
+			if b, err = appendValue(beginElement(b, f.Name), len(b), e.Stored(i), 0); err != nil {
+				return nil, fieldError(e, f.Name, err)
+			}
+		}
+	}
+	for _, x := range e.Extras() {
+		if b, err = appendValue(beginElement(b, x.Name), len(b), x.Value(), 0); err != nil {
+			return nil, fieldError(e, x.Name, err)
+		}
+	}
+	return endDocument(b, start)
+}
+
+func fieldError(e engine.Entity, field string, err error) error {
+	return fmt.Errorf("cannot save field %s of %v: %w", field, e, err)
+}
+
+// list writes the marked entities as an array, or nothing if there are none.
+func (s *saver) list(b []byte, key string, entities iter.Seq[engine.Entity]) (_ []byte, err error) {
+	var start int32
+	count := 0
+	for e := range entities {
+		if !e.Type().Has(engine.Serialize) {
+			s.left = append(s.left, e)
+			continue
+		}
+		if count == 0 {
+			start, b = bsoncore.AppendArrayElementStart(b, key)
+		}
+		if b, err = s.entity(beginItem(b, bsoncore.TypeEmbeddedDocument, count), e); err != nil {
+			return nil, err
+		}
+		count++
+	}
+	if count == 0 {
+		return b, nil
+	}
+	return endDocument(b, start)
+}

@@ -1,0 +1,124 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// Transferred is the result of a transfer.
+type Transferred struct {
+	// Copy is the entity under the target.
+	Copy     engine.Entity
+	Entities int
+	Bytes    int
+	// Left lists the entities that did not travel, and are now disposed.
+	Left []engine.Entity
+}
+
+// Transfer sends e to another parent as ET sends a unit to another scene:
+// through bytes. It saves e and, separately, its components marked
+// [engine.Transfer], restores them under target, and disposes the original.
+// It refuses what [engine.Entity.Move] refuses, and then changes nothing.
+func Transfer(e, target engine.Entity) (result Transferred, err error) {
+	if err := e.CanMove(target); err != nil {
+		return result, err
+	}
+	w := e.World()
+	if w.Halted() != nil {
+		return result, w.Halted()
+	}
+	s := saver{order: []engine.Entity{}}
+	docs, err := s.parcels(e)
+	if err != nil {
+		return result, err
+	}
+	b := builder{world: w, originals: s.order}
+	defer b.discard()
+	for _, doc := range docs {
+		if _, _, err := b.tree(doc); err != nil {
+			return result, err
+		}
+		result.Bytes += len(doc)
+	}
+	if err := b.trees[0].CanAttach(target, false, s.count-b.trees[0].Len()); err != nil {
+		return result, err
+	}
+
+	s.report(e)
+	for c := range e.Components() {
+		if c.Type().Has(engine.Serialize) && c.Type().Has(engine.Transfer) {
+			w.Notify(engine.Notice{Kind: engine.DoubleMarked, Entity: c})
+		}
+	}
+	result.Entities, result.Left = s.count, s.left
+	err = w.Do(func() (err error) {
+		if w.Options().Profile.AttachesFirst() {
+			result.Copy, err = attachThenDispose(e, target, b.trees)
+		} else {
+			result.Copy, err = disposeThenAttach(e, target, b.trees)
+		}
+		return err
+	})
+	return result, err
+}
+
+// parcels saves e, and then each component that travels on its own.
+func (s *saver) parcels(e engine.Entity) ([][]byte, error) {
+	doc, err := s.entity(nil, e)
+	docs := [][]byte{doc}
+	alone := func(c engine.Entity) bool {
+		return c.Parent() == e && c.IsComponent() && c.Type().Has(engine.Transfer) && !c.Type().Has(engine.Serialize)
+	}
+	for c := range e.Components() {
+		if err == nil && alone(c) {
+			doc, err = s.entity(nil, c)
+			docs = append(docs, doc)
+		}
+	}
+	s.left = slices.DeleteFunc(s.left, alone)
+	return docs, err
+}
+
+// attachThenDispose can take the copy back if its systems spoil the transfer.
+func attachThenDispose(original, target engine.Entity, trees []engine.Draft) (engine.Entity, error) {
+	arrived, err := trees[0].Attach(target, false)
+	for _, d := range trees[1:] {
+		if err == nil && !arrived.Disposed() {
+			_, err = d.Attach(arrived, true)
+		}
+	}
+	if err != nil {
+		_ = arrived.Dispose() // err says more
+		return engine.Entity{}, fmt.Errorf("%v stays where it was: %w", original, err)
+	}
+	return arrived, original.Dispose()
+}
+
+// disposeThenAttach cannot go back, so it saves all that it can: the copy goes
+// to the old parent if the target no longer takes it, and a travelling
+// component replaces one that a deserialize system has added.
+func disposeThenAttach(original, target engine.Entity, trees []engine.Draft) (arrived engine.Entity, fault error) {
+	home := original.Parent()
+	_ = original.Dispose() // a halt is returned by the enclosing Do
+	if err := trees[0].CanAttach(target, false, 0); err != nil {
+		target, fault = home, fmt.Errorf("%v was put back under %v: %w", original, home, err)
+	}
+	arrived, err := trees[0].Attach(target, false)
+	if arrived.IsZero() {
+		return arrived, err
+	}
+	for _, d := range trees[1:] {
+		if twin := arrived.Component(d.Type()); !twin.IsZero() {
+			fault = fmt.Errorf("a system added %v during the transfer, where ET throws; the travelling one replaced it", twin)
+			_ = arrived.RemoveComponent(d.Type())
+		}
+		if !arrived.Disposed() {
+			if attached, err := d.Attach(arrived, true); attached.IsZero() {
+				fault = err
+			}
+		}
+	}
+	return arrived, fault
+}

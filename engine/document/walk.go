@@ -1,0 +1,191 @@
+package document
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"unicode/utf8"
+
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+)
+
+// An element is a key and its value, both still in the document's bytes.
+type element struct {
+	key []byte
+	bsoncore.Value
+}
+
+// elements is what is left to read of a document or array, without its final 0.
+type elements []byte
+
+func elementsOf(doc []byte) elements { return doc[4 : len(doc)-1] }
+
+// next reads one element into e. It reports false at the end, or where the
+// bytes are not an element; then the rest is not empty.
+func (rest *elements) next(e *element) bool {
+	b := *rest
+	if len(b) == 0 {
+		return false
+	}
+	end := bytes.IndexByte(b[1:], 0) + 1
+	if end == 0 {
+		return false
+	}
+	e.Type, e.key, b = bsoncore.Type(b[0]), b[1:end], b[end+1:]
+	size := valueSize(e.Type, b)
+	if size < 0 || size > len(b) {
+		return false
+	}
+	e.Data, *rest = b[:size], b[size:]
+	return true
+}
+
+// valueSize returns -1 for an unknown type or an impossible length.
+func valueSize(t bsoncore.Type, b []byte) int {
+	switch t {
+	case bsoncore.TypeInt32:
+		return 4
+	case bsoncore.TypeInt64, bsoncore.TypeDouble, bsoncore.TypeDateTime, bsoncore.TypeTimestamp:
+		return 8
+	case bsoncore.TypeString, bsoncore.TypeJavaScript, bsoncore.TypeSymbol:
+		return prefixedSize(b, 1, 4)
+	case bsoncore.TypeEmbeddedDocument, bsoncore.TypeArray:
+		return prefixedSize(b, 5, 0)
+	case bsoncore.TypeBoolean:
+		return 1
+	case bsoncore.TypeNull, bsoncore.TypeUndefined, bsoncore.TypeMinKey, bsoncore.TypeMaxKey:
+		return 0
+	case bsoncore.TypeBinary:
+		return prefixedSize(b, 0, 5)
+	case bsoncore.TypeObjectID:
+		return 12
+	case bsoncore.TypeDecimal128:
+		return 16
+	case bsoncore.TypeDBPointer:
+		return prefixedSize(b, 1, 16)
+	case bsoncore.TypeCodeWithScope:
+		return prefixedSize(b, 14, 0)
+	case bsoncore.TypeRegex:
+		if _, _, rest, ok := bsoncore.ReadRegex(b); ok {
+			return len(b) - len(rest)
+		}
+	}
+	return -1
+}
+
+func prefixedSize(b []byte, least, extra int) int {
+	if len(b) < 4 {
+		return -1
+	}
+	if size := int(int32(binary.LittleEndian.Uint32(b))); least <= size && size <= len(b) {
+		return size + extra
+	}
+	return -1
+}
+
+// A corruptError is a fault in the bytes of a document.
+type corruptError struct {
+	offset int64
+	reason string
+}
+
+func (e *corruptError) Error() string { return fmt.Sprintf("at byte %d: %s", e.offset, e.reason) }
+
+// A walk checks every level of a document, which the driver does not. All other
+// code of this package relies on that check.
+type walk struct {
+	whole   []byte
+	deepest int
+	// What decides whether JSON can hold the document.
+	objects    int  // the deepest nesting of documents
+	dollarKeys bool // which Extended JSON may take for its own
+}
+
+// validate checks doc, which may hold a tree of that depth.
+func validate(doc []byte, depth int) (*walk, error) {
+	w := &walk{whole: doc, deepest: maxNesting(depth)}
+	if prefixedSize(doc, 5, 0) != len(doc) {
+		return nil, w.fault(doc, "the document's length does not match its bytes")
+	}
+	return w, w.document(doc, 1, 1)
+}
+
+func (w *walk) fault(at []byte, format string, args ...any) error {
+	return &corruptError{int64(cap(w.whole) - cap(at)), fmt.Sprintf(format, args...)}
+}
+
+func (w *walk) document(doc []byte, level, objects int) error {
+	if level > w.deepest {
+		return w.fault(doc, "nested more than %d levels deep (the depth limit)", w.deepest)
+	}
+	if doc[len(doc)-1] != 0 {
+		return w.fault(doc[len(doc)-1:], "a document does not end where its length says")
+	}
+	w.objects = max(w.objects, objects)
+	var e element
+	rest := elementsOf(doc)
+	for rest.next(&e) {
+		if !validText(e.key) {
+			return w.fault(e.key, "a key is not UTF-8")
+		}
+		w.dollarKeys = w.dollarKeys || len(e.key) > 0 && e.key[0] == '$'
+		if e.Type == bsoncore.TypeInt32 || e.Type == bsoncore.TypeInt64 {
+			continue
+		}
+		if err := w.value(&e, level, objects); err != nil {
+			return err
+		}
+	}
+	if len(rest) > 0 {
+		return w.fault(rest, "an element of type 0x%02x is cut short, or is not BSON", rest[0])
+	}
+	return nil
+}
+
+// validText is quick on the short ASCII keys that documents are full of.
+func validText(b []byte) bool {
+	for _, c := range b {
+		if c >= utf8.RuneSelf {
+			return utf8.Valid(b)
+		}
+	}
+	return true
+}
+
+func (w *walk) value(e *element, level, objects int) error {
+	valid := true
+	switch e.Type {
+	case bsoncore.TypeEmbeddedDocument:
+		return w.document(e.Data, level+1, objects+1)
+	case bsoncore.TypeArray:
+		return w.document(e.Data, level+1, objects)
+	case bsoncore.TypeString, bsoncore.TypeJavaScript, bsoncore.TypeSymbol:
+		valid = validString(e.Data)
+	case bsoncore.TypeDBPointer:
+		valid = validString(e.Data[:len(e.Data)-12])
+	case bsoncore.TypeRegex:
+		valid = utf8.Valid(e.Data)
+	case bsoncore.TypeBoolean:
+		valid = e.Data[0] <= 1
+	case bsoncore.TypeBinary: // the old subtype 2 repeats the length inside
+		valid = e.Data[4] != 2 || prefixedSize(e.Data[5:], 0, 4) == len(e.Data)-5
+	case bsoncore.TypeCodeWithScope:
+		code := prefixedSize(e.Data[4:], 1, 8)
+		if valid = 0 < code && code < len(e.Data) && validString(e.Data[4:code]); valid {
+			if scope := e.Data[code:]; prefixedSize(scope, 5, 0) == len(scope) {
+				return w.document(scope, level+1, objects+2)
+			}
+			valid = false
+		}
+	default:
+	}
+	if !valid {
+		return w.fault(e.Data, "%q is not a valid %v (text must be UTF-8)", e.key, e.Type)
+	}
+	return nil
+}
+
+func validString(b []byte) bool { return b[len(b)-1] == 0 && utf8.Valid(b[4:]) }
+
+// text returns the bytes of a string value.
+func (e *element) text() []byte { return e.Data[4 : len(e.Data)-1] }

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+)
+
+// A Replacement is the new content of a file. It takes the file's place all at
+// once, so after any failure, or a kill, the old file is whole.
+type Replacement struct {
+	name, path string
+	temp       *os.File
+}
+
+// Replace starts new content for a file. It follows links and keeps the mode.
+// Always call [Replacement.Discard] in the end.
+func Replace(name string) (*Replacement, error) {
+	r := &Replacement{name: name, path: followLinks(name)}
+	old, statErr := os.Lstat(r.path)
+	mode := fs.FileMode(0o666) // less the umask, as usual; os.CreateTemp would give 0600
+	if statErr == nil {
+		if mode = old.Mode().Perm(); !old.Mode().IsRegular() {
+			return nil, r.explain(errors.New("it is not a regular file"))
+		} else if mode&0o200 == 0 {
+			return nil, r.explain(errors.New("it is read-only"))
+		}
+	}
+	var err error
+	temp := filepath.Join(filepath.Dir(r.path), ".etctl-"+rand.Text()+".tmp")
+	if r.temp, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+		return nil, r.explain(err)
+	}
+	if statErr == nil {
+		_ = r.temp.Chmod(mode) // undoes the umask, on the file systems that have modes
+	}
+	return r, nil
+}
+
+// followLinks also follows a link to a file that does not exist yet.
+func followLinks(path string) string {
+	for range 40 {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
+			target = filepath.Join(folder, target)
+		}
+		path = target
+	}
+	return path
+}
+
+// explain names the user's file in place of the temporary one.
+func (r *Replacement) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", r.name, Cause(err))
+}
+
+// Cause strips the operation and path from an error of the file system.
+func Cause(err error) error {
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		return pathErr.Err
+	}
+	return err
+}
+
+func (r *Replacement) Write(b []byte) (int, error) {
+	n, err := r.temp.Write(b)
+	return n, r.explain(err)
+}
+
+// Commit puts the new content in place.
+func (r *Replacement) Commit() error {
+	if err := errors.Join(r.temp.Sync(), r.temp.Close()); err != nil {
+		return r.explain(err)
+	}
+	return r.explain(atomic.ReplaceFile(r.temp.Name(), r.path))
+}
+
+// Discard drops content that was not committed.
+func (r *Replacement) Discard() {
+	_ = r.temp.Close()
+	_ = os.Remove(r.temp.Name())
+}
+
+// WriteFile is [Replace] for content that is at hand.
+func WriteFile(name string, content []byte) error {
+	r, err := Replace(name)
+	if err != nil {
+		return err
+	}
+	defer r.Discard()
+	if _, err := r.Write(content); err != nil {
+		return err
+	}
+	return r.Commit()
+}
