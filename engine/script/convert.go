@@ -1,0 +1,214 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/document"
+)
+
+// A snapshot copies at most this many values, as a list that holds another
+// twice at each level would otherwise never end.
+const (
+	fullBudget  = 8 << 20
+	briefBudget = 64
+	traceBudget = 16
+)
+
+// Abridge makes fields show only their first items, until restore is called.
+// It is for views that would cut them anyway.
+func (r *Runtime) Abridge() (restore func()) {
+	r.budget = briefBudget
+	return func() { r.budget = fullBudget }
+}
+
+// snapshot copies v, up to a budget of values.
+func snapshot(v starlark.Value, budget int) engine.Value {
+	switch v := v.(type) {
+	case starlark.Int:
+		if i, fits := v.Int64(); fits {
+			return engine.Int(i)
+		}
+		return engine.Opaque("an integer beyond int64")
+	case starlark.Float:
+		return engine.Float(float64(v))
+	case starlark.String:
+		return engine.String(string(v))
+	case starlark.Bool:
+		return engine.Bool(bool(v))
+	case starlark.NoneType, nil:
+		return engine.Value{}
+	case starlark.Bytes:
+		return engine.Bytes([]byte(v))
+	case *entity:
+		return engine.Ref(v.ref)
+	case *stored:
+		return v.value
+	case *declared:
+		return v.snapshot()
+	case *starlark.List, *starlark.Dict, *starlark.Set, starlark.Tuple:
+		c := copier{budget: budget}
+		return c.copy(v)
+	}
+	return engine.Opaque("a " + v.Type())
+}
+
+type copier struct {
+	budget int
+	open   []starlark.Value // the mutable containers being copied
+}
+
+var tooMany = engine.Opaque("too many more values")
+
+func (c *copier) copy(v starlark.Value) engine.Value {
+	c.budget--
+	switch v.(type) {
+	case *starlark.List, *starlark.Dict, *starlark.Set:
+		if slices.Contains(c.open, v) {
+			return engine.Opaque("a " + v.Type() + " that contains itself")
+		}
+		c.open = append(c.open, v)
+	case starlark.Tuple:
+		c.open = append(c.open, nil)
+	default:
+		return snapshot(v, 0)
+	}
+	defer func() { c.open = c.open[:len(c.open)-1] }()
+	if len(c.open) > document.MaxValueNesting {
+		return engine.Opaque(fmt.Sprintf("values nested more than %d levels deep", document.MaxValueNesting))
+	}
+	room := max(min(starlark.Len(v), c.budget), 0)
+	if dict, ok := v.(*starlark.Dict); ok {
+		pairs := make([]engine.Pair, 0, room)
+		for key, value := range dict.Entries() {
+			if c.budget <= 0 {
+				return engine.Dict(append(pairs, engine.Pair{Key: engine.String("…"), Value: tooMany}))
+			}
+			pairs = append(pairs, engine.Pair{Key: c.copy(key), Value: c.copy(value)})
+		}
+		return engine.Dict(pairs)
+	}
+	items := make([]engine.Value, 0, room)
+	for item := range starlark.Elements(v.(starlark.Iterable)) {
+		if c.budget <= 0 {
+			return engine.List(append(items, tooMany))
+		}
+		items = append(items, c.copy(item))
+	}
+	return engine.List(items)
+}
+
+// starlarkValue makes a fresh, mutable form of v.
+func (r *Runtime) starlarkValue(v engine.Value) starlark.Value {
+	switch v.Kind() {
+	case engine.KindNull:
+		return starlark.None
+	case engine.KindBool:
+		return starlark.Bool(v.Bool())
+	case engine.KindInt32, engine.KindInt64:
+		return starlark.MakeInt64(v.Int())
+	case engine.KindFloat:
+		return starlark.Float(v.Float())
+	case engine.KindString:
+		return starlark.String(v.Text())
+	case engine.KindBytes:
+		return starlark.Bytes(v.Text())
+	case engine.KindEntity:
+		return r.wrap(v.Entity())
+	case engine.KindList:
+		return starlark.NewList(r.starlarkValues(v.Items()))
+	case engine.KindDict:
+		dict := starlark.NewDict(len(v.Pairs()))
+		for _, p := range v.Pairs() {
+			key := r.starlarkValue(p.Key)
+			if p.Key.Kind() == engine.KindList {
+				key = starlark.Tuple(r.starlarkValues(p.Key.Items()))
+			}
+			_ = dict.SetKey(key, r.starlarkValue(p.Value)) // shows in the length
+		}
+		if dict.Len() == len(v.Pairs()) { // no key was repeated or unhashable
+			return dict
+		}
+	default:
+	}
+	return &stored{v}
+}
+
+func (r *Runtime) starlarkValues(items []engine.Value) []starlark.Value {
+	values := make([]starlark.Value, len(items))
+	for i, item := range items {
+		values[i] = r.starlarkValue(item)
+	}
+	return values
+}
+
+// A stored is a value that Starlark has no type for, such as a date. It can be
+// shown, compared, and put in another field.
+type stored struct{ value engine.Value }
+
+func (s *stored) String() string        { return s.value.String() }
+func (s *stored) Type() string          { return s.value.Kind().String() }
+func (s *stored) Freeze()               {}
+func (s *stored) Truth() starlark.Bool  { return true }
+func (s *stored) Hash() (uint32, error) { return starlark.String(s.String()).Hash() }
+
+func (s *stored) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {
+	o, ok := other.(*stored)
+	if ok && s.value.Kind() == engine.KindTime {
+		return starlark.Compare(op, starlark.MakeInt64(s.value.Time().UnixMilli()), starlark.MakeInt64(o.value.Time().UnixMilli()))
+	}
+	return equality(op, s, ok && s.value.Identical(o.value))
+}
+
+// equality answers == and != for a type that has no order.
+func equality(op syntax.Token, v starlark.Value, equal bool) (bool, error) {
+	if op != syntax.EQL && op != syntax.NEQ {
+		return false, fmt.Errorf("%s %v %s is not defined", v.Type(), op, v.Type())
+	}
+	return equal == (op == syntax.EQL), nil
+}
+
+// clone copies the mutable parts of a value that is known to be a finite tree,
+// and drops the declarations in it.
+func clone(v starlark.Value) starlark.Value {
+	switch v := v.(type) {
+	case *declared:
+		return clone(v.value)
+	case *starlark.List:
+		return starlark.NewList(cloneItems(v))
+	case starlark.Tuple:
+		return starlark.Tuple(cloneItems(v))
+	case *starlark.Set:
+		return setOf(cloneItems(v))
+	case *starlark.Dict:
+		dict := starlark.NewDict(v.Len())
+		for key, value := range v.Entries() {
+			_ = dict.SetKey(clone(key), clone(value)) // it was a key before
+		}
+		return dict
+	}
+	return v
+}
+
+func cloneItems(v starlark.Iterable) (items []starlark.Value) {
+	for item := range starlark.Elements(v) {
+		items = append(items, clone(item))
+	}
+	return items
+}
+
+// setOf returns a list if the items cannot all be in a set.
+func setOf(items []starlark.Value) starlark.Value {
+	set := starlark.NewSet(len(items))
+	for _, item := range items {
+		_ = set.Insert(item) // shows in the length
+	}
+	if set.Len() != len(items) {
+		return starlark.NewList(items)
+	}
+	return set
+}

@@ -1,0 +1,208 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A declared is a default that long, float32, pairs or transient has wrapped.
+type declared struct {
+	value     starlark.Value
+	form      engine.Form
+	transient bool
+}
+
+func (d *declared) String() string        { return d.value.String() }
+func (d *declared) Type() string          { return "field declaration" }
+func (d *declared) Freeze()               {}
+func (d *declared) Truth() starlark.Bool  { return d.value.Truth() }
+func (d *declared) Hash() (uint32, error) { return d.value.Hash() }
+
+func (d *declared) snapshot() engine.Value {
+	v := snapshot(d.value, fullBudget)
+	if d.form == engine.FormLong {
+		return engine.Long(v.Int())
+	}
+	return v
+}
+
+// declarer makes the builtin that declares a form, or for FormPlain, transient.
+// Outside a declaration it gives the plain value, checked and rounded.
+func (r *Runtime) declarer(form engine.Form) builtin {
+	return func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		var v starlark.Value
+		if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &v); err != nil {
+			return nil, err
+		}
+		d := declared{value: v}
+		if inner, wrapped := v.(*declared); wrapped {
+			d = *inner
+		}
+		if form == engine.FormPlain {
+			d.transient = true
+		} else {
+			d.form = form
+		}
+		var err error
+		if d.value, err = conform(d.form, d.value); err != nil || r.loading == nil {
+			return d.value, err
+		}
+		return &d, nil
+	}
+}
+
+// IsName reports whether s can name a type, a field, an event or an entity:
+// letters of any script, digits and underscores, with no digit first.
+func IsName(s string) bool {
+	for i, r := range s {
+		if r != '_' && !unicode.IsLetter(r) && (i == 0 || r < '0' || r > '9') {
+			return false
+		}
+	}
+	return s != ""
+}
+
+// checkTypeName also allows the dots of C# namespaces.
+func checkTypeName(what, name string) error {
+	if !IsName(strings.ReplaceAll(name, ".", "_")) {
+		return fmt.Errorf("%q cannot name %s: use letters, digits and _%s", name, what, FullWidthHint(name))
+	}
+	return nil
+}
+
+func (r *Runtime) newDeclaration(name string, fields []Assignment, marks engine.Mark, at engine.Source) (*declaration, error) {
+	if err := errors.Join(checkTypeName("a type", name), r.checkDeclarable(name)); err != nil {
+		return nil, err
+	}
+	d := &declaration{name: name, source: at, marks: marks}
+	for _, f := range fields {
+		if err := d.addField(f.Name, f.Value.value); err != nil {
+			return nil, fmt.Errorf("field %s of %s: %w", f.Name, name, err)
+		}
+	}
+	return d, engine.CheckFields(d.fields)
+}
+
+func (d *declaration) addField(name string, v starlark.Value) error {
+	if !IsName(name) {
+		return errors.New("a field's name takes letters, digits and _" + FullWidthHint(name))
+	}
+	if slices.Contains(entityAttrs, name) || name == "pooled" {
+		return fmt.Errorf("every entity already has %q; field names are case-sensitive, so a capital will do", name)
+	}
+	field := engine.Field{Name: name, Default: snapshot(v, fullBudget)}
+	if wrapped, ok := v.(*declared); ok {
+		field.Form, field.Transient = wrapped.form, wrapped.transient
+	}
+	if fault := findOpaque(field.Default); fault != "" {
+		return fmt.Errorf("a default cannot hold %s", fault)
+	}
+	d.fields, d.defaults = append(d.fields, field), append(d.defaults, clone(v))
+	return nil
+}
+
+// findOpaque describes the first part of v that could not be copied.
+func findOpaque(v engine.Value) string {
+	if v.Kind() == engine.KindOpaque {
+		return v.Text()
+	}
+	parts := slices.Clone(v.Items())
+	for _, p := range v.Pairs() {
+		parts = append(parts, p.Key, p.Value)
+	}
+	for _, part := range parts {
+		if fault := findOpaque(part); fault != "" {
+			return fault
+		}
+	}
+	return ""
+}
+
+// entityBuiltin is entity(name, fields = {}, serialize = None, transfer = False).
+func (r *Runtime) entityBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var (
+		name      string
+		fields    = new(starlark.Dict)
+		serialize starlark.Value
+		transfer  bool
+	)
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "name", &name, "fields?", &fields, "serialize?", &serialize, "transfer?", &transfer); err != nil {
+		return nil, err
+	}
+	var marks engine.Mark
+	switch serialize {
+	case starlark.True:
+		marks = engine.Serialize
+	case starlark.False:
+		marks = engine.Unsaved
+	case nil, starlark.None:
+	default:
+		return nil, fmt.Errorf("entity: serialize is True or False, not a %s", serialize.Type())
+	}
+	if transfer {
+		marks |= engine.Transfer
+	}
+	var defaults []Assignment
+	for key, value := range fields.Entries() {
+		field, isString := starlark.AsString(key)
+		if !isString {
+			return nil, fmt.Errorf("entity: the field name %v is not a string", key)
+		}
+		defaults = append(defaults, Assignment{field, Literal{value}})
+	}
+	d, err := r.newDeclaration(name, defaults, marks, r.Locate())
+	if err != nil {
+		return nil, err
+	}
+	m := r.loading.module
+	if first := m.types[name]; first != nil {
+		return nil, fmt.Errorf("type %s is already declared at %v", name, first.source)
+	}
+	m.types[name], m.order = d, append(m.order, name)
+	return starlark.None, nil
+}
+
+// systemBuiltin is system(type, phase, fn).
+func (r *Runtime) systemBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var s binding
+	var phase string
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "type", &s.subject, "phase", &phase, "fn", &s.fn); err != nil {
+		return nil, err
+	}
+	var err error
+	if s.phase, err = engine.ParsePhase(phase); err != nil {
+		return nil, err
+	}
+	return starlark.None, r.bind(s, "self")
+}
+
+// subscribeBuiltin is subscribe(event, fn, scene = None).
+func (r *Runtime) subscribeBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	s := binding{phase: engine.Handler}
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "event", &s.subject, "fn", &s.fn, "scene??", &s.sceneKind); err != nil {
+		return nil, err
+	}
+	if err := checkTypeName("an event", s.subject); err != nil {
+		return nil, err
+	}
+	return starlark.None, r.bind(s, "event")
+}
+
+// bind refuses at load what would otherwise fail at every call.
+func (r *Runtime) bind(s binding, parameter string) error {
+	if fn, ok := s.fn.(*starlark.Function); ok && !fn.HasVarargs() && !fn.HasKwargs() {
+		if fn.NumParams() == 0 || fn.NumParams() > 1 && fn.ParamDefault(1) == nil {
+			return fmt.Errorf("%s must take one parameter, %s", fn.Name(), parameter)
+		}
+	}
+	s.boundAt = r.Locate()
+	r.loading.module.bindings = append(r.loading.module.bindings, s)
+	return nil
+}

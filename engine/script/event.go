@@ -1,0 +1,131 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// An event is what a Starlark handler gets.
+type event struct {
+	name   string
+	scene  starlark.Value
+	values []Assignment
+}
+
+func (e *event) Type() string          { return "event" }
+func (e *event) Freeze()               {}
+func (e *event) Truth() starlark.Bool  { return true }
+func (e *event) Hash() (uint32, error) { return 0, errors.New("unhashable type: event") }
+
+func (e *event) String() string {
+	parts := make([]string, len(e.values))
+	for i, v := range e.values {
+		parts[i] = v.Name + " = " + snapshot(v.Value.value, briefBudget).String()
+	}
+	return fmt.Sprintf("%s(%s)", e.name, strings.Join(parts, ", "))
+}
+
+func (e *event) AttrNames() []string {
+	names := []string{"scene"}
+	for _, v := range e.values {
+		names = append(names, v.Name)
+	}
+	return names
+}
+
+func (e *event) Attr(name string) (starlark.Value, error) {
+	name, _ = cutEditMark(name)
+	for _, v := range e.values {
+		if v.Name == name {
+			return v.Value.value, nil
+		}
+	}
+	if name == "scene" {
+		return e.scene, nil
+	}
+	return nil, &engine.UnknownError{What: "value", Name: name, Of: "event " + e.name, Known: e.AttrNames()}
+}
+
+// topic returns the event of that name, defining it on first use. It returns
+// nil for one that Go code has defined.
+func (r *Runtime) topic(name string) (t *engine.Topic[*event], err error) {
+	if t = r.topics[name]; t == nil && r.world.Event(name) == nil {
+		if err := checkTypeName("an event", name); err != nil {
+			return nil, err
+		}
+		if t, err = engine.DefineEvent[*event](r.world, name); err == nil {
+			r.topics[name] = t
+		}
+	}
+	return t, err
+}
+
+// Publish publishes an event in the scene of from.
+func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) error {
+	for _, v := range values {
+		if v.Name == "scene" {
+			return errors.New("an event cannot carry a value named scene: event.scene is where it was published")
+		}
+	}
+	t, err := r.topic(name)
+	if err != nil {
+		return err
+	}
+	ev := &event{name, r.wrap(from.Scene()), values}
+	r.events = append(r.events, ev)
+	defer func() { r.events = r.events[:len(r.events)-1] }()
+	if t != nil {
+		return t.Publish(from, ev)
+	}
+	pairs := make([]engine.Pair, len(values))
+	for i, v := range values {
+		pairs[i] = engine.Pair{Key: engine.String(v.Name), Value: snapshot(v.Value.value, fullBudget)}
+	}
+	return r.world.Event(name).PublishValue(from, engine.Dict(pairs))
+}
+
+// publishBuiltin is publish(event, **values).
+func (r *Runtime) publishBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var name string
+	if err := starlark.UnpackPositionalArgs(b.Name(), args, nil, 1, &name); err != nil {
+		return nil, err
+	}
+	if err := r.mayChange(b.Name()); err != nil {
+		return nil, err
+	}
+	values := make([]Assignment, len(kwargs))
+	for i, kw := range kwargs {
+		values[i] = Assignment{string(kw[0].(starlark.String)), Literal{kw[1]}}
+	}
+	from := r.world.Self()
+	if !from.Usable() {
+		from = r.world.Root()
+	}
+	return r.outcome(starlark.None, r.Publish(from, name, values))
+}
+
+// subscribe adds a Starlark function to m as a handler.
+func (r *Runtime) subscribe(m *engine.Module, name string, fn starlark.Callable) (*engine.System, error) {
+	t, err := r.topic(name)
+	if err != nil {
+		return nil, err
+	}
+	if t != nil {
+		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.callWith(fn, ev) }), nil
+	}
+	return r.world.Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v engine.Value) {
+		ev := &event{name: name, scene: r.wrap(scene)}
+		for _, p := range v.Pairs() {
+			ev.values = append(ev.values, Assignment{p.Key.Text(), Literal{r.starlarkValue(p.Value)}})
+		}
+		if v.Kind() != engine.KindDict {
+			ev.values = []Assignment{{"value", Literal{r.starlarkValue(v)}}}
+		}
+		r.callWith(fn, ev)
+	}), nil
+}

@@ -1,0 +1,89 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// atName is the builtin that @7 is rewritten to call.
+const atName = "_at"
+
+func (r *Runtime) globals() starlark.StringDict {
+	globals := starlark.StringDict{"root": r.wrap(r.world.Root())}
+	for name, fn := range map[string]builtin{
+		"entity":    r.declaring(r.entityBuiltin),
+		"system":    r.declaring(r.systemBuiltin),
+		"subscribe": r.declaring(r.subscribeBuiltin),
+		"long":      r.declarer(engine.FormLong),
+		"float32":   r.declarer(engine.FormFloat32),
+		"pairs":     r.declarer(engine.FormPairs),
+		"transient": r.declarer(engine.FormPlain),
+		"publish":   r.publishBuiltin,
+		"after":     r.afterBuiltin,
+		"now":       r.nowBuiltin,
+		"find":      r.findBuiltin,
+		atName:      r.atBuiltin,
+	} {
+		globals[name] = starlark.NewBuiltin(name, fn)
+	}
+	return globals
+}
+
+// declaring limits a builtin to the loading of a module.
+func (r *Runtime) declaring(fn builtin) builtin {
+	return func(t *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		if r.loading == nil {
+			return nil, fmt.Errorf("%s: %w", b.Name(), errNotLoading)
+		}
+		return fn(t, b, args, kwargs)
+	}
+}
+
+// afterBuiltin is after(ticks, fn, *args).
+func (r *Runtime) afterBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var ticks int64
+	var fn starlark.Callable
+	fixed := min(len(args), 2)
+	if err := starlark.UnpackPositionalArgs(b.Name(), args[:fixed], kwargs, 2, &ticks, &fn); err != nil {
+		return nil, err
+	}
+	if err := r.mayChange(b.Name()); err != nil {
+		return nil, err
+	}
+	rest := slices.Clone(args[fixed:])
+	err := r.world.AfterScripted(ticks, fn.Name(), definedAt(fn, r.Locate), func(*engine.World) { r.call(fn, rest) })
+	return r.outcome(starlark.None, err)
+}
+
+// definedAt is where a function is written, or else the fallback for a builtin.
+func definedAt(fn starlark.Callable, fallback func() engine.Source) engine.Source {
+	if f, ok := fn.(*starlark.Function); ok {
+		return sourceOf(f.Position())
+	}
+	return fallback()
+}
+
+func (r *Runtime) nowBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	return starlark.MakeInt64(r.world.Now()), starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 0)
+}
+
+func (r *Runtime) findBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	t, err := call{Runtime: r, name: b.Name(), args: args, kwargs: kwargs}.typeArgument()
+	if err != nil {
+		return nil, err
+	}
+	return r.wrapAll(slices.Values(t.Entities())), nil
+}
+
+func (r *Runtime) atBuiltin(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	var instance int64
+	if err := starlark.UnpackPositionalArgs("@", args, kwargs, 1, &instance); err != nil {
+		return nil, err
+	}
+	e, err := r.host.Entity(instance)
+	return r.wrap(e), err
+}

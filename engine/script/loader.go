@@ -1,0 +1,157 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/etctl/etctl/engine"
+)
+
+var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
+
+// A loader runs one module's file, and those that it loads.
+type loader struct {
+	module *module
+	open   []string
+	done   map[string]starlark.StringDict
+}
+
+func (r *Runtime) compile(file File) (*module, error) {
+	m := &module{File: file, types: map[string]*declaration{}, lines: map[string][]string{}}
+	r.loading = &loader{module: m, done: map[string]starlark.StringDict{}}
+	defer func() { r.loading = nil }()
+	defer r.use(r.newExec("while a module loads; do it in a system", true))()
+	return m, r.run(func(thread *starlark.Thread) (err error) {
+		m.globals, err = r.runFile(thread, file.Path)
+		return err
+	})
+}
+
+// loadFile serves a load statement. Paths are relative to the file that has it.
+func (r *Runtime) loadFile(thread *starlark.Thread, name string) (starlark.StringDict, error) {
+	if r.loading == nil {
+		return nil, errors.New("only a module can load a file; use the load command")
+	}
+	return r.runFile(thread, Resolve(filepath.Dir(r.loading.open[len(r.loading.open)-1]), name))
+}
+
+// Resolve finds a path that a user wrote in a file of that folder. Backslashes
+// separate folders on every system, since scripts travel from Windows.
+func Resolve(folder, path string) string {
+	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(folder, path)
+}
+
+func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.StringDict, error) {
+	const deepest = 100
+	l := r.loading
+	if globals, loaded := l.done[path]; loaded {
+		return globals, nil
+	}
+	if first := slices.Index(l.open, path); first >= 0 {
+		return nil, fmt.Errorf("the files load each other: %s loads %s", strings.Join(l.open[first:], " loads "), path)
+	}
+	if len(l.open) == deepest {
+		return nil, fmt.Errorf("files load each other more than %d deep", deepest)
+	}
+	l.open = append(l.open, path)
+	defer func() { l.open = l.open[:len(l.open)-1] }()
+
+	text, err := r.host.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	l.module.lines[path] = strings.Split(text, "\n")
+	file, err := parse(engine.Source{File: path, Line: 1}, text)
+	var program *starlark.Program
+	if err == nil {
+		program, err = starlark.FileProgram(file, r.builtins.Has)
+	}
+	if err != nil {
+		return nil, r.explain(err, 0)
+	}
+	globals, err := program.Init(thread, r.builtins)
+	if err != nil {
+		return nil, r.explain(err, 0)
+	}
+	f := freezer{seen: map[starlark.Value]bool{}}
+	for _, v := range globals {
+		f.freeze(v)
+	}
+	for _, b := range l.module.bindings { // a closure need not be a global
+		f.freeze(b.fn)
+	}
+	l.done[path] = globals
+	return globals, nil
+}
+
+func parse(at engine.Source, text string) (*syntax.File, error) {
+	file, err := dialect.Parse(at.File, syntax.FilePortion{Content: []byte(text), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}, 0)
+	if err == nil {
+		markEdits(file)
+	}
+	return file, err
+}
+
+// A freezer makes a module's state immutable. Starlark's own Freeze overflows
+// the stack, fatally, on a closure that refers to itself.
+type freezer struct{ seen map[starlark.Value]bool }
+
+// freeze reports whether v can reach a function, which Freeze must not be let into.
+func (f freezer) freeze(v starlark.Value) (reachesFunction bool) {
+	switch v.(type) {
+	case *starlark.List, *starlark.Dict, *starlark.Set, *starlark.Function:
+		if reaches, seen := f.seen[v]; seen {
+			return reaches
+		}
+		f.seen[v] = true // assume so on a cycle
+	case starlark.Tuple:
+	default:
+		return false
+	}
+	for _, part := range partsOf(v) {
+		reachesFunction = f.freeze(part) || reachesFunction
+	}
+	switch v := v.(type) {
+	case *starlark.Function:
+		return true
+	case starlark.Tuple:
+		return reachesFunction
+	case starlark.Iterable:
+		if reachesFunction {
+			v.Iterate() // a container cannot change while an iterator is open
+		} else {
+			v.Freeze()
+		}
+	}
+	f.seen[v] = reachesFunction
+	return reachesFunction
+}
+
+func partsOf(v starlark.Value) (parts []starlark.Value) {
+	switch v := v.(type) {
+	case *starlark.Function:
+		for i := range v.NumParams() {
+			parts = append(parts, v.ParamDefault(i))
+		}
+		for i := range v.NumFreeVars() {
+			_, captured := v.FreeVar(i)
+			parts = append(parts, captured)
+		}
+	case *starlark.Dict:
+		for key, value := range v.Entries() {
+			parts = append(parts, key, value)
+		}
+	case starlark.Iterable:
+		parts = slices.Collect(starlark.Elements(v))
+	}
+	return parts
+}

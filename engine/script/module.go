@@ -1,0 +1,140 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A File is a module's name and the path that it is loaded from.
+type File struct{ Module, Path string }
+
+// A module is what running a file has declared.
+type module struct {
+	File
+	types    map[string]*declaration
+	order    []string // of types
+	bindings []binding
+	globals  starlark.StringDict
+	lines    map[string][]string
+}
+
+// A binding is a function given to system or subscribe.
+type binding struct {
+	subject   string
+	phase     engine.Phase
+	fn        starlark.Callable
+	sceneKind string
+	boundAt   engine.Source
+}
+
+// ModuleName is the name that a file's module has by default.
+func ModuleName(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+// Files lists the modules that were loaded from files, in table order.
+func (r *Runtime) Files() (files []File) {
+	for _, m := range r.modules {
+		files = append(files, m.File)
+	}
+	return files
+}
+
+// Load runs the files, puts each in the place of the module of its name, and
+// runs one load pass. If any fails to load, nothing changes.
+func (r *Runtime) Load(files ...File) error {
+	var batch []*module
+	for _, file := range files {
+		if file.Module == TypedModule || file.Module == "" {
+			return fmt.Errorf("a file's module cannot be named %q; choose a name with --module", file.Module)
+		}
+		m, err := r.compile(file)
+		if err != nil {
+			return err
+		}
+		batch = append(batch, m)
+	}
+	if err := r.checkSubjects(batch); err != nil {
+		return err
+	}
+	if err := r.declareTypes(batch); err != nil {
+		return err
+	}
+	built := make([]*engine.Module, len(batch))
+	for i, m := range batch {
+		built[i] = engine.NewModule(m.Module)
+		for _, b := range m.bindings {
+			if _, err := r.addSystem(built[i], b); err != nil {
+				return err
+			}
+		}
+		maps.Copy(r.lines, m.lines)
+		r.names.offer(m.globals)
+	}
+	return r.world.Load(built...)
+}
+
+func (r *Runtime) checkSubjects(batch []*module) error {
+	for _, m := range batch {
+		for _, b := range m.bindings {
+			declares := func(m *module) bool { return m.types[b.subject] != nil }
+			if b.phase == engine.Handler || slices.ContainsFunc(batch, declares) {
+				continue
+			}
+			var unknown *engine.UnknownError
+			if _, err := r.world.LookupType(b.subject); errors.As(err, &unknown) {
+				unknown.Known = append(slices.Clone(m.order), unknown.Known...)
+				return &Error{At: b.boundAt, Message: unknown.Error()}
+			}
+		}
+	}
+	return nil
+}
+
+// declareTypes records the modules. Of several that declare a type, the last in
+// table order counts. A type that none declares any more stays as it is, since
+// entities of it may be alive.
+func (r *Runtime) declareTypes(batch []*module) error {
+	var touched []string
+	for _, m := range batch {
+		touched = append(touched, m.order...)
+		if i := slices.IndexFunc(r.modules, func(old *module) bool { return old.Module == m.Module }); i >= 0 {
+			touched, r.modules[i] = append(touched, r.modules[i].order...), m
+		} else {
+			r.modules = append(r.modules, m)
+		}
+	}
+	for _, name := range touched {
+		for _, m := range slices.Backward(r.modules) {
+			if d := m.types[name]; d != nil {
+				if _, err := r.define(d); err != nil {
+					return err
+				}
+				break
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Runtime) addSystem(m *engine.Module, b binding) (s *engine.System, err error) {
+	if b.phase == engine.Handler {
+		if s, err = r.subscribe(m, b.subject, b.fn); err != nil {
+			return nil, err
+		}
+	} else {
+		c := r.classOf(r.world.Type(b.subject))
+		s = c.typ.OnEntity(m, b.phase, func(_ *engine.World, self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
+	}
+	s.Name, s.SceneKind, s.Scripted = b.fn.Name(), b.sceneKind, true
+	s.Source = definedAt(b.fn, func() engine.Source { return b.boundAt })
+	return s, nil
+}

@@ -1,0 +1,119 @@
+package script
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// names is what code typed at the prompt can see: the builtins, the globals of
+// modules, named entities, and what eval has assigned.
+type names struct {
+	values starlark.StringDict
+	// offered marks the globals of modules, which give way to the user's names.
+	offered map[string]bool
+	// given lists the names that each entity was given, for a transfer to find.
+	given map[engine.Entity][]string
+	// followed holds the transfers during an eval, which writes back what it read.
+	followed   [][2]engine.Entity
+	evaluating int
+}
+
+func newNames(builtins starlark.StringDict) names {
+	return names{values: builtins, offered: map[string]bool{}, given: map[engine.Entity][]string{}}
+}
+
+func (n *names) offer(globals starlark.StringDict) {
+	for name, v := range globals {
+		if !strings.HasPrefix(name, "_") && (n.offered[name] || !n.values.Has(name)) {
+			n.values[name], n.offered[name] = v, true
+		}
+	}
+}
+
+// CheckName refuses a name that code could not use for an entity.
+func (r *Runtime) CheckName(name string) error {
+	expr, _ := dialect.ParseExpr("", name, 0)
+	if _, isIdentifier := expr.(*syntax.Ident); !isIdentifier || !IsName(name) {
+		return fmt.Errorf("%q cannot name an entity: use letters, digits and _, and no word of Starlark%s", name, FullWidthHint(name))
+	}
+	if r.builtins.Has(name) || slices.Contains([]string{"self", "event", "None", "True", "False"}, name) {
+		return fmt.Errorf("the name %s is built in; choose another", name)
+	}
+	return nil
+}
+
+// Name gives e a name that has passed [Runtime.CheckName], taking it from any other.
+func (r *Runtime) Name(e engine.Entity, name string) {
+	n := &r.names
+	if old, named := r.Named(name); named {
+		if n.given[old] = slices.DeleteFunc(n.given[old], func(s string) bool { return s == name }); len(n.given[old]) == 0 {
+			delete(n.given, old)
+		}
+	}
+	n.values[name], n.given[e] = r.wrap(e), append(n.given[e], name)
+	delete(n.offered, name)
+}
+
+// Named finds the entity of a name, which may be disposed.
+func (r *Runtime) Named(name string) (engine.Entity, bool) {
+	if e, ok := r.names.values[name].(*entity); ok {
+		return e.ref, true
+	}
+	return engine.Entity{}, false
+}
+
+// NameOf is the first name that e was given and still has, if any.
+func (r *Runtime) NameOf(e engine.Entity) string {
+	for _, name := range r.names.given[e] {
+		if named, _ := r.Named(name); named == e {
+			return name
+		}
+	}
+	return ""
+}
+
+// Names lists what typed code can refer to: only the entities, or everything.
+func (r *Runtime) Names(entitiesOnly bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.names.values)), func(name string) bool {
+		_, isEntity := r.Named(name)
+		return entitiesOnly && !isEntity || name == atName
+	})
+}
+
+// Follow passes the names of a transferred entity to its copy.
+func (r *Runtime) Follow(original, arrived engine.Entity) {
+	for _, name := range slices.Clone(r.names.given[original]) {
+		if named, _ := r.Named(name); named == original {
+			r.Name(arrived, name)
+			if r.names.evaluating > 0 {
+				r.names.followed = append(r.names.followed, [2]engine.Entity{original, arrived})
+			}
+		}
+	}
+}
+
+// refollow undoes eval's writing back of names that a transfer has moved on.
+func (r *Runtime) refollow() {
+	n := &r.names
+	for i, move := range n.followed {
+		last := move[1]
+		for _, later := range n.followed[i+1:] {
+			if later[0] == last {
+				last = later[1]
+			}
+		}
+		for _, name := range n.given[last] {
+			if named, _ := r.Named(name); named == move[0] {
+				n.values[name] = r.wrap(last)
+			}
+		}
+	}
+	n.followed = nil
+}

@@ -1,0 +1,193 @@
+package script
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A record is the data of an entity whose type was declared in Starlark.
+type record struct {
+	values []starlark.Value
+	self   *entity // kept, so that a call allocates nothing for its argument
+}
+
+// A class is a type as scripts see it. For one defined in Go, records is nil.
+type class struct {
+	runtime *Runtime
+	typ     *engine.Type
+	records *engine.Class[record]
+	*declaration
+}
+
+// A declaration is what entity() or the type command says. With its runtime it
+// is the schema of a class.
+type declaration struct {
+	name     string
+	source   engine.Source
+	marks    engine.Mark
+	fields   []engine.Field
+	defaults []starlark.Value
+	runtime  *Runtime
+}
+
+func (d *declaration) Fields() []engine.Field { return d.fields }
+
+func (d *declaration) Init(data *record) {
+	data.values = make([]starlark.Value, len(d.defaults))
+	for i, v := range d.defaults {
+		data.values[i] = clone(v)
+	}
+}
+
+func (d *declaration) Get(data *record, field int) engine.Value {
+	return snapshot(data.values[field], d.runtime.budget)
+}
+
+// Set takes a value that does not suit the field as it is, since reading a
+// document must drop nothing.
+func (d *declaration) Set(data *record, field int, v engine.Value) error {
+	var value starlark.Value
+	switch whole, isWhole := v.Whole(); {
+	case isWhole && d.fields[field].Form == engine.FormLong:
+		value = starlark.MakeInt64(whole)
+	case v.Kind() != engine.KindList:
+		value = d.runtime.starlarkValue(v)
+	default:
+		switch items := d.runtime.starlarkValues(v.Items()); d.defaults[field].(type) {
+		case *starlark.Set:
+			value = setOf(items)
+		case starlark.Tuple:
+			value = starlark.Tuple(items)
+		default:
+			value = starlark.NewList(items)
+		}
+	}
+	data.values[field] = d.conformed(field, value)
+	return nil
+}
+
+// conformed returns v as the field holds it, or unchanged if it does not suit.
+func (d *declaration) conformed(field int, v starlark.Value) starlark.Value {
+	if suited, err := conform(d.fields[field].Form, v); err == nil {
+		return suited
+	}
+	return v
+}
+
+// conform checks a value that is assigned to a field of that form, and rounds it.
+func conform(form engine.Form, v starlark.Value) (starlark.Value, error) {
+	i, isInt := v.(starlark.Int)
+	if isInt {
+		if _, fits := i.Int64(); !fits {
+			return nil, fmt.Errorf("%.40v is beyond int64", i.String())
+		}
+	}
+	switch form {
+	case engine.FormPlain:
+	case engine.FormLong:
+		if !isInt {
+			return nil, fmt.Errorf("a long takes an int, not a %s", v.Type())
+		}
+	case engine.FormFloat32:
+		f, isNumber := starlark.AsFloat(v)
+		if !isNumber {
+			return nil, fmt.Errorf("a float32 takes a number, not a %s", v.Type())
+		}
+		if math.IsInf(float64(float32(f)), 0) && !math.IsInf(f, 0) {
+			return nil, fmt.Errorf("%v is beyond float32", v)
+		}
+		return starlark.Float(float32(f)), nil
+	case engine.FormPairs:
+		if _, isDict := v.(*starlark.Dict); !isDict && v != starlark.None {
+			return nil, fmt.Errorf("pairs take a dict, not a %s", v.Type())
+		}
+	}
+	return v, nil
+}
+
+// index finds a field of a record, or returns -1. Comparing a few short names
+// is quicker than hashing one.
+func (c *class) index(name string) int {
+	if c.records == nil {
+		return -1
+	}
+	if len(c.fields) > 8 {
+		return c.typ.FieldIndex(name)
+	}
+	for i := range c.fields {
+		if c.fields[i].Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+func (r *Runtime) classOf(t *engine.Type) *class {
+	c := r.classes[t]
+	if c == nil {
+		c = &class{runtime: r, typ: t}
+		r.classes[t] = c
+	}
+	return c
+}
+
+// checkDeclarable refuses the name of a type that Go code owns.
+func (r *Runtime) checkDeclarable(name string) error {
+	if t := r.world.Type(name); t != nil && r.classOf(t).records == nil {
+		return fmt.Errorf("type %s is defined in Go, so its fields cannot be declared here; systems can be added to it", name)
+	}
+	return nil
+}
+
+// define adds a type, or gives one new fields and marks. Live entities keep
+// their values by field name.
+func (r *Runtime) define(d *declaration) (*engine.Type, error) {
+	d.runtime = r
+	if t := r.world.Type(d.name); t != nil {
+		return t, r.classOf(t).redefine(d)
+	}
+	records, err := engine.DefineSchema[record](r.world, d.name, d, d.marks)
+	if err != nil {
+		return nil, err
+	}
+	r.classes[records.Type] = &class{r, records.Type, records, d}
+	return records.Type, nil
+}
+
+func (c *class) redefine(d *declaration) error {
+	if c.declaration == d {
+		return nil
+	}
+	sameForm := func(a, b engine.Field) bool { return a.Name == b.Name && a.Form == b.Form }
+	migrate := func(*record) {}
+	if !slices.EqualFunc(c.fields, d.fields, sameForm) {
+		from := make([]int, len(d.fields))
+		for i, f := range d.fields {
+			from[i] = c.index(f.Name)
+		}
+		migrate = func(data *record) {
+			old := data.values
+			d.Init(data)
+			for i, j := range from {
+				if j >= 0 {
+					data.values[i] = d.conformed(i, old[j])
+				}
+			}
+		}
+	}
+	c.declaration = d
+	return c.records.Redefine(d, migrate, d.marks)
+}
+
+// Declared returns where a type was declared, if a script did so.
+func (r *Runtime) Declared(t *engine.Type) (engine.Source, bool) {
+	if c := r.classes[t]; c != nil && c.records != nil {
+		return c.source, true
+	}
+	return engine.Source{}, false
+}
