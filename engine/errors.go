@@ -55,8 +55,8 @@ func (e *UnknownError) Error() string {
 	if e.Of != "" {
 		text += " of " + e.Of
 	}
-	if nearest := e.nearest(); nearest != "" {
-		return fmt.Sprintf("%s; did you mean %q?", text, nearest)
+	if hint := e.Hint(); hint != "" {
+		return text + hint
 	}
 	if 0 < len(e.Known) && len(e.Known) <= mostListed {
 		return fmt.Sprintf("%s (known: %s)", text, strings.Join(e.Known, ", "))
@@ -64,7 +64,8 @@ func (e *UnknownError) Error() string {
 	return text
 }
 
-func (e *UnknownError) nearest() string {
+// Hint is the end of the message that offers the nearest spelling, or "" if none is near.
+func (e *UnknownError) Hint() string {
 	length := utf8.RuneCountInString(e.Name)
 	best, least := "", min(length/3+1, length-1, 3)+1
 	name := []rune(strings.ToLower(e.Name))
@@ -73,7 +74,7 @@ func (e *UnknownError) nearest() string {
 			continue
 		}
 		if d := editDistance(name, []rune(strings.ToLower(known))); d < least {
-			best, least = known, d
+			best, least = fmt.Sprintf("; did you mean %q?", known), d
 		}
 	}
 	return best

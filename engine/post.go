@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"container/heap"
 	"errors"
 	"fmt"
@@ -40,17 +39,15 @@ type callback struct {
 	fn          func(*World)
 }
 
-func compareCallbacks(a, b callback) int {
-	return cmp.Or(cmp.Compare(a.due, b.due), cmp.Compare(a.ticket, b.ticket))
-}
-
 // callbacks is a heap with the next one to run on top.
 type callbacks []callback
 
-func (c callbacks) Len() int           { return len(c) }
-func (c callbacks) Less(i, j int) bool { return compareCallbacks(c[i], c[j]) < 0 }
-func (c callbacks) Swap(i, j int)      { c[i], c[j] = c[j], c[i] }
-func (c *callbacks) Push(x any)        { *c = append(*c, x.(callback)) }
+func (c callbacks) Len() int { return len(c) }
+func (c callbacks) Less(i, j int) bool {
+	return c[i].due < c[j].due || c[i].due == c[j].due && c[i].ticket < c[j].ticket
+}
+func (c callbacks) Swap(i, j int) { c[i], c[j] = c[j], c[i] }
+func (c *callbacks) Push(x any)   { *c = append(*c, x.(callback)) }
 
 func (c *callbacks) Pop() any {
 	last := len(*c) - 1
@@ -186,15 +183,15 @@ type Pending struct {
 
 // Callbacks counts the waiting callbacks and lists the first few, in run order.
 func (w *World) Callbacks(most int) (first []Pending, count int) {
-	var best []callback
-	for _, c := range w.posts.waiting {
-		if at, _ := slices.BinarySearchFunc(best, c, compareCallbacks); at < most {
-			best = slices.Insert(best, at, c)
-			best = best[:min(len(best), most)]
-		}
+	count = int(w.posts.pending.Load())
+	if most == 0 {
+		return nil, count
 	}
-	for _, c := range best {
+	// Popping from a copy costs little more than the few that are wanted.
+	waiting := slices.Clone(w.posts.waiting)
+	for len(first) < most && len(waiting) > 0 {
+		c := heap.Pop(&waiting).(callback)
 		first = append(first, Pending{c.due, c.system})
 	}
-	return first, int(w.posts.pending.Load())
+	return first, count
 }

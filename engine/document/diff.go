@@ -187,18 +187,15 @@ func (d *differ) compare(e *entry) {
 	}
 }
 
-func (d *differ) fieldsOf(e *entry) (fields []engine.Pair) {
-	var field element
-	for rest := elementsOf(e.doc); rest.next(&field); {
-		if !isTreeKey(field.key) {
-			v, err := field.value(0)
-			if err != nil {
-				d.err = fmt.Errorf("field %s of %v: %w", field.key, e, err)
-			}
-			fields = append(fields, engine.Pair{Key: engine.String(string(field.key)), Value: v})
-		}
+func (d *differ) fieldsOf(e *entry) (pairs []engine.Pair) {
+	fields, err := fieldsOf(e.doc)
+	if err != nil {
+		d.err = fmt.Errorf("%v: %w", e, err)
 	}
-	return fields
+	for _, f := range fields {
+		pairs = append(pairs, engine.Pair{Key: engine.String(f.Name), Value: f.Value})
+	}
+	return pairs
 }
 
 func (d *differ) dicts(e *entry, path string, old, now []engine.Pair) {

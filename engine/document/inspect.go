@@ -174,31 +174,26 @@ func (s *siblingSet) add(n *node) (twin bool) {
 }
 
 func (in *Inspector) fields(n *node, t *storedType, last bool) error {
-	declared := in.checkType(n, t.Type)
-	stored := Stored{in.number, n.depth - 1, t.Type, n.id, n.hasID, n.component, last, nil}
 	var e element
 	for rest := elementsOf(n.doc); rest.next(&e); {
-		if isTreeKey(e.key) {
-			continue
-		}
-		if err := in.findEmbedded(&e, t.Type, e.key); err != nil {
-			return err
-		}
-		if in.Visit == nil && declared == nil {
-			continue
-		}
-		v, err := e.value(0)
-		if err != nil {
-			return within(string(e.key), err)
-		}
-		if declared != nil {
-			in.checkField(declared, n.id, string(e.key), v)
-		}
-		if in.Visit != nil {
-			stored.Fields = append(stored.Fields, engine.NamedValue{Name: string(e.key), Value: v})
+		if !isTreeKey(e.key) {
+			if err := in.findEmbedded(&e, t.Type, e.key); err != nil {
+				return err
+			}
 		}
 	}
-	if in.Visit != nil && !in.Visit(stored) {
+	declared := in.checkType(n, t.Type)
+	if in.Visit == nil && declared == nil {
+		return nil
+	}
+	fields, err := fieldsOf(n.doc)
+	if err != nil {
+		return err
+	}
+	for i := 0; declared != nil && i < len(fields); i++ {
+		in.checkField(declared, n.id, fields[i].Name, fields[i].Value)
+	}
+	if in.Visit != nil && !in.Visit(Stored{in.number, n.depth - 1, t.Type, n.id, n.hasID, n.component, last, fields}) {
 		in.Visit = nil
 	}
 	return nil
@@ -249,4 +244,18 @@ func (in *Inspector) Finish() (usage []Usage, problems []Problem, err error) {
 		problems = append(problems, *p)
 	}
 	return usage, problems, err
+}
+
+// Summary reads only the root of a document, which has the type rootType if it names none.
+func Summary(doc []byte, rootType string) (root Stored, err error) {
+	if _, err := validate(doc, DefaultDepth); err != nil {
+		return root, err
+	}
+	n, err := readRoot(doc)
+	if err != nil {
+		return root, err
+	}
+	root = Stored{Document: 1, Type: cmp.Or(string(n.typeName), rootType, Untyped), ID: n.id, HasID: n.hasID}
+	root.Fields, err = fieldsOf(n.doc)
+	return root, err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/etctl/etctl/engine"
 )
 
 // A node is one entity of a validated document, with its keys in any order.
@@ -176,3 +178,19 @@ func (e *pathError) Unwrap() error { return e.err }
 
 // numbered says which document of several is at fault, counting from 1.
 func numbered(number int, err error) error { return fmt.Errorf("document %d: %w", number, err) }
+
+// fieldsOf decodes all that an entity's document holds beside the tree.
+func fieldsOf(doc []byte) (fields []engine.NamedValue, err error) {
+	var e element
+	for rest := elementsOf(doc); rest.next(&e); {
+		if isTreeKey(e.key) {
+			continue
+		}
+		v, err := e.value(0)
+		if err != nil {
+			return nil, within(string(e.key), err)
+		}
+		fields = append(fields, engine.NamedValue{Name: string(e.key), Value: v})
+	}
+	return fields, nil
+}

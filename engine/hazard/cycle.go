@@ -24,14 +24,14 @@ func (f *Finder) endlessCycle(n *engine.Notice) {
 	switch {
 	case limit.Limit == engine.LimitNesting, tooLarge && nested != nil:
 		f.raise(place{kind: recursion, system: n.System}, n.Entity, func(h *Hazard) {
-			h.Message = fmt.Sprintf("calls nest without end: %v reached %v.", f.recorder.Cause(), limit)
-			h.Cycle = nested
+			h.Message = fmt.Sprintf("Calls nest without end, and were unwound at %v. They reached %v.", f.recorder.Cause(), limit)
+			h.Cycle, h.FromLimit = nested, true
 		})
 	case limit.Limit == engine.LimitGenerations, limit.Limit == engine.LimitNewcomers, tooLarge && pass.Generation > 0:
 		visited := f.world.Calls()[0]
 		f.raise(place{kind: runaway, system: visited.System}, visited.Entity, func(h *Hazard) {
-			h.Message = fmt.Sprintf("the %v pass keeps feeding itself, and was cut at %v after %v.", pass.Phase, visited.Entity, limit)
-			h.Cycle = f.birthCycle(visited.Entity)
+			h.Message = fmt.Sprintf("The %v pass keeps feeding itself, and was cut at %v. It reached %v.", pass.Phase, visited.Entity, limit)
+			h.Cycle, h.FromLimit = f.birthCycle(visited.Entity), true
 		})
 	}
 }

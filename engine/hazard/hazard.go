@@ -16,7 +16,9 @@ type Hazard struct {
 	Message string
 	// Cycle holds the steps that repeat, for runaway and recursion.
 	Cycle []string
-	Count int64
+	// FromLimit says that it explains the failure of a call that passed a limit.
+	FromLimit bool
+	Count     int64
 }
 
 // A Finder runs every detector on one world.

@@ -155,7 +155,7 @@ func (e *entity) foreignField(name string) (starlark.Value, error) {
 
 func (e *entity) unknownField(name string) error {
 	unknown := &engine.UnknownError{What: "field", Name: name, Of: e.class.typ.Name(), Known: e.AttrNames()}
-	if plain := (&engine.UnknownError{What: "field", Name: name, Of: unknown.Of}).Error(); unknown.Error() == plain {
+	if unknown.Hint() == "" {
 		unknown.Known = unknown.Known[len(entityAttrs):] // nothing is near, so list the fields
 	}
 	return unknown

@@ -246,20 +246,18 @@ func (c *Cause) Root() *Cause {
 	return c
 }
 
-// CommonestCreator names what has created most entities of a type, with their number.
-func (r *Recorder) CommonestCreator(t *engine.Type) (name string, count int64) {
-	byName := map[string]int64{}
+// CommonestCreators names, for each type, the system that has created most of
+// its entities, or else "commands".
+func (r *Recorder) CommonestCreators() map[*engine.Type]string {
+	names, counts := map[*engine.Type]string{}, map[*engine.Type]int64{}
 	for c, n := range r.creators {
-		if c.of == t && c.by == nil {
-			byName["commands"] += n
-		} else if c.of == t {
-			byName[c.by.Name] += n
+		name := "commands"
+		if c.by != nil {
+			name = c.by.Name
+		}
+		if n > counts[c.of] || n == counts[c.of] && name < names[c.of] {
+			names[c.of], counts[c.of] = name, n
 		}
 	}
-	for candidate, n := range byName {
-		if n > count || n == count && candidate < name {
-			name, count = candidate, n
-		}
-	}
-	return name, count
+	return names
 }
