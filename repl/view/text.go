@@ -1,0 +1,107 @@
+package view
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/olekukonko/tablewriter/pkg/twwidth"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// drivesTerminal reports whether r is a control character, or one that reorders a line.
+func drivesTerminal(r rune) bool {
+	return r < ' ' || r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029')
+}
+
+// harmless escapes all that could drive a terminal, except the allowed characters.
+func harmless(text, allowed string) string {
+	if !strings.ContainsFunc(text, drivesTerminal) && utf8.ValidString(text) {
+		return text
+	}
+	var b strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == utf8.RuneError && size == 1 || drivesTerminal(r) && !strings.ContainsRune(allowed, r) {
+			b.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
+		} else {
+			b.WriteString(text[:size])
+		}
+		text = text[size:]
+	}
+	return b.String()
+}
+
+// OneLine escapes line breaks too, for a name in a drawing.
+func OneLine(text string) string { return harmless(text, "") }
+
+// Width is the number of terminal cells that text takes.
+func Width(text string) int { return twwidth.Width(text) }
+
+// Pad fills text with spaces to that many cells.
+func Pad(text string, width int) string { return text + strings.Repeat(" ", max(width-Width(text), 0)) }
+
+// Wrap breaks text at spaces into lines of about that many cells.
+func Wrap(text string, width int) (lines []string) {
+	line := ""
+	for word := range strings.SplitSeq(text, " ") {
+		if line != "" && Width(line)+1+Width(word) > width {
+			lines, line = append(lines, line), ""
+		}
+		if line != "" {
+			line += " "
+		}
+		line += word
+	}
+	return append(lines, line)
+}
+
+// Fields makes the value of a column of fields.
+func Fields(fields []engine.NamedValue) engine.Value {
+	pairs := make([]engine.Pair, len(fields))
+	for i, f := range fields {
+		pairs[i] = engine.Pair{Key: engine.String(f.Name), Value: f.Value}
+	}
+	return engine.Dict(pairs)
+}
+
+// FieldText writes fields as a command would take them, cut to fit a line.
+func FieldText(fields engine.Value) string {
+	const longestValue, longest = 48, 110
+	var b strings.Builder
+	for i, p := range fields.Pairs() {
+		if b.Len() > longest {
+			b.WriteString(" … " + strconv.Itoa(len(fields.Pairs())-i) + " more")
+			break
+		}
+		if i > 0 {
+			b.WriteByte(' ')
+		}
+		b.WriteString(OneLine(p.Key.Text()) + "=" + p.Value.Brief(longestValue))
+	}
+	return b.String()
+}
+
+// columnName drops a column's sign.
+func columnName(column string) string { return strings.TrimLeft(column, "@*") }
+
+// cellText is a value as people read it. With a most above 0, long values are cut.
+func cellText(column string, v engine.Value, most int) string {
+	switch {
+	case v.Kind() == engine.KindNull:
+		return ""
+	case v.Kind() == engine.KindString && (most == 0 || len(v.Text()) <= most):
+		return v.Text()
+	case v.Kind() == engine.KindString:
+		return strings.ToValidUTF8(v.Text()[:most], "") + "…"
+	case column[0] == '@' && v.IsInt():
+		return "@" + v.String()
+	case most == 0:
+		return v.String()
+	case column[0] == '*':
+		return FieldText(v)
+	}
+	return v.Brief(most)
+}

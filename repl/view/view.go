@@ -1,0 +1,154 @@
+// Package view writes what commands return as a table, JSON Lines, CSV or
+// Markdown. It is where users' text is made harmless for each.
+package view
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A Format is a way to write results.
+type Format uint8
+
+// The formats.
+const (
+	Table Format = iota
+	JSON
+	CSV
+	Markdown
+)
+
+// FormatNames lists the formats as users write them.
+func FormatNames() []string { return []string{"table", "json", "csv", "markdown"} }
+
+func (f Format) String() string { return FormatNames()[f] }
+
+// ParseFormat accepts any letter case.
+func ParseFormat(name string) (Format, error) {
+	i := slices.Index(FormatNames(), strings.ToLower(name))
+	if i < 0 {
+		return 0, &engine.UnknownError{What: "format", Name: name, Known: FormatNames()}
+	}
+	return Format(i), nil
+}
+
+// DefaultLimit is how many rows a table shows unless asked for more.
+const DefaultLimit = 50
+
+// Options say how one result is written.
+type Options struct {
+	Format Format
+	// Limit caps the rows of each block; 0 is no cap.
+	Limit int
+	// Quiet leaves out confirmations.
+	Quiet bool
+}
+
+// A Block is one part of a result: [Rows], [Text] or a [Note].
+type Block interface{ write(*writer) }
+
+// A Row has a value for each column.
+type Row []engine.Value
+
+// Rows is a block of rows.
+type Rows struct {
+	// Section tells apart the blocks of one result: it titles a table, and is a key in JSON.
+	Section string
+	// Columns are the keys. One that starts with @ holds instance numbers, and
+	// one that starts with * a dict of fields; the sign is not part of the name.
+	Columns []string
+	All     iter.Seq[Row]
+	// Count is the number of rows, or 0 if that would take long to find.
+	Count int
+	// Empty is said in place of a table without rows.
+	Empty string
+	// Drawing, if set, stands for the rows in the table format.
+	Drawing iter.Seq[Line]
+	// Whole exempts the rows from the limit, because the command has applied it.
+	Whole bool
+	// Continued leaves out the header, because an earlier block had it.
+	Continued bool
+	// Apart sets it off from a block of an earlier result, as it would be from one of its own.
+	Apart bool
+}
+
+// Of returns a block that holds those rows.
+func Of(columns []string, rows ...Row) Rows {
+	return Rows{Columns: columns, All: slices.Values(rows), Count: len(rows)}
+}
+
+// Map returns a block with a row for each item.
+func Map[T any](columns []string, items []T, row func(T) Row) Rows {
+	return Rows{Columns: columns, Count: len(items), All: func(yield func(Row) bool) {
+		for _, item := range items {
+			if !yield(row(item)) {
+				return
+			}
+		}
+	}}
+}
+
+// Or sets what is said in place of a table without rows.
+func (r Rows) Or(empty string) Rows {
+	r.Empty = empty
+	return r
+}
+
+// Text is a block of lines. In JSON and CSV they are one value under Key.
+type Text struct {
+	Key   string
+	Lines []Line
+	// Confirms marks what only says that a command worked.
+	Confirms bool
+}
+
+// Say returns plain text as a block.
+func Say(key, text string) Text { return Text{Key: key, Lines: []Line{{{Text: text}}}} }
+
+// Confirm returns a confirmation.
+func Confirm(text string) Text {
+	return Text{Key: "message", Lines: []Line{{{text, Faint}}}, Confirms: true}
+}
+
+// A Note is a remark on the blocks before it. In JSON and CSV it goes to
+// standard error, so that the data stays clean.
+type Note string
+
+// A Line is a line of styled text.
+type Line []Span
+
+// A Span is text in one style.
+type Span struct {
+	Text  string
+	Style Style
+}
+
+// A Style is a colour, on terminals that want one.
+type Style uint8
+
+// The styles.
+const (
+	Plain Style = iota
+	Faint
+	Strong
+	Accent
+	Warning
+	Failure
+)
+
+// Styled returns a line in one style.
+func Styled(style Style, text string) Line { return Line{{text, style}} }
+
+// Add appends a span.
+func (l Line) Add(style Style, text string) Line { return append(l, Span{text, style}) }
+
+func (l Line) String() string {
+	var b strings.Builder
+	for _, span := range l {
+		b.WriteString(span.Text)
+	}
+	return b.String()
+}
