@@ -1,0 +1,137 @@
+package repl
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/document"
+	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// Tools are the subcommands that need no session: compare, inspect, diff and convert.
+type Tools struct {
+	Console *Console
+	Output  view.Options
+}
+
+type countingReader struct {
+	io.Reader
+	count int64
+}
+
+func (r *countingReader) Read(b []byte) (int, error) {
+	n, err := r.Reader.Read(b)
+	r.count += int64(n)
+	return n, err
+}
+
+// stream passes a file's documents to visit with progress, in the memory of one.
+// A fault of the file is an [*InputError].
+func (t Tools) stream(ctx context.Context, verb, path string, visit func(doc []byte) error) error {
+	file, size, err := openFile(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	in := &countingReader{Reader: file}
+	progress := &task{name: verb, total: size, bytes: true, done: func() int64 { return in.count }}
+	defer progress.hide()
+	var shownAt int64
+	err = store.EachDocument(path, in, document.DefaultDepth, func(doc []byte) error {
+		if in.count != shownAt {
+			shownAt = in.count
+			progress.show(t.Console.Progress)
+		}
+		if ctx.Err() != nil {
+			return ErrInterrupted
+		}
+		return visit(doc)
+	})
+	var output *outputError
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ErrInterrupted):
+		return ErrInterrupted
+	case errors.As(err, &output):
+		return output.err
+	}
+	return &InputError{err}
+}
+
+// An outputError keeps a failure to write from being blamed on a document.
+type outputError struct{ err error }
+
+func (e *outputError) Error() string { return e.err.Error() }
+
+// Convert writes all documents of one file to another, in the formats of their names.
+func (t Tools) Convert(ctx context.Context, from, to string) error {
+	format, err := store.FormatOf(to)
+	if err != nil {
+		return &InputError{err}
+	}
+	if store.SameFile(from, to) {
+		return &InputError{fmt.Errorf("%s and %s are the same file", from, to)}
+	}
+	replacement, err := store.Replace(to)
+	if err != nil {
+		return err
+	}
+	defer replacement.Discard()
+	out, count := bufio.NewWriterSize(replacement, 1<<16), 0
+	err = t.stream(ctx, "converting", from, func(doc []byte) error {
+		content, err := document.Encode(doc, format)
+		if err != nil {
+			return err
+		}
+		count++
+		if _, err := out.Write(content); err != nil {
+			return &outputError{err}
+		}
+		return nil
+	})
+	for _, step := range []func() error{out.Flush, replacement.Commit} {
+		if err == nil {
+			err = step()
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.Console.Printer.Print(ctx, t.Output, confirm("converted %s to %s", counted(count, "document"), to)...)
+}
+
+// Diff shows what differs between the trees of two files.
+func (t Tools) Diff(ctx context.Context, a, b string, exact bool) (differ bool, err error) {
+	var forests [2]document.Forest
+	for i, path := range []string{a, b} {
+		if err := t.stream(ctx, "reading", path, forests[i].Add); err != nil {
+			return false, err
+		}
+	}
+	changes, err := document.Diff(&forests[0], &forests[1], exact)
+	if err != nil {
+		return false, &InputError{err}
+	}
+	rows := view.Map([]string{"change", "type", "id", "field", "old", "new"}, changes, func(c document.Change) view.Row {
+		retyped := c.Field != "" && c.Old != nil && c.New != nil && c.Old.Equal(*c.New)
+		side := func(v *engine.Value) engine.Value {
+			switch {
+			case v == nil:
+				return engine.Value{}
+			case retyped:
+				return text(fmt.Sprintf("%v (%v)", v, v.Kind()))
+			case c.Field != "" && t.Output.Format == view.Table:
+				return text(v.Brief(60))
+			}
+			return *v
+		}
+		return view.Row{text(c.Kind), text(c.Type), idCell(c.ID), optional(c.Field), side(c.Old), side(c.New)}
+	}).Or("no differences")
+	return len(changes) > 0, t.Console.Printer.Print(ctx, t.Output, rows)
+}

@@ -1,0 +1,173 @@
+package repl
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/repl/debug"
+	"github.com/etctl/etctl/repl/view"
+)
+
+func driveCommands() []*command {
+	return []*command{{
+		name: "tick", params: "[N]", access: moves, run: tick,
+		summary: "Run N ticks",
+		details: "A tick runs the callbacks that are due, then the start, update and late_update passes. While paused, the " +
+			"tick under way counts as the first. A system that passes a limit ends the command after its tick.",
+		examples: []string{"tick", "tick 100"},
+	}, {
+		name: "publish", params: "EVENT [key=value...]", access: changes, run: publish,
+		flags:    []flag{{"scene", "E", "publish it in the scene of E, in place of root"}},
+		summary:  "Run the handlers of an event",
+		examples: []string{"publish Hit target=hero damage=5", "publish Dawn --scene map1"},
+	}, {
+		name: "change", params: "E", access: changes, run: change,
+		summary: "Run an entity's change systems", examples: []string{"change hero"},
+	}, {
+		name: "eval", params: "CODE", raw: true, access: writes,
+		run:      func(c *call) (result, error) { return nil, c.script.Eval(c.code(c.rest)) },
+		summary:  "Run Starlark",
+		details:  "It sees names, @7 and the globals of modules, and what it assigns stays for later lines. While paused it also sees self, and may write fields but not change the tree.",
+		examples: []string{`eval for u in find("Unit"): u.Gold += 10`, "eval after(3, hero.dispose)"},
+	}, {
+		name: "print", aliases: []string{"p"}, params: "EXPR", raw: true, access: writes, run: printValue,
+		summary:  "Show the value of a Starlark expression",
+		examples: []string{"print hero.Gold", "print [c.type for c in @1.components]"},
+	}}
+}
+
+func tick(c *call) (result, error) {
+	n, err := c.count(0)
+	if err != nil {
+		return nil, err
+	}
+	return c.travel(debug.Runs, c.debugger.Mark().Ended()+n, true, debug.Plan{})
+}
+
+// travel is a motion up to the end of a tick. With owed set, continue will
+// resume it after a pause.
+func (c *call) travel(stride debug.Stride, goal int64, owed bool, plan debug.Plan) (result, error) {
+	return c.journaled(stride, func(debug.Plan) (result, error) {
+		c.record.motion, plan.Breakpoints = true, true
+		if owed {
+			c.goal = goal
+		}
+		from := c.debugger.Mark()
+		if plan.Steps == 0 {
+			c.session.pulse.start(&task{name: "ticking", total: goal - from.Ended(), done: func() int64 { return c.world.Now() - from.Ended() }})
+		}
+		blocks, err := c.advance(goal, plan)
+		to := c.debugger.Mark()
+		if !to.Paused && owed {
+			c.goal = min(c.goal, to.Tick)
+		}
+		c.record.goal = c.goal
+		switch {
+		case err != nil || to.Paused || to.Tick == from.Ended():
+		case to.Call == from.Started():
+			blocks = append(blocks, confirm("tick %d ended; no system ran", to.Tick)...)
+		case to.Tick < goal && plan.Steps == 0:
+			blocks = append(blocks, confirm("stopped after tick %d, in which a limit was passed", to.Tick)...)
+		case from.Paused:
+			blocks = append(blocks, confirm("tick %d ended", to.Tick)...)
+		}
+		return blocks, err
+	})
+}
+
+// advance resumes paused work and runs ticks, until the goal has ended, the
+// plan pauses it, or a limit cuts a pass.
+func (r *run) advance(goal int64, plan debug.Plan) (blocks result, err error) {
+	d := r.debugger
+	d.SetPlan(plan)
+	if r.paused() {
+		interrupted := r.suspended
+		halt := d.Resume()
+		if blocks, err = r.conclude(halt); err != nil && interrupted != nil {
+			err = fmt.Errorf("%s: %w", interrupted.record.command.Text, err)
+		}
+		if halt != nil || r.paused() {
+			return blocks, err
+		}
+	}
+	step := r.world.Tick
+	for idle := 1; r.world.Now() < goal; idle++ {
+		if err := r.session.pulse.ctx.Err(); err != nil {
+			return blocks, fmt.Errorf("%w after tick %d", ErrInterrupted, r.world.Now())
+		}
+		before := d.Position()
+		if halt := d.Run(step); halt != nil || r.paused() {
+			more, err := r.conclude(halt)
+			if err != nil {
+				err = fmt.Errorf("%w in tick %d, whose remaining calls were skipped", err, r.world.Now())
+			}
+			return append(blocks, more...), err
+		}
+		if _, waiting := r.world.Callbacks(0); plan.Steps > 0 && d.Position() == before && waiting == 0 {
+			break // no call will ever come
+		}
+		if idle%1024 == 0 {
+			d.Pulse()
+		}
+	}
+	return blocks, nil
+}
+
+func publish(c *call) (result, error) {
+	from, err := c.entity(cmp.Or(c.flags["scene"], "root"))
+	if err != nil {
+		return nil, err
+	}
+	values, err := c.assignments(c.args[1:], nil, false)
+	if err != nil {
+		return nil, err
+	}
+	name, before := c.arg(0), c.debugger.Position().Call
+	if err := c.script.Publish(from, name, values); err != nil || c.debugger.Position().Call != before {
+		return nil, err
+	}
+	if len(c.world.Event(name).Handlers()) > 0 {
+		return confirm("no handler of %s is for the scene %s", name, c.label(from.Scene())), nil
+	}
+	unknown := &engine.UnknownError{Name: name, Known: c.handledEvents()}
+	return confirm("%s has no handlers%s", name, unknown.Hint()), nil
+}
+
+func (r *run) handledEvents() (all []string) {
+	for _, ev := range r.world.Events() {
+		if len(ev.Handlers()) > 0 {
+			all = append(all, ev.Name())
+		}
+	}
+	return all
+}
+
+func change(c *call) (result, error) {
+	e, err := c.entity(c.arg(0))
+	if err != nil {
+		return nil, err
+	}
+	if len(e.Type().Systems(engine.Change)) == 0 {
+		return confirm("%s has no change system", e.Type().Name()), nil
+	}
+	return nil, e.Change()
+}
+
+func printValue(c *call) (result, error) {
+	const longest = 10_000
+	v, err := c.script.Value(c.code(c.rest))
+	switch {
+	case err != nil:
+		return nil, err
+	case !c.drawn():
+		return result{view.Of([]string{"value"}, view.Row{v})}, nil
+	case v.Kind() == engine.KindString:
+		return result{view.Say("value", v.Text())}, nil
+	case v.Kind() == engine.KindEntity:
+		return result{view.Say("value", v.Entity().String())}, nil
+	case c.output.Limit > 0 && len(v.Brief(longest)) > longest:
+		return result{view.Say("value", v.Brief(longest)), view.Note("… the value is cut; --limit 0 shows all")}, nil
+	}
+	return result{view.Say("value", v.String())}, nil
+}

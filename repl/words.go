@@ -1,0 +1,82 @@
+package repl
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// Small makers of cells and sentences, which every group of commands shares.
+
+func text(s string) engine.Value { return engine.String(s) }
+
+func texts(all ...string) view.Row {
+	row := make(view.Row, len(all))
+	for i, s := range all {
+		row[i] = text(s)
+	}
+	return row
+}
+
+// optional is null for no text.
+func optional(s string) engine.Value {
+	if s == "" {
+		return engine.Value{}
+	}
+	return text(s)
+}
+
+func number[T int | int32 | int64](n T) engine.Value { return engine.Int(int64(n)) }
+
+// idCell is a string, since an Id exceeds what JSON's readers keep of a number.
+func idCell(id int64) engine.Value { return text(strconv.FormatInt(id, 10)) }
+
+func instanceCell(e engine.Entity) engine.Value { return whoCell(trace.WhoIs(e)) }
+
+func whoCell(who trace.Who) engine.Value {
+	if who.Type == nil {
+		return engine.Value{}
+	}
+	return number(who.Instance)
+}
+
+func confirm(format string, args ...any) result {
+	return result{view.Confirm(fmt.Sprintf(format, args...))}
+}
+
+// counted gives "1 call" or "2 calls".
+func counted[T int | int64](n T, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "y"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	case noun == "child":
+		noun = "children"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// briefLine cuts a command to what a sentence about it has room for.
+func briefLine(line string) string {
+	const longest = 80
+	if line = strings.TrimSpace(line); len(line) > longest {
+		return strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	return line
+}
+
+// listEntities names the first few of a list.
+func listEntities(entities []engine.Entity, total int) string {
+	const most = 6
+	parts := names(entities[:min(len(entities), most)])
+	if total > len(parts) {
+		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), total-len(parts))
+	}
+	return strings.Join(parts, ", ")
+}
