@@ -1,0 +1,56 @@
+package cmd
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/view"
+	"github.com/etctl/etctl/scripts"
+)
+
+func demoNames() (names []string) {
+	for _, demo := range scripts.Demos() {
+		names = append(names, demo.Name)
+	}
+	return names
+}
+
+func newDemo() *cobra.Command {
+	var flags worldFlags
+	c := &cobra.Command{
+		Use:     "demo [NAME]",
+		Short:   "Run a commented example; with no name, the tour and then the list",
+		Example: "  etctl demo\n  etctl demo pool",
+		Args:    cobra.MaximumNArgs(1),
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return demoNames(), cobra.ShellCompDirectiveNoFileComp
+		},
+		RunE: action(func(ctx context.Context, args []string) error {
+			name := scripts.Tour
+			if len(args) > 0 {
+				name = strings.TrimSuffix(strings.ToLower(args[0]), ".et")
+			}
+			if _, err := scripts.Files.ReadFile(name + ".et"); err != nil {
+				return &repl.InputError{Err: &engine.UnknownError{What: "demo", Name: name, Known: demoNames()}}
+			}
+			return flags.withSession(nil, func(s *repl.Session, console *repl.Console) error {
+				s.UseEmbedded(scripts.Files)
+				if err := s.Narrate(ctx, name+".et"); err != nil || len(args) > 0 {
+					return err
+				}
+				list := view.Map([]string{"demo", "shows"}, scripts.Demos(), func(d scripts.Demo) view.Row {
+					return view.Row{engine.String(d.Name), engine.String(d.Title)}
+				})
+				list.Apart = true
+				return console.Printer.Print(ctx, view.Options{Format: console.Format}, list,
+					view.Note("Run one with: etctl demo NAME. Try your own case with: etctl repl"))
+			})
+		}),
+	}
+	flags.add(c)
+	return c
+}

@@ -1,0 +1,127 @@
+// Package cmd is etctl's command line: flags and wiring.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// errDiffer ends diff and compare with status 1, after they have said why.
+var errDiffer = errors.New("they differ")
+
+// A failure is an error of a command that was used correctly. Any other error
+// is cobra's, or a flag's.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// Main runs the program and returns its exit status.
+func Main(args []string) int {
+	root := newRoot()
+	root.SetArgs(args)
+	output := &checkedOutput{}
+	root.SetOut(output)
+	command, err := root.ExecuteC()
+	if err == nil && output.err != nil {
+		err = failure{&view.WriteError{Err: output.err}}
+	}
+	status := statusOf(err)
+	if status != exitDone && !errors.Is(err, errDiffer) {
+		lines := repl.ErrorLines(err)
+		if !errors.As(err, new(failure)) {
+			lines = append(lines, view.Styled(view.Faint, fmt.Sprintf("See %s --help.", command.CommandPath())))
+		}
+		newPrinter().Warn(lines...)
+	}
+	return status
+}
+
+// checkedOutput is standard output for cobra, which drops some write errors.
+type checkedOutput struct{ err error }
+
+func (o *checkedOutput) Write(b []byte) (n int, err error) {
+	if n, err = os.Stdout.Write(b); err != nil {
+		o.err = err
+	}
+	return n, err
+}
+
+func statusOf(err error) int {
+	switch {
+	case err == nil, errors.Is(err, repl.ErrQuit), closedPipe(err):
+		return exitDone
+	case errors.Is(err, repl.ErrInterrupted), errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case !errors.As(err, new(failure)):
+		return exitUsage
+	case errors.As(err, new(*repl.InputError)) && !errors.As(err, new(*repl.Error)):
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// closedPipe reports whether the reader of the output has gone, as head does.
+// Windows has two errors of its own for that, which both mention the pipe.
+func closedPipe(err error) bool {
+	var write *view.WriteError
+	return errors.As(err, &write) && (errors.Is(err, syscall.EPIPE) || strings.Contains(write.Error(), "pipe"))
+}
+
+// action makes the body of a command. Its context ends at Ctrl-C.
+func action(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		// Ignoring SIGPIPE turns it into a write error, so that files are still completed.
+		signal.Ignore(syscall.SIGPIPE)
+		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
+		defer stop()
+		if err := body(ctx, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	cobra.EnableCaseInsensitive = true
+	cobra.MousetrapHelpText = "" // a double click on Windows opens the prompt
+	root := newRepl()
+	root.Use, root.Args, root.ValidArgsFunction = "etctl", nil, nil
+	root.Short = "See the order in which an ET-style entity engine makes its calls"
+	root.Long = "etctl drives an entity engine modelled on ET, the C# game framework. Build entity trees, step ticks,\n" +
+		"publish events, save and restore trees, and see why it happened.\n\n" +
+		"With no command it opens the prompt. Start with: etctl demo"
+	root.Example, root.Version = "", version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.AddCommand(newRepl(), newRun(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
+		Use: "version", Short: "Show the version", Args: cobra.NoArgs,
+		Run: func(command *cobra.Command, _ []string) { command.Println("etctl version", root.Version) },
+	})
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

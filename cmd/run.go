@@ -1,0 +1,131 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// withSession runs work in a new session, and ends that properly whatever happens.
+func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *repl.Console) error) error {
+	console := f.console()
+	s, err := repl.NewSession(console, f.settings)
+	if err != nil {
+		return &repl.InputError{Err: err}
+	}
+	for _, input := range inputs {
+		if store.SameFile(input, f.traceFile) {
+			return &repl.InputError{Err: fmt.Errorf("%s is both an input and the --trace-file; give the trace another name", input)}
+		}
+	}
+	if f.traceFile != "" {
+		if err := s.TraceTo(f.traceFile); err != nil {
+			return &repl.InputError{Err: err}
+		}
+	}
+	err = work(s, console)
+	closeErr := s.Close()
+	switch {
+	case statusOf(err) != exitDone:
+		return err
+	case closeErr == nil && f.strict && !closedPipe(err):
+		return s.Unclaimed()
+	}
+	return closeErr
+}
+
+func runFiles(ctx context.Context, s *repl.Session, paths []string) (err error) {
+	for _, path := range paths {
+		if path == "-" {
+			err = repl.RunStream(ctx, s, os.Stdin)
+		} else {
+			err = s.RunFile(ctx, path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func runLines(ctx context.Context, x repl.Executor, lines []string) error {
+	for i, text := range lines {
+		if err := x.Execute(ctx, repl.Line{Text: text, At: engine.Source{File: "-e", Line: i + 1}}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addLines(c *cobra.Command, lines *[]string, usage string) {
+	c.Flags().StringArrayVarP(lines, "execute", "e", nil, usage)
+}
+
+func newRun() *cobra.Command {
+	var flags worldFlags
+	var lines []string
+	c := &cobra.Command{
+		Use:               "run FILE... [-e COMMAND]...",
+		Short:             "Run command files (.et) and load modules (.star), then each -e",
+		Long:              "Run command files (.et) and load modules (.star), in order, then each -e. A FILE of - is standard input.",
+		Example:           "  etctl run model.star bug.et -e tree\n  etctl run bug.et --queue safe --trace-file trace.json",
+		ValidArgsFunction: files("et", "star"),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args)+len(lines) == 0 {
+				return errors.New("run needs a FILE, or -e COMMAND")
+			}
+			return nil
+		},
+		RunE: action(func(ctx context.Context, args []string) error {
+			return flags.withSession(args, func(s *repl.Session, _ *repl.Console) error {
+				if err := runFiles(ctx, s, args); err != nil {
+					return err
+				}
+				return runLines(ctx, s, lines)
+			})
+		}),
+	}
+	flags.add(c)
+	addLines(c, &lines, "run `COMMAND` after the files; may be repeated")
+	return c
+}
+
+func newRepl() *cobra.Command {
+	var flags worldFlags
+	c := &cobra.Command{
+		Use:               "repl [FILE...]",
+		Short:             "Open the prompt, after running the files",
+		Long:              "Open the prompt, after running the files. Piped input runs as a script.",
+		Example:           "  etctl repl\n  etctl repl model.star --profile et8",
+		ValidArgsFunction: files("et", "star"),
+		RunE: action(func(ctx context.Context, args []string) error {
+			return flags.withSession(args, func(s *repl.Session, console *repl.Console) error {
+				if !interactive() {
+					return runFiles(ctx, s, append(args, "-"))
+				}
+				// The world that a failing file leaves is worth looking at.
+				if err := runFiles(ctx, s, args); errors.Is(err, repl.ErrQuit) || statusOf(failure{err}) == exitUsage {
+					return err
+				} else if err != nil {
+					console.Printer.Warn(repl.ErrorLines(err)...)
+				}
+				prompt, err := repl.NewPrompt(s, console.Printer)
+				if err != nil {
+					return err
+				}
+				console.Printer.Warn(view.Styled(view.Faint, "Type help to begin. Tab completes, Ctrl-C stops a command, and quit leaves."))
+				return prompt.Run(context.WithoutCancel(ctx))
+			})
+		}),
+	}
+	flags.add(c)
+	return c
+}
