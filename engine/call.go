@@ -1,8 +1,11 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 )
 
 // A Call is a running system, handler or callback.
@@ -16,123 +19,142 @@ type Call struct {
 // slice is good until the next call starts or ends.
 func (w *World) Calls() []Call { return w.calls }
 
-// direct reports whether the outermost call has no frame. See [pass.framed].
-func (w *World) direct() bool { return w.pass.active && !w.pass.framed && w.pass.at >= 0 }
-
-func (w *World) depth() int {
-	if w.direct() {
-		return len(w.calls) + 1
-	}
-	return len(w.calls)
-}
-
 // Self is the entity of the innermost running system. It is zero if none runs.
 func (w *World) Self() Entity {
 	for i := len(w.calls) - 1; i >= 0; i-- {
-		if call := &w.calls[i]; call.System.Type != nil {
+		if call := w.callAt(i); call.System.Type != nil {
 			return call.Entity
 		}
-	}
-	if w.direct() {
-		return w.visited()
 	}
 	return Entity{}
 }
 
-// runSystems runs all of e's systems for a phase, even if one disposes e.
-func (w *World) runSystems(e Entity, phase Phase) {
-	for i, s := range e.page.typ.systems[phase] {
-		if w.enter(s, e) {
-			w.invoke(e, phase, i)
-			w.leave()
-		}
+// callAt fills in the blank frame that stands for all the direct calls of a pass.
+func (w *World) callAt(depth int) Call {
+	if call := w.calls[depth]; call.System != nil {
+		return call
+	}
+	e := w.visited()
+	return Call{e.page.typ.systems[w.pass.phase][0], e}
+}
+
+// updatePlainDepth follows a change of the limit, the observers, the halt or the stack.
+func (w *World) updatePlainDepth() {
+	if w.plainDepth = min(w.options.Limits.Nesting, cap(w.calls)); w.hooks.any || w.halt != nil {
+		w.plainDepth = 0
 	}
 }
 
-func (w *World) invoke(e Entity, phase Phase, system int) {
-	holds, returned := w.holds, false
-	defer func() {
-		if !returned {
-			w.rescue(recover(), holds)
-		}
-	}()
-	e.page.typ.data.invoke(e, phase, system)
-	returned = true
-}
-
-// enter opens a frame, and reports whether the call may go ahead. If so, the
-// caller must leave it.
-func (w *World) enter(s *System, e Entity) bool {
-	if w.careful || len(w.calls)+1 >= w.options.Limits.Nesting {
-		return w.enterCarefully(s, e)
+// push opens the frame of a call that needs nothing more, and reports whether it
+// has. Otherwise the caller must try enter. The two are apart so that this one is inlined.
+func (w *World) push(s *System, e Entity) bool {
+	depth := len(w.calls)
+	if depth >= w.plainDepth {
+		return false
 	}
-	w.calls = append(w.calls, Call{s, e})
+	w.calls = w.calls[:depth+1]
+	w.calls[depth] = Call{s, e}
 	return true
 }
 
-func (w *World) enterCarefully(s *System, e Entity) bool {
-	if most := w.options.Limits.Nesting; w.halt == nil && w.depth() >= most {
-		w.Halt(&LimitError{LimitNesting, most})
-	}
-	if w.halt != nil {
+// enter opens the frame of any call, and reports whether the call may go ahead.
+func (w *World) enter(s *System, e Entity) bool {
+	depth := len(w.calls)
+	if w.halt != nil || (depth >= w.options.Limits.Nesting || depth == cap(w.calls)) && !w.deepen() {
 		return false
 	}
-	top := len(w.calls)
-	w.calls = append(w.calls, Call{s, e})
-	call := &w.calls[top]
-	for _, before := range w.hooks.before {
-		before(call)
+	w.calls = w.calls[:depth+1]
+	call := &w.calls[depth]
+	*call = Call{s, e}
+	if before := w.hooks.before; before != nil {
+		if before(call); w.halt != nil {
+			w.calls = w.calls[:depth]
+			return false
+		}
 	}
-	if w.halt != nil {
-		w.calls = w.calls[:top]
-		return false
-	}
-	for _, enter := range w.hooks.enter {
+	if enter := w.hooks.enter; enter != nil {
 		enter(call)
 	}
 	return true
 }
 
-func (w *World) leave() {
-	top := len(w.calls) - 1
-	for _, leave := range w.hooks.leave {
-		leave(&w.calls[top])
+// deepen makes room for one more frame, or halts at the limit.
+func (w *World) deepen() bool {
+	if most := w.options.Limits.Nesting; len(w.calls) >= most {
+		w.Halt(&LimitError{LimitNesting, most})
+		return false
 	}
-	w.calls = w.calls[:top]
+	w.calls = slices.Grow(w.calls, 1)
+	w.updatePlainDepth()
+	return true
 }
 
-// rescue reports the panic of the running call, and ends the operations that it left open.
-func (w *World) rescue(value any, holds int) {
-	w.holds = holds
+// pop closes the innermost frame.
+func (w *World) pop() {
+	if w.hooks.leave != nil {
+		w.leave()
+	}
+	w.calls = w.calls[:len(w.calls)-1]
+}
+
+//go:noinline
+func (w *World) leave() { w.hooks.leave(&w.calls[len(w.calls)-1]) }
+
+// A bound is a system with the function that calls it.
+type bound[F any] struct {
+	system *System
+	call   F
+}
+
+// runSystems runs all of e's systems for a phase, even if one disposes e.
+func (w *World) runSystems(e Entity, phase Phase) {
+	for _, b := range e.page.typ.bound[phase] {
+		w.invoke(b, e)
+	}
+}
+
+// invoke makes one call, whose failure ends there.
+func (w *World) invoke(b bound[func(Entity)], e Entity) {
+	if !w.push(b.system, e) && !w.enter(b.system, e) {
+		return
+	}
+	returned := false
+	defer func() {
+		if !returned {
+			w.rescue(recover())
+		}
+	}()
+	b.call(e)
+	returned = true
+	w.pop()
+}
+
+// rescue closes the frame of a call that has panicked with that value.
+func (w *World) rescue(value any) {
 	if value != nil { // nil is runtime.Goexit
 		w.Fail(&PanicError{value, string(debug.Stack())})
 	}
+	w.pop()
 }
 
 // Fail reports that the running system, handler or callback has failed. It
 // should return next; whoever triggered it carries on. During a halt failures
 // are not reported, as they only echo it.
 func (w *World) Fail(err error) {
-	if err == nil || w.halt != nil || w.depth() == 0 {
+	if err == nil || w.halt != nil || len(w.calls) == 0 {
 		return
 	}
-	var call Call
-	if len(w.calls) > 0 {
-		call = w.calls[len(w.calls)-1]
-	} else {
-		call.Entity = w.visited()
-		call.System = call.Entity.page.typ.systems[w.pass.phase][0]
-	}
+	call := w.callAt(len(w.calls) - 1)
 	w.log(call, err)
 	w.Notify(Notice{Kind: Failed, Entity: call.Entity, System: call.System, Err: err})
 }
 
 func (w *World) log(call Call, err error) {
-	logger := w.options.Logger
-	if logger == nil {
-		logger = slog.Default()
+	logger := cmp.Or(w.options.Logger, slog.Default())
+	if !logger.Enabled(context.Background(), slog.LevelError) {
+		return
 	}
-	attrs := []any{"system", call.System.Name, "phase", call.System.Phase, "entity", call.Entity, "tick", w.tick, "error", err}
+	attrs := []any{"system", call.System.Name, "phase", call.System.Phase.String(), "entity", call.Entity.String(), "tick", w.tick, "error", err.Error()}
 	if p, ok := err.(*PanicError); ok { //nolint:errorlint // only rescue makes one, unwrapped
 		attrs = append(attrs, "stack", p.Stack)
 	}

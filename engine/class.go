@@ -7,14 +7,14 @@ type Class[T any] struct {
 	*Type
 	schema Schema[T]
 	pages  []*[pageSize]T
-	funcs  [phaseCount][]func(*World, *T)
+	// byOwner is Type.owners with the data in place of the handles.
+	byOwner []*[pageSize]*T
 	// queues holds, for each lane, the data of its entities; nil is a tombstone.
 	queues [queueCount]queuedData[T]
 }
 
 type queuedData[T any] struct {
 	items []*T
-	// visit is the type's only system when nothing else needs doing around it.
 	visit func(*World, *T)
 }
 
@@ -51,6 +51,7 @@ func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark)
 
 func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
 	c.schema, c.fields, c.marks = schema, schema.Fields(), 0
+	_, c.zeroed = schema.(*structSchema[T])
 	for _, mark := range marks {
 		c.marks |= mark
 	}
@@ -102,12 +103,20 @@ func (c *Class[T]) Get(e Entity) *T {
 // Of returns the data of owner's component of this type, or nil if it has none.
 // The pointer lasts as long as one from [Class.Get].
 func (c *Class[T]) Of(owner Entity) *T {
-	if owner.inside() != nil && owner.page.world == c.world {
-		if h := c.owned(owner.handle()); h != 0 {
-			return c.atHandle(h)
+	if p := owner.page; p != nil && p.world == c.world && p.nodes[uint8(owner.tag)].tag == owner.tag && int(p.number) < len(c.byOwner) {
+		if owned := c.byOwner[p.number]; owned != nil {
+			return owned[uint8(owner.tag)]
 		}
 	}
 	return nil
+}
+
+func (c *Class[T]) setOwned(owner, component handle) {
+	var data *T
+	if component != 0 {
+		data = c.atHandle(component)
+	}
+	*entryOf(&c.owners, owner), *entryOf(&c.byOwner, owner) = component, data
 }
 
 // AddChild creates a child of parent. Init, which may be nil, sets its fields
@@ -149,29 +158,30 @@ func (c *Class[T]) check(field int, v Value) error {
 	return c.schema.Set(scratch, field, v)
 }
 
-// bind turns the type's tables into typed functions.
+// bind turns the type's tables into functions.
 func (c *Class[T]) bind() {
+	w := c.world
 	for phase, systems := range c.systems {
-		c.funcs[phase] = nil
+		c.bound[phase] = nil
 		for _, s := range systems {
-			fn, typed := s.fn.(func(*World, *T))
-			if !typed {
-				untyped := s.fn.(func(*World, Entity))
-				fn = func(w *World, _ *T) { untyped(w, w.Self()) }
+			var call func(Entity)
+			if typed, ok := s.fn.(func(*World, *T)); ok {
+				call = func(e Entity) { typed(w, c.at(e)) }
+			} else {
+				call = s.fn.(func(Entity))
 			}
-			c.funcs[phase] = append(c.funcs[phase], fn)
+			c.bound[phase] = append(c.bound[phase], bound[func(Entity)]{s, call})
 		}
 	}
-	for phase := range c.queues {
-		c.queues[phase].visit = func(w *World, _ *T) { w.visit() }
-		if len(c.funcs[phase]) == 1 && c.world.callsDirectly(Phase(phase)) {
-			c.queues[phase].visit = c.funcs[phase][0]
+	for phase := Start; phase.Queued(); phase++ {
+		q := &c.queues[phase]
+		if q.visit = nil; len(c.systems[phase]) == 1 && w.callsDirectly(phase) {
+			q.visit, _ = c.systems[phase][0].fn.(func(*World, *T))
+		}
+		if q.visit == nil {
+			q.visit = visitor[T](w, &c.lanes[phase], phase)
 		}
 	}
-}
-
-func (c *Class[T]) invoke(e Entity, phase Phase, system int) {
-	c.funcs[phase][system](c.world, c.at(e))
 }
 
 func (c *Class[T]) enqueue(phase Phase, e Entity) {

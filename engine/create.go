@@ -25,23 +25,20 @@ func (t *Type) Create(parent Entity, spec Spec, init func(Entity)) (Entity, erro
 
 func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool) (Entity, error) {
 	w := t.world
+	p := parent.node()
 	if w.halt != nil {
 		return Entity{}, w.halt
 	}
-	p, err := w.admit(parent, t, spec, 1)
-	if err != nil {
+	if err := w.admit(parent, t, &spec, 1, 1); err != nil {
 		return Entity{}, err
 	}
-	if err := w.admitNewcomers(t, 1); err != nil {
-		return Entity{}, err
-	}
-
 	h, reused := t.take(spec.Pooled)
-	n := w.node(h)
-	*n = node{tag: tag(w.instances)<<instanceShift | tag(uint8(h))}
+	e := Entity{w.pages[h>>pageBits], tag(w.instances)<<instanceShift | tag(uint8(h))}
 	if spec.Pooled {
-		n.tag |= pooledTag
+		e.tag |= pooledTag
 	}
+	n := &e.page.nodes[uint8(h)]
+	*n = node{tag: e.tag}
 	switch {
 	case spec.Component:
 		n.id, n.flags = p.id, isComponent
@@ -51,12 +48,11 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 	default:
 		n.id = w.ids.next()
 	}
-	e := w.ref(h)
-	if !reused {
+	if !reused && !t.zeroed {
 		t.data.fill(e)
 	}
 	w.link(parent.handle(), p, h, n)
-	w.register(h, n, t)
+	w.register(e, n)
 
 	w.holds++
 	if w.hooks.any {
@@ -85,21 +81,27 @@ func (w *World) initialize(e Entity, init func(Entity)) {
 }
 
 // admit checks that a subtree of that height, with a t on top, may hang under
-// parent, and returns parent's node.
-func (w *World) admit(parent Entity, t *Type, spec Spec, height int) (*node, error) {
-	p := parent.node()
-	if p == nil || p.state != alive || parent.page.world != w {
-		return nil, w.refuseParent(parent, t)
-	}
-	if spec != (Spec{}) {
-		if err := w.admitSpec(parent, p, t, spec); err != nil {
-			return nil, err
+// parent, and that the world can take so many new entities.
+func (w *World) admit(parent Entity, t *Type, spec *Spec, height, newcomers int) error {
+	p, limits := parent.node(), &w.options.Limits
+	switch {
+	case p == nil || p.state != alive || parent.page.world != w:
+		return w.refuseParent(parent, t)
+	case spec.Component || spec.Pooled || spec.HasID:
+		if err := w.admitSpec(parent, t, spec); err != nil {
+			return err
 		}
 	}
-	if most := w.options.Limits.Depth; int(p.depth)+height > most {
-		return nil, w.exceed(LimitDepth, most)
+	switch {
+	case int(p.depth)+height > limits.Depth:
+		return w.exceed(LimitDepth, limits.Depth)
+	case newcomers == 0:
+	case w.live-1+newcomers > limits.Entities:
+		return w.exceed(LimitEntities, limits.Entities)
+	case w.pass.generation > 0 && len(t.systems[w.pass.phase]) > 0:
+		return w.admitToPass()
 	}
-	return p, nil
+	return nil
 }
 
 func (w *World) refuseParent(parent Entity, t *Type) error {
@@ -116,7 +118,7 @@ func (w *World) refuseParent(parent Entity, t *Type) error {
 	return err
 }
 
-func (w *World) admitSpec(parent Entity, p *node, t *Type, spec Spec) error {
+func (w *World) admitSpec(parent Entity, t *Type, spec *Spec) error {
 	switch {
 	case t == w.scenes.Type && (spec.Component || spec.Pooled):
 		return errors.New("a scene cannot be a component, or pooled")
@@ -124,33 +126,29 @@ func (w *World) admitSpec(parent Entity, p *node, t *Type, spec Spec) error {
 		return errors.New("a component takes its owner's Id")
 	case spec.Component && t.owned(parent.handle()) != 0:
 		return fmt.Errorf("%v already has a %s component", parent, t.name)
-	case spec.HasID && w.childByID(parent.handle(), p, spec.ID) != 0:
+	case spec.HasID && w.childByID(parent.handle(), parent.node(), spec.ID) != 0:
 		return fmt.Errorf("%v already has a child with Id %d: %v", parent, spec.ID, parent.Child(spec.ID))
 	}
 	return nil
 }
 
-// admitNewcomers checks the limits on count more entities, with a t on top.
-func (w *World) admitNewcomers(t *Type, count int) error {
-	if most := w.options.Limits.Entities; w.live-1+count > most {
-		return w.exceed(LimitEntities, most)
-	}
-	if w.pass.generation > 0 && len(t.systems[w.pass.phase]) > 0 {
-		return w.admitToPass()
-	}
-	return nil
-}
-
 // register gives the entity the next instance number and its places in the queues.
-func (w *World) register(h handle, n *node, t *Type) {
+func (w *World) register(e Entity, n *node) {
+	t := e.page.typ
 	n.state = alive
-	if w.directory.kept {
-		w.directory.add(w, h)
-	}
 	w.instances++
 	w.live++
 	t.created++
-	for _, phase := range t.queued {
-		w.enqueue(phase, w.ref(h))
+	if w.directory.kept || len(t.queued) > 0 {
+		w.list(e)
+	}
+}
+
+func (w *World) list(e Entity) {
+	if w.directory.kept {
+		w.directory.add(w, e)
+	}
+	for _, phase := range e.page.typ.queued {
+		w.enqueue(phase, e)
 	}
 }

@@ -24,14 +24,14 @@ func (entry directoryEntry) entity(w *World) (Entity, bool) {
 	return e, w.node(entry.h).state == alive && e.Instance() == entry.instance
 }
 
-func (d *directory) add(w *World, h handle) {
+func (d *directory) add(w *World, e Entity) {
 	if len(d.entries) > 2*w.live+pageSize && d.readers == 0 {
 		d.entries = slices.DeleteFunc(d.entries, func(entry directoryEntry) bool {
 			_, live := entry.entity(w)
 			return !live
 		})
 	}
-	d.entries = append(d.entries, directoryEntry{w.instances, h})
+	d.entries = append(d.entries, directoryEntry{e.Instance(), e.handle()})
 }
 
 func (d *directory) build(w *World) {

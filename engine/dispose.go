@@ -17,6 +17,11 @@ func (e Entity) Dispose() error {
 	w := e.page.world
 	w.holds++
 	w.dispose(e, n, w.sceneOf(n.parent))
+	if w.holds == 1 && len(w.calls) == 0 {
+		w.vacate(e, n) // nothing is left that could use its fields
+	} else {
+		w.linger(e)
+	}
 	return w.release()
 }
 
@@ -35,6 +40,7 @@ func (e Entity) RemoveComponent(t *Type) error {
 }
 
 // dispose is given the scene above e, which e keeps in place of its parent.
+// The caller must then vacate e, or let it linger.
 func (w *World) dispose(e Entity, n *node, scene handle) {
 	h, t, registered := e.handle(), e.page.typ, n.state == alive
 	n.state = disposing
@@ -58,22 +64,29 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 		w.orphanChildrenInTeardown(h, scene)
 		t.pool = append(t.pool, h)
 	}
+}
+
+// linger keeps the fields of a disposed entity usable until [World.settle].
+func (w *World) linger(e Entity) {
 	w.lingering = append(w.lingering, e)
-	w.pass.attention = true
+	w.unsettled, w.pass.attention = true, true
 }
 
 func (w *World) unregister(e Entity) {
-	t := e.page.typ
 	w.live--
-	t.disposed++
-	for phase := range t.lanes {
-		if t.lanes[phase].live > 0 {
-			w.dequeue(Phase(phase), e)
+	e.page.typ.disposed++
+	if e.page.typ.lined || w.hooks.any {
+		w.unlist(e)
+	}
+}
+
+func (w *World) unlist(e Entity) {
+	for phase := Start; phase.Queued(); phase++ {
+		if e.page.typ.lanes[phase].live > 0 {
+			w.dequeue(phase, e)
 		}
 	}
-	if w.hooks.any {
-		w.Notify(Notice{Kind: Disposed, Entity: e})
-	}
+	w.Notify(Notice{Kind: Disposed, Entity: e})
 }
 
 func (w *World) disposeBelow(e Entity, n *node, scene handle) {
@@ -95,7 +108,9 @@ func (w *World) disposeList(head *handle, scene handle) {
 		if h, n := *head, w.node(*head); n.state == disposing {
 			w.unlink(h, n) // its own destroy system is disposing its parent
 		} else {
-			w.dispose(w.ref(h), n, scene)
+			e := w.ref(h)
+			w.dispose(e, n, scene)
+			w.linger(e)
 		}
 	}
 }

@@ -59,7 +59,9 @@ func (t *Type) Draft() Draft {
 	w.drafts.serial++
 	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | tag(uint8(h)), state: drafted, flags: idPending}
 	e := w.ref(h)
-	t.data.fill(e)
+	if !t.zeroed {
+		t.data.fill(e)
+	}
 	return Draft{e}
 }
 
@@ -100,7 +102,7 @@ func (d Draft) AddChild(child Draft) error {
 // AddComponent is [Draft.AddChild] for a component.
 func (d Draft) AddComponent(component Draft) error {
 	w, t := d.e.page.world, component.Type()
-	if err := w.admitSpec(d.e, d.e.node(), t, Spec{Component: true}); err != nil {
+	if err := w.admitSpec(d.e, t, &Spec{Component: true}); err != nil {
 		component.Discard()
 		if t == w.scenes.Type {
 			return err
@@ -120,6 +122,7 @@ func (d Draft) Discard() {
 		w.walk(d.e.handle(), func(h handle, _ *node) { delete(w.drafts.origins, h) })
 		w.holds++
 		w.dispose(d.e, n, 0)
+		w.linger(d.e)
 		_ = w.release() // no system ran, so a halt is the caller's to see
 	}
 }
@@ -133,16 +136,14 @@ func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
 	}
 	w, h := d.e.page.world, d.e.handle()
 	spec := Spec{Component: asComponent, ID: n.id, HasID: !asComponent && n.flags&idPending == 0}
-	if _, err := w.admit(parent, d.Type(), spec, w.height(h)); err != nil {
-		return err
-	}
-	return w.admitNewcomers(d.Type(), d.Len()+extra)
+	size, height := w.measure(h)
+	return w.admit(parent, d.Type(), &spec, height, size+extra)
 }
 
 // Len counts the drafts in d's tree.
-func (d Draft) Len() (count int) {
-	d.e.page.world.walk(d.e.handle(), func(handle, *node) { count++ })
-	return count
+func (d Draft) Len() int {
+	size, _ := d.e.page.world.measure(d.e.handle())
+	return size
 }
 
 // ReserveIDs keeps fresh Ids from ever equalling the stored ones in d's tree.
@@ -206,7 +207,7 @@ func (w *World) attach(e Entity) Entity {
 		}
 		d.instances[e.tag] = w.instances
 	}
-	w.register(h, n, e.page.typ)
+	w.register(e, n)
 	var original Entity
 	if len(d.origins) > 0 {
 		original = d.origins[h]

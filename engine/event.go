@@ -22,7 +22,7 @@ type Event struct {
 // A Topic is an [Event] that carries an E.
 type Topic[E any] struct {
 	*Event
-	funcs []func(*World, Entity, E)
+	funcs []bound[func(*World, Entity, E)]
 }
 
 // DefineEvent adds an event that carries an E, usually a small struct.
@@ -88,44 +88,57 @@ func (t *Topic[E]) bind() {
 			untyped, c := s.fn.(func(*World, Entity, Value)), newCodec(reflect.TypeFor[E]())
 			fn = func(w *World, scene Entity, event E) { untyped(w, scene, c.value(reflect.ValueOf(&event).Elem())) }
 		}
-		t.funcs = append(t.funcs, fn)
+		t.funcs = append(t.funcs, bound[func(*World, Entity, E)]{s, fn})
 	}
 }
 
 // Publish runs the event's handlers at once, in table order, in the scene of
 // from. A failing handler is reported, and the next one runs.
-func (t *Topic[E]) Publish(from Entity, event E) error {
-	w := t.world
-	if from != w.root {
-		if err := from.Check(); err != nil {
-			return err
-		}
-		if from.page.world != w {
-			return fmt.Errorf("cannot publish %s from %v: %w", t.name, from, errOtherWorld)
-		}
-		from = from.Scene()
+func (t *Topic[E]) Publish(from Entity, event E) (err error) {
+	for next := 0; next >= 0; {
+		next, err = t.deliver(next, from, event)
 	}
-	w.holds++
-	if w.hooks.any {
-		w.Notify(Notice{Kind: Published, Event: t.Event, Entity: from})
-	}
-	for i, s := range t.handlers {
-		if (s.SceneKind == "" || s.SceneKind == w.scenes.at(from).Kind) && w.enter(s, from) {
-			t.invoke(i, from, event)
-			w.leave()
-		}
-	}
-	return w.release()
+	return err
 }
 
-func (t *Topic[E]) invoke(handler int, scene Entity, event E) {
+// deliver runs the handlers from first on, under one recover. After a panic it
+// returns the handler to go on with, and otherwise -1.
+func (t *Topic[E]) deliver(first int, scene Entity, event E) (next int, err error) {
 	w := t.world
-	holds, returned := w.holds, false
+	if scene != w.root || w.hooks.any {
+		if scene, err = t.announce(scene, first == 0); err != nil {
+			return -1, err
+		}
+	}
 	defer func() {
-		if !returned {
-			w.rescue(recover(), holds)
+		if next > 0 {
+			w.rescue(recover())
 		}
 	}()
-	t.funcs[handler](w, scene, event)
-	returned = true
+	for next = first; next < len(t.funcs); {
+		h := &t.funcs[next]
+		next++
+		if s := h.system; (s.SceneKind == "" || scene.isOfKind(s.SceneKind)) && (w.push(s, scene) || w.enter(s, scene)) {
+			h.call(w, scene, event)
+			w.pop()
+		}
+	}
+	if next = -1; w.unsettled {
+		err = w.unwind()
+	}
+	return next, err
+}
+
+// announce finds the scene of from, and at the start tells the observers.
+func (ev *Event) announce(from Entity, start bool) (scene Entity, err error) {
+	if err := from.Check(); err != nil {
+		return scene, err
+	}
+	if from.page.world != ev.world {
+		return scene, fmt.Errorf("cannot publish %s from %v: %w", ev.name, from, errOtherWorld)
+	}
+	if scene = from.Scene(); start {
+		ev.world.Notify(Notice{Kind: Published, Event: ev, Entity: scene})
+	}
+	return scene, nil
 }

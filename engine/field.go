@@ -137,8 +137,7 @@ func (e Entity) Get(name string) (Value, error) {
 
 // Set writes a field by name. No change system runs.
 func (e Entity) Set(name string, v Value) error {
-	old, err := e.Get(name)
-	if err != nil {
+	if err := e.Check(); err != nil {
 		return err
 	}
 	t := e.page.typ
@@ -147,10 +146,11 @@ func (e Entity) Set(name string, v Value) error {
 			return t.fieldError(name, err)
 		}
 		v = t.data.get(e, i)
-	} else {
-		x := e.Extra(name)
+	} else if x := e.Extra(name); x != nil {
 		x.stored, x.Live = restyle(v, x.stored), nil
+	} else {
+		return t.unknownField(name, e.Extras())
 	}
-	t.world.NotifyWrite(&Write{Entity: e, Field: name, Old: old, New: v})
+	t.world.NotifyWrite(&Write{Entity: e, Field: name, Value: v})
 	return nil
 }

@@ -49,15 +49,20 @@ type idSource struct {
 }
 
 func (s *idSource) next() int64 {
+	if s.counter >= s.ceiling || s.taken != nil {
+		return s.nextCarefully()
+	}
+	s.counter++
+	return s.prefix | s.counter
+}
+
+func (s *idSource) nextCarefully() int64 {
 	for {
 		if s.counter >= s.ceiling {
 			s.readClock()
 		}
 		s.counter++
 		id := s.prefix | s.counter
-		if len(s.taken) == 0 {
-			return id
-		}
 		if _, clash := s.taken[id]; !clash {
 			return id
 		}

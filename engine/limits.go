@@ -88,7 +88,7 @@ func (e *LimitError) Error() string {
 // the world, as the next system would only hit the limit again.
 func (w *World) exceed(limit Limit, most int) error {
 	err := &LimitError{limit, most}
-	if w.depth() > 0 {
+	if len(w.calls) > 0 {
 		w.Halt(err)
 	}
 	return err

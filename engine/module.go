@@ -95,6 +95,6 @@ func (m *Module) Remove(s *System) {
 }
 
 // OnEntity is [Class.On] for code that does not know the type's data.
-func (t *Type) OnEntity(m *Module, phase Phase, fn func(w *World, self Entity)) *System {
+func (t *Type) OnEntity(m *Module, phase Phase, fn func(self Entity)) *System {
 	return m.add(&System{Phase: phase, Type: t, fn: fn})
 }

@@ -42,6 +42,6 @@ func (e Entity) CanMove(parent Entity) error {
 			return fmt.Errorf("cannot move %v under itself or its own descendant", e)
 		}
 	}
-	_, err := w.admit(parent, e.page.typ, Spec{ID: n.id, HasID: true}, w.height(e.handle()))
-	return err
+	_, height := w.measure(e.handle())
+	return w.admit(parent, e.page.typ, &Spec{ID: n.id, HasID: true}, height, 0)
 }

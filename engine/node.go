@@ -113,7 +113,7 @@ func (w *World) link(parent handle, p *node, h handle, n *node) {
 	head := &p.children
 	if n.flags&isComponent != 0 {
 		head = &p.components
-		w.pages[h>>pageBits].typ.setOwned(parent, h)
+		w.pages[h>>pageBits].typ.data.setOwned(parent, h)
 	} else if p.flags&indexed != 0 {
 		w.indexes[parent][n.id] = h
 	}
@@ -142,18 +142,20 @@ func (w *World) unlink(h handle, n *node) {
 	head := &p.children
 	if n.flags&isComponent != 0 {
 		head = &p.components
-		w.pages[h>>pageBits].typ.setOwned(n.parent, 0)
+		w.pages[h>>pageBits].typ.data.setOwned(n.parent, 0)
 	} else if p.flags&indexed != 0 {
 		delete(w.indexes[n.parent], n.id)
 	}
-	if n.next == h {
+	next, prev := n.next, n.prev
+	if next == h {
 		*head = 0
 		return
 	}
-	w.node(n.prev).next, w.node(n.next).prev = n.next, n.prev
 	if *head == h {
-		*head = n.next
+		*head = next
 	}
+	w.node(prev).next = next
+	w.node(next).prev = prev
 }
 
 // siblings yields the list that starts at first. The list must not change meanwhile.
@@ -239,14 +241,14 @@ func (w *World) walk(h handle, visit func(handle, *node)) {
 	}
 }
 
-// height counts the levels of the subtree at h, h's own included.
-func (w *World) height(h handle) int {
-	n, below := w.node(h), 0
-	for c := range w.siblings(n.components) {
-		below = max(below, w.height(c))
+// measure counts the entities of the subtree at h, and its levels, h's own included.
+func (w *World) measure(h handle) (size, height int) {
+	n := w.node(h)
+	for _, first := range [...]handle{n.components, n.children} {
+		for below := range w.siblings(first) {
+			more, levels := w.measure(below)
+			size, height = size+more, max(height, levels)
+		}
 	}
-	for c := range w.siblings(n.children) {
-		below = max(below, w.height(c))
-	}
-	return below + 1
+	return size + 1, height + 1
 }

@@ -19,10 +19,10 @@ type Observer struct {
 
 // A Write is an assignment to a field.
 type Write struct {
-	Entity   Entity
-	Field    string
-	Old, New Value
-	// InPlace marks a container that was changed, not assigned; Old is not known.
+	Entity Entity
+	Field  string
+	Value  Value
+	// InPlace marks a container that was changed, not assigned.
 	// Adds says that it was only added to.
 	InPlace, Adds bool
 }
@@ -68,15 +68,14 @@ const (
 	DoubleMarked            // Entity is a component with both marks, in a transfer
 )
 
-// hooks are the functions of all observers, sorted by purpose.
+// hooks are the functions of all observers, chained by purpose. Each is nil if no observer has it.
 type hooks struct {
 	any                  bool
 	observers            []*Observer
-	before, enter, leave []func(*Call)
-	wrote                []func(*Write)
-	notice               []func(*Notice)
-	// The values in flight live here, one per level, so that none is allocated.
-	writes  []Write
+	before, enter, leave func(*Call)
+	wrote                func(*Write)
+	notice               func(*Notice)
+	// notices holds those in flight, one per level, so that none is allocated.
 	notices []Notice
 }
 
@@ -90,23 +89,30 @@ func (w *World) Observe(o Observer) (stop func()) {
 }
 
 func (w *World) setObservers(observers []*Observer) {
-	h := hooks{any: len(observers) > 0, observers: observers, writes: w.hooks.writes, notices: w.hooks.notices}
+	h := hooks{any: len(observers) > 0, observers: observers, notices: w.hooks.notices}
 	for _, o := range observers {
-		h.before = appendHook(h.before, o.Before)
-		h.enter = appendHook(h.enter, o.Enter)
-		h.leave = appendHook(h.leave, o.Leave)
-		h.wrote = appendHook(h.wrote, o.Wrote)
-		h.notice = appendHook(h.notice, o.Notice)
+		h.before = chain(h.before, o.Before)
+		h.enter = chain(h.enter, o.Enter)
+		h.leave = chain(h.leave, o.Leave)
+		h.wrote = chain(h.wrote, o.Wrote)
+		h.notice = chain(h.notice, o.Notice)
 	}
-	w.hooks, w.careful, w.pass.attention = h, h.any || w.halt != nil, true
+	w.hooks, w.pass.attention = h, true
+	w.updatePlainDepth()
 	w.bindAll()
 }
 
-func appendHook[T any](hooks []func(*T), hook func(*T)) []func(*T) {
-	if hook == nil {
-		return hooks
+func chain[T any](first, second func(*T)) func(*T) {
+	switch {
+	case first == nil:
+		return second
+	case second == nil:
+		return first
 	}
-	return append(hooks, hook)
+	return func(v *T) {
+		first(v)
+		second(v)
+	}
 }
 
 // Observed reports whether the world has an observer.
@@ -115,20 +121,22 @@ func (w *World) Observed() bool { return w.hooks.any }
 // Notify passes a notice to the observers. Packages that extend the engine use
 // it for what only they can see.
 func (w *World) Notify(n Notice) {
-	if w.hooks.any {
-		deliver(w.hooks.notice, &w.hooks.notices, &n)
+	if w.hooks.notice != nil {
+		w.deliver(&n)
 	}
 }
 
-// NotifyWrite is [World.Notify] for a field that was written without [Entity.Set].
-func (w *World) NotifyWrite(write *Write) { deliver(w.hooks.wrote, &w.hooks.writes, write) }
+func (w *World) deliver(n *Notice) {
+	h := &w.hooks
+	top := len(h.notices)
+	h.notices = append(h.notices, *n)
+	h.notice(&h.notices[top])
+	h.notices = h.notices[:top]
+}
 
-func deliver[T any](hooks []func(*T), inFlight *[]T, value *T) {
-	top := len(*inFlight)
-	*inFlight = append(*inFlight, *value)
-	held := &(*inFlight)[top]
-	for _, hook := range hooks {
-		hook(held)
+// NotifyWrite is [World.Notify] for a field that was written without [Entity.Set].
+func (w *World) NotifyWrite(write *Write) {
+	if wrote := w.hooks.wrote; wrote != nil {
+		wrote(write)
 	}
-	*inFlight = (*inFlight)[:top]
 }

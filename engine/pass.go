@@ -7,11 +7,8 @@ type pass struct {
 	// queue, disposes an entity or halts the world sets it.
 	attention bool
 	active    bool
-	// framed is set while the visit goes through World.calls. Otherwise the
-	// type's only system was called directly, and the cursor stands for its frame.
-	framed bool
-	phase  Phase
-	run    int
+	phase     Phase
+	run       int
 	// departed is the entity being visited, once it has left the queue.
 	departed Entity
 	// generation is 0 among those who began the pass, 1 among their newcomers...
@@ -109,14 +106,15 @@ func (w *World) visitClosed(q *queue) {
 // sweepRuns goes on after the cursor until the runs end, the pass needs
 // attention, or a directly called system panics.
 func (w *World) sweepRuns(q *queue) {
-	p, holds := &w.pass, w.holds
+	p := &w.pass
+	if !w.hooks.any {
+		w.calls = append(w.calls, Call{}) // see callAt
+	}
 	defer func() {
 		if value := recover(); value != nil {
-			if p.framed {
-				panic(value) // not a system's, which its frame would have caught
-			}
-			w.rescue(value, holds)
+			w.rescue(value)
 		}
+		w.calls = w.calls[:0]
 	}()
 	runs := q.runs[:q.closed]
 	for i := p.run; i < len(runs); i++ {
@@ -133,25 +131,39 @@ func (w *World) sweepRuns(q *queue) {
 	p.run, p.at = len(runs), -1
 }
 
-// callsDirectly reports whether a pass may skip [World.visit] for a type with one system.
-func (w *World) callsDirectly(phase Phase) bool {
-	return phase != Start && !w.hooks.any && !w.awaitingStart
+// callsDirectly reports whether a pass may call a type's only system with nothing around it.
+func (w *World) callsDirectly(phase Phase) bool { return !w.hooks.any && !w.screens(phase) }
+
+// visitor returns what a pass calls for each entity of a type that it cannot call directly.
+func visitor[T any](w *World, l *lane, phase Phase) func(*World, *T) {
+	systems := l.typ.bound[phase]
+	screens := w.screens(phase) || len(systems) == 0
+	return func(w *World, _ *T) {
+		e, blank := w.ref(l.handles[w.pass.at]), len(w.calls) > 0
+		if screens && !w.screen(e, phase) {
+			return
+		}
+		w.calls = w.calls[:0]
+		for _, b := range systems {
+			w.invoke(b, e)
+		}
+		if blank {
+			w.calls = append(w.calls, Call{})
+		}
+	}
 }
 
-// visit runs the systems of the entity at the cursor, each in a frame.
-func (w *World) visit() {
-	p := &w.pass
-	e := w.visited()
-	if w.awaitingStart && e.Queued(Start) {
-		return
+// screens reports whether a pass must ask [World.screen] about each entity.
+func (w *World) screens(phase Phase) bool { return phase == Start || w.awaitingStart }
+
+// screen takes e out of a queue in which it has no more business, and reports
+// whether its systems are to run.
+func (w *World) screen(e Entity, phase Phase) bool {
+	if phase == Start || len(e.page.typ.systems[phase]) == 0 {
+		w.dequeue(phase, e)
+		w.pass.departed = Entity{}
 	}
-	if p.phase == Start || len(e.page.typ.systems[p.phase]) == 0 {
-		w.dequeue(p.phase, e)
-		p.departed = Entity{}
-	}
-	p.framed = true
-	w.runSystems(e, p.phase)
-	p.framed = false
+	return !w.awaitingStart || !e.Queued(Start)
 }
 
 // visited is the entity at the cursor.

@@ -158,21 +158,14 @@ func (w *World) runCallbacks() {
 	for len(p.waiting) > 0 && p.waiting[0].due <= w.tick && w.halt == nil {
 		next := p.waiting[0]
 		w.Notify(Notice{Kind: CallbackDue, Ticket: next.ticket})
-		if !w.enter(next.system, Entity{}) {
-			return
-		}
-		heap.Pop(&p.waiting)
-		p.pending.Add(-1)
-		w.invokeCallback(next.fn)
-		w.leave()
+		w.invoke(bound[func(Entity)]{next.system, func(Entity) {
+			// It leaves the heap only as it runs, so that one that a halt prevents still waits.
+			heap.Pop(&p.waiting)
+			p.pending.Add(-1)
+			next.fn(w)
+		}}, Entity{})
 		w.settle()
 	}
-}
-
-func (w *World) invokeCallback(fn func(*World)) {
-	holds := w.holds
-	defer func() { w.rescue(recover(), holds) }()
-	fn(w)
 }
 
 // A Pending is a callback that waits for its tick.

@@ -47,6 +47,7 @@ func (w *World) enqueue(phase Phase, e Entity) {
 	}
 	q.push(&t.lanes[phase], e)
 	t.data.enqueue(phase, e)
+	t.lined = true
 
 	if p := &w.pass; p.active && p.phase == phase {
 		p.attention = true // the lane may have moved in memory

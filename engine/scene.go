@@ -12,8 +12,8 @@ func (w *World) addRoot() Entity {
 	h, _ := w.scenes.take(false)
 	n := w.node(h)
 	*n = node{tag: tag(uint8(h))}
-	w.register(h, n, w.scenes.Type)
 	root := w.ref(h)
+	w.register(root, n)
 	*w.scenes.at(root) = scene{Name: "root", Kind: "Process"}
 	return root
 }
@@ -48,4 +48,9 @@ func (w *World) sceneOf(h handle) handle {
 		h = w.node(h).parent
 	}
 	return h
+}
+
+func (e Entity) isOfKind(kind string) bool {
+	s := e.page.world.scenes.Get(e)
+	return s != nil && s.Kind == kind
 }

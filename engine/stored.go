@@ -82,6 +82,9 @@ func (e Entity) load(field int, v Value) error {
 	if number := v.IsInt() || v.kind == KindFloat; number && (f.Form == FormLong || f.Form == FormFloat32) {
 		return nil // the declaration wins over what was read
 	}
+	if v.ref == nil && v.kind == f.Default.kind {
+		return nil // a number of the usual kind comes back as it is
+	}
 	if f.hasModel() || !t.data.get(e, field).Identical(v) {
 		k := e.keep()
 		k.originals = append(k.originals, NamedValue{f.Name, v})

@@ -23,14 +23,18 @@ const (
 
 // A Type is an entity type, whatever its data. [Class] adds typed access.
 type Type struct {
-	world *World
-	name  string
-	marks Mark
-	data  storage
+	world  *World
+	name   string
+	number int
+	marks  Mark
+	// zeroed says that zeroed data already has its defaults, and lined that an entity may be in a queue.
+	zeroed, lined bool
+	data          storage
 
 	fields     []Field
 	fieldIndex map[string]int
 	systems    [phaseCount][]*System
+	bound      [phaseCount][]bound[func(Entity)]
 	// queued lists the queues for which the type has a system now.
 	queued     []Phase
 	lanes      [queueCount]lane
@@ -50,12 +54,12 @@ type storage interface {
 	grow()
 	fill(e Entity)
 	clear(e Entity)
+	setOwned(owner, component handle)
 	get(e Entity, field int) Value
 	set(e Entity, field int, v Value) error
 	check(field int, v Value) error
 
 	bind()
-	invoke(e Entity, phase Phase, system int)
 	enqueue(phase Phase, e Entity)
 	dequeue(phase Phase, place int)
 	relist(phase Phase)
@@ -75,6 +79,7 @@ func (w *World) addType(t *Type) error {
 	}
 	w.types[t.name] = t
 	w.typeList = append(w.typeList, t)
+	t.number = len(w.typeList)
 	return nil
 }
 
@@ -108,6 +113,9 @@ func (w *World) Types() []*Type {
 
 // Name is the type's name, as documents store it.
 func (t *Type) Name() string { return t.name }
+
+// Number is a small positive number that no other type of its world has.
+func (t *Type) Number() int { return t.number }
 
 // Has reports whether the type has the mark.
 func (t *Type) Has(mark Mark) bool { return t.marks&mark != 0 }
@@ -179,13 +187,14 @@ func (t *Type) owned(owner handle) handle {
 	return 0
 }
 
-func (t *Type) setOwned(owner, component handle) {
-	i := int(owner >> pageBits)
-	for i >= len(t.owners) {
-		t.owners = append(t.owners, nil)
+// entryOf finds h's place in a table that has a page only where one is needed.
+func entryOf[T any](table *[]*[pageSize]T, h handle) *T {
+	i := int(h >> pageBits)
+	for i >= len(*table) {
+		*table = append(*table, nil)
 	}
-	if t.owners[i] == nil {
-		t.owners[i] = new([pageSize]handle)
+	if (*table)[i] == nil {
+		(*table)[i] = new([pageSize]T)
 	}
-	t.owners[i][uint8(owner)] = component
+	return &(*table)[i][uint8(h)]
 }

@@ -141,10 +141,13 @@ func (v Value) Float() float64 {
 
 // Whole returns an integer, or a double that is exactly one.
 func (v Value) Whole() (int64, bool) {
+	if v.IsInt() {
+		return int64(v.bits), true
+	}
 	if f := v.Float(); v.kind == KindFloat && f == math.Trunc(f) && math.Abs(f) < 1<<63 {
 		return int64(f), true
 	}
-	return v.Int(), v.IsInt()
+	return 0, false
 }
 
 // Text returns a string, binary data, or the description of an opaque value.

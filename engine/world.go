@@ -26,15 +26,16 @@ type Options struct {
 // A world, and every entity and type of it, belongs to one goroutine at a
 // time. Only [World.Post] and [World.Control] may be called from others.
 type World struct {
-	// pass leads the struct because every visit of an entity touches it.
 	pass  pass
 	calls []Call
-	// holds counts the operations under way. Disposed entities are released,
-	// and a halt ends, when it returns to 0.
+	// plainDepth is the depth from which a call needs more than [World.push].
+	plainDepth int
+	// holds counts the operations under way. When neither one nor a call is,
+	// disposed entities are released and a halt ends.
 	holds int
 	halt  error
-	// careful is set while a call needs more than a push onto calls.
-	careful bool
+	// unsettled is set while either of those is waiting.
+	unsettled bool
 
 	options Options
 	profile profileRules
@@ -128,6 +129,7 @@ func (w *World) Configure(o Options) (err error) {
 		}
 	}
 	w.posts.most.Store(int64(o.Limits.Callbacks))
+	w.updatePlainDepth()
 	w.ids.clock = o.Clock
 	w.ids.expire()
 	return nil
@@ -150,7 +152,7 @@ func (w *World) busy() bool { return w.ticking || w.pass.active || len(w.calls) 
 // Do runs f as one operation: the fields of entities that it disposes stay
 // usable, and a halt stays in force, until f returns.
 func (w *World) Do(f func() error) (err error) {
-	if w.holds == 0 {
+	if w.outermost() {
 		w.ids.expire()
 	}
 	w.holds++
@@ -162,20 +164,24 @@ func (w *World) Do(f func() error) (err error) {
 	return f()
 }
 
+func (w *World) outermost() bool { return w.holds|len(w.calls) == 0 }
+
 // release ends an operation, and returns the halt that it ran into, if any.
 func (w *World) release() error {
-	w.holds--
-	if w.halt == nil && len(w.lingering) == 0 {
-		return nil
+	if w.holds--; w.unsettled {
+		return w.unwind()
 	}
-	return w.unwind()
+	return nil
 }
 
 func (w *World) unwind() error {
-	if w.holds > 0 {
+	if !w.outermost() {
 		return w.halt
 	}
 	w.settle()
+	if w.unsettled = false; w.halt == nil {
+		return nil
+	}
 	return w.resume()
 }
 
@@ -185,14 +191,14 @@ func (w *World) unwind() error {
 // current pass; any other error also skips the rest of the tick.
 // Outside an operation there is nothing to halt.
 func (w *World) Halt(err error) {
-	if w.holds == 0 || err == nil {
+	if w.outermost() || err == nil {
 		return
 	}
 	if isLimit(err) {
 		w.Fail(err)
 	}
 	if w.halt == nil || !isLimit(err) {
-		w.halt, w.careful, w.pass.attention = err, true, true
+		w.halt, w.plainDepth, w.unsettled, w.pass.attention = err, 0, true, true
 	}
 }
 
@@ -203,7 +209,8 @@ func (w *World) Halted() error { return w.halt }
 // resume lifts the halt and returns it.
 func (w *World) resume() error {
 	err := w.halt
-	w.halt, w.careful = nil, w.hooks.any
+	w.halt = nil
+	w.updatePlainDepth()
 	return err
 }
 

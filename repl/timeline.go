@@ -72,7 +72,7 @@ func timeline(c *call) (result, error) {
 
 func (r *run) ticksWithRecords(f filter) (ticks []int64) {
 	for _, record := range r.recorder.Records(0) {
-		if record.Entity.Type != nil && f.passes(record) && (len(ticks) == 0 || ticks[len(ticks)-1] != record.Tick) {
+		if record.Entity.Type != nil && f.passes(&record) && (len(ticks) == 0 || ticks[len(ticks)-1] != record.Tick) {
 			ticks = append(ticks, record.Tick)
 		}
 	}
@@ -83,7 +83,7 @@ func (r *run) ticksWithRecords(f filter) (ticks []int64) {
 func (r *run) lanes(f filter) (_ []*lane, hazards []string) {
 	lanes := map[int64]*lane{}
 	for _, record := range r.recorder.Records(0) {
-		if record.Entity.Type == nil || !f.passes(record) {
+		if record.Entity.Type == nil || !f.passes(&record) {
 			continue
 		}
 		l := lanes[record.Entity.Instance]
@@ -91,7 +91,7 @@ func (r *run) lanes(f filter) (_ []*lane, hazards []string) {
 			l = &lane{who: record.Entity}
 			lanes[record.Entity.Instance] = l
 		}
-		l.add(record)
+		l.add(&record)
 		if record.Kind == trace.Hazard && !slices.Contains(hazards, record.Detail.Name) {
 			hazards = append(hazards, record.Detail.Name)
 		}

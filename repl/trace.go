@@ -119,7 +119,7 @@ func (r *run) forgottenNote(from int64) result {
 
 type numberedRecord struct {
 	seq int64
-	*trace.Record
+	trace.Record
 }
 
 // newest keeps the last rows that there is room for, and says how many it dropped.
@@ -133,7 +133,7 @@ func newest[T any](c *call, all []T) (kept []T, note result) {
 func (c *call) records(f filter, empty string) result {
 	var all []numberedRecord
 	for seq, r := range c.recorder.Records(0) {
-		if f.passes(r) {
+		if f.passes(&r) {
 			all = append(all, numberedRecord{seq, r})
 		}
 	}

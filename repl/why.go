@@ -123,9 +123,9 @@ func history(c *call) (result, error) {
 	if field == "" {
 		return c.records(filter{to: math.MaxInt64, entity: trace.WhoIs(e)}, "nothing is on record for "+e.String()), nil
 	}
-	var writes []*trace.Write
+	var writes []trace.Write
 	oldest := int64(-1)
-	for _, w := range c.recorder.Writes() {
+	for w := range c.recorder.Writes() {
 		if oldest < 0 {
 			oldest = w.Tick
 		}
@@ -140,17 +140,17 @@ func history(c *call) (result, error) {
 	if _, scripted := c.script.Declared(e.Type()); !scripted {
 		notes = append(notes, view.Note("what Go code writes is not seen here; watch sees it"))
 	}
-	rows := view.Map([]string{"tick", "old", "new", "writer", "@on", "source"}, writes, c.writeRow)
+	rows := view.Map([]string{"tick", "value", "how", "writer", "@on", "source"}, writes, c.writeRow)
 	return append(result{rows.Or(fmt.Sprintf("no write to %s of %v is on record", field, e))}, notes...), nil
 }
 
-func (c *call) writeRow(w *trace.Write) view.Row {
-	row := view.Row{number(w.Tick), w.Old, w.New, {}, {}, {}}
+func (c *call) writeRow(w trace.Write) view.Row {
+	row := view.Row{number(w.Tick), w.Value, text("assigned"), {}, {}, {}}
 	if c.drawn() {
-		row[1], row[2] = text(w.Old.Brief(60)), text(w.New.Brief(60))
+		row[1] = text(w.Value.Brief(60))
 	}
 	if w.InPlace {
-		row[1] = text("(changed in place)")
+		row[2] = text("in place")
 	}
 	switch {
 	case w.System != nil:

@@ -138,8 +138,7 @@ func (in *Inspector) entity(n *node, last, twin bool) error {
 // lastItem returns the last value of an array, or else otherwise.
 func lastItem(list, otherwise []byte) []byte {
 	if list != nil {
-		var e element
-		for rest := elementsOf(list); rest.next(&e); {
+		for e := range elementsOf(list) {
 			otherwise = e.Data
 		}
 	}
@@ -174,8 +173,7 @@ func (s *siblingSet) add(n *node) (twin bool) {
 }
 
 func (in *Inspector) fields(n *node, t *storedType, last bool) error {
-	var e element
-	for rest := elementsOf(n.doc); rest.next(&e); {
+	for e := range elementsOf(n.doc) {
 		if !isTreeKey(e.key) {
 			if err := in.findEmbedded(&e, t.Type, e.key); err != nil {
 				return err
@@ -205,8 +203,7 @@ func (in *Inspector) findEmbedded(e *element, owner string, field []byte) error 
 	if e.Type != bsoncore.TypeEmbeddedDocument && e.Type != bsoncore.TypeArray {
 		return nil
 	}
-	var inner element
-	for rest := elementsOf(e.Data); rest.next(&inner); {
+	for inner := range elementsOf(e.Data) {
 		var held node
 		if string(inner.key) == idKey && held.readID(&inner) == nil {
 			holder := in.typeNamed(fmt.Appendf(nil, "field %s of %s", field, owner))

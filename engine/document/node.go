@@ -35,9 +35,8 @@ func isTreeKey(key []byte) bool {
 func readRoot(doc []byte) (node, error) {
 	outer := node{depth: 1}
 	err := outer.read(doc)
-	var e element
 	var wrapped []byte
-	for rest := elementsOf(doc); rest.next(&e); {
+	for e := range elementsOf(doc) {
 		if string(e.key) == wrappedKey && e.Type == bsoncore.TypeEmbeddedDocument {
 			wrapped = e.Data
 		} else if key := string(e.key); key != typeKey && key != idKey {
@@ -53,8 +52,7 @@ func readRoot(doc []byte) (node, error) {
 
 func (n *node) read(doc []byte) (err error) {
 	n.doc = doc
-	var e element
-	for rest := elementsOf(doc); err == nil && rest.next(&e); {
+	for e := range elementsOf(doc) {
 		switch string(e.key) {
 		case typeKey:
 			err = n.readType(e)
@@ -65,13 +63,16 @@ func (n *node) read(doc []byte) (err error) {
 		case componentsKey:
 			err = readList(&n.components, &e)
 		}
+		if err != nil {
+			break
+		}
 	}
 	return err
 }
 
 func (n *node) readType(e element) error {
 	if e.Type == bsoncore.TypeArray { // a class hierarchy, of which the last counts
-		for rest := elementsOf(e.Data); rest.next(&e); {
+		for e = range elementsOf(e.Data) {
 		}
 	}
 	if e.Type != bsoncore.TypeString || len(e.text()) == 0 {
@@ -82,6 +83,10 @@ func (n *node) readType(e element) error {
 }
 
 func (n *node) readID(e *element) error {
+	if e.Type == bsoncore.TypeInt64 {
+		n.id, n.hasID = e.Int64(), true
+		return nil
+	}
 	v, err := e.value(0)
 	id, whole := v.Whole()
 	switch exact := v.IsInt() || max(id, -id) <= 1<<53; {
@@ -119,8 +124,9 @@ func (n *node) visitList(list []byte, key string, depth int, visit func(node) er
 	if list == nil {
 		return nil
 	}
-	var e element
-	for index, rest := 0, elementsOf(list); rest.next(&e); index++ {
+	index := -1
+	for e := range elementsOf(list) {
+		index++
 		below := node{component: key == componentsKey, depth: n.depth + 1}
 		err := below.readItem(&e, depth)
 		if err == nil {
@@ -181,8 +187,7 @@ func numbered(number int, err error) error { return fmt.Errorf("document %d: %w"
 
 // fieldsOf decodes all that an entity's document holds beside the tree.
 func fieldsOf(doc []byte) (fields []engine.NamedValue, err error) {
-	var e element
-	for rest := elementsOf(doc); rest.next(&e); {
+	for e := range elementsOf(doc) {
 		if isTreeKey(e.key) {
 			continue
 		}

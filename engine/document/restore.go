@@ -39,7 +39,7 @@ func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []e
 			}
 			ids[root.id] = i + 1
 		}
-		if err == nil {
+		if err == nil && len(docs) > 1 { // one alone is checked as it is attached
 			err = d.CanAttach(parent, false, pending)
 		}
 		if err != nil {
@@ -53,7 +53,7 @@ func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []e
 	err = w.Do(func() error {
 		for i, d := range b.trees {
 			root, err := d.Attach(parent, false)
-			if root.IsZero() { // the systems of an earlier document got in the way
+			if root.IsZero() {
 				return numbered(i+1, err)
 			}
 			roots = append(roots, root)
@@ -94,14 +94,14 @@ func (b *builder) tree(doc []byte) (node, engine.Draft, error) {
 			return root, engine.Draft{}, ErrUntyped
 		}
 	}
-	d, err := b.entity(&root, b.world.Options().Limits.Depth)
+	d, err := b.entity(root, b.world.Options().Limits.Depth)
 	if err == nil {
 		b.trees = append(b.trees, d)
 	}
 	return root, d, err
 }
 
-func (b *builder) entity(n *node, depth int) (d engine.Draft, err error) {
+func (b *builder) entity(n node, depth int) (d engine.Draft, err error) {
 	if b.last == nil || b.last.Name() != string(n.typeName) {
 		if b.last, err = b.world.DraftType(string(n.typeName)); err != nil {
 			return d, err
@@ -115,8 +115,8 @@ func (b *builder) entity(n *node, depth int) (d engine.Draft, err error) {
 		d.Replaces(b.originals[0])
 		b.originals = b.originals[1:]
 	}
-	if err = b.fields(d, n); err == nil && (n.children != nil || n.components != nil) {
-		err = b.below(d, n, depth)
+	if err = b.fields(d, n.doc); err == nil && (n.children != nil || n.components != nil) {
+		err = b.below(d, &n, depth)
 	}
 	if err != nil {
 		d.Discard()
@@ -126,7 +126,7 @@ func (b *builder) entity(n *node, depth int) (d engine.Draft, err error) {
 
 func (b *builder) below(d engine.Draft, n *node, depth int) error {
 	return n.below(depth, func(below node) error {
-		inner, err := b.entity(&below, depth)
+		inner, err := b.entity(below, depth)
 		switch {
 		case err != nil:
 			return err
@@ -137,11 +137,10 @@ func (b *builder) below(d engine.Draft, n *node, depth int) error {
 	})
 }
 
-func (b *builder) fields(d engine.Draft, n *node) error {
+func (b *builder) fields(d engine.Draft, doc []byte) error {
 	t := d.Type()
 	declared, next := t.Fields(), 0
-	var e element
-	for rest := elementsOf(n.doc); rest.next(&e); {
+	for e := range elementsOf(doc) {
 		if isTreeKey(e.key) {
 			continue
 		}

@@ -19,15 +19,12 @@ type Saved struct {
 
 // Save writes e, and below it the entities whose types are marked
 // [engine.Serialize], as one BSON document.
-func Save(e engine.Entity) (Saved, error) { return SaveTo(nil, e) }
-
-// SaveTo is [Save] that reuses the memory of buffer.
-func SaveTo(buffer []byte, e engine.Entity) (Saved, error) {
+func Save(e engine.Entity) (Saved, error) {
 	if err := e.Check(); err != nil {
 		return Saved{}, err
 	}
 	var s saver
-	doc, err := s.entity(buffer[:0], e)
+	doc, err := s.entity(make([]byte, 0, 4096), e)
 	if err != nil {
 		return Saved{}, err
 	}

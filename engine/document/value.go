@@ -51,8 +51,7 @@ func (e *element) container(level int) (engine.Value, error) {
 	}
 	var items []engine.Value
 	var pairs []engine.Pair
-	var inner element
-	for rest := elementsOf(e.Data); rest.next(&inner); {
+	for inner := range elementsOf(e.Data) {
 		v, err := inner.value(level)
 		if err != nil {
 			return v, err

@@ -1,9 +1,9 @@
 package document
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
@@ -15,36 +15,37 @@ type element struct {
 	bsoncore.Value
 }
 
-// elements is what is left to read of a document or array, without its final 0.
-type elements []byte
+// broken is the type of an element that is not one. Its Data is the rest of the document.
+const broken bsoncore.Type = 0
 
-func elementsOf(doc []byte) elements { return doc[4 : len(doc)-1] }
-
-// next reads one element into e. It reports false at the end, or where the
-// bytes are not an element; then the rest is not empty.
-func (rest *elements) next(e *element) bool {
-	b := *rest
-	if len(b) == 0 {
-		return false
+// elementsOf yields the elements of a document or an array. Unless doc is
+// validated, the last may be broken.
+func elementsOf(doc []byte) iter.Seq[element] {
+	return func(yield func(element) bool) {
+		for rest := doc[4 : len(doc)-1]; len(rest) > 0; {
+			t, start, size := bsoncore.Type(rest[0]), 2, 4
+			for start <= len(rest) && rest[start-1] != 0 { // keys are too short for bytes.IndexByte to pay
+				start++
+			}
+			if t != bsoncore.TypeInt32 && start <= len(rest) {
+				size = valueSize(t, rest[start:])
+			}
+			e := element{Value: bsoncore.Value{Type: broken, Data: rest}}
+			if size < 0 || start+size > len(rest) {
+				rest = nil
+			} else {
+				e.Type, e.key, e.Data, rest = t, rest[1:start-1], rest[start:start+size], rest[start+size:]
+			}
+			if !yield(e) {
+				return
+			}
+		}
 	}
-	end := bytes.IndexByte(b[1:], 0) + 1
-	if end == 0 {
-		return false
-	}
-	e.Type, e.key, b = bsoncore.Type(b[0]), b[1:end], b[end+1:]
-	size := valueSize(e.Type, b)
-	if size < 0 || size > len(b) {
-		return false
-	}
-	e.Data, *rest = b[:size], b[size:]
-	return true
 }
 
-// valueSize returns -1 for an unknown type or an impossible length.
+// valueSize is for all but the commonest type, int32. It returns -1 for an unknown type or an impossible length.
 func valueSize(t bsoncore.Type, b []byte) int {
 	switch t {
-	case bsoncore.TypeInt32:
-		return 4
 	case bsoncore.TypeInt64, bsoncore.TypeDouble, bsoncore.TypeDateTime, bsoncore.TypeTimestamp:
 		return 8
 	case bsoncore.TypeString, bsoncore.TypeJavaScript, bsoncore.TypeSymbol:
@@ -122,9 +123,7 @@ func (w *walk) document(doc []byte, level, objects int) error {
 		return w.fault(doc[len(doc)-1:], "a document does not end where its length says")
 	}
 	w.objects = max(w.objects, objects)
-	var e element
-	rest := elementsOf(doc)
-	for rest.next(&e) {
+	for e := range elementsOf(doc) {
 		if !validText(e.key) {
 			return w.fault(e.key, "a key is not UTF-8")
 		}
@@ -135,9 +134,6 @@ func (w *walk) document(doc []byte, level, objects int) error {
 		if err := w.value(&e, level, objects); err != nil {
 			return err
 		}
-	}
-	if len(rest) > 0 {
-		return w.fault(rest, "an element of type 0x%02x is cut short, or is not BSON", rest[0])
 	}
 	return nil
 }
@@ -155,6 +151,8 @@ func validText(b []byte) bool {
 func (w *walk) value(e *element, level, objects int) error {
 	valid := true
 	switch e.Type {
+	case broken:
+		return w.fault(e.Data, "an element of type 0x%02x is cut short, or is not BSON", e.Data[0])
 	case bsoncore.TypeEmbeddedDocument:
 		return w.document(e.Data, level+1, objects+1)
 	case bsoncore.TypeArray:
@@ -185,7 +183,7 @@ func (w *walk) value(e *element, level, objects int) error {
 	return nil
 }
 
-func validString(b []byte) bool { return b[len(b)-1] == 0 && utf8.Valid(b[4:]) }
+func validString(b []byte) bool { return b[len(b)-1] == 0 && validText(b[4:]) }
 
 // text returns the bytes of a string value.
 func (e *element) text() []byte { return e.Data[4 : len(e.Data)-1] }

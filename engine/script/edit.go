@@ -100,7 +100,7 @@ func (e *entity) lend(field string, mark byte) (starlark.Value, error) {
 // reportEdits tells the observers, as a call ends, of its edits from base on.
 func (r *Runtime) reportEdits(x *exec, base int) {
 	for _, e := range x.edits[base:] {
-		r.world.NotifyWrite(&engine.Write{Entity: e.entity, Field: e.field, New: snapshot(e.container, traceBudget), InPlace: true, Adds: !e.resets})
+		r.world.NotifyWrite(&engine.Write{Entity: e.entity, Field: e.field, Value: snapshot(e.container, traceBudget), InPlace: true, Adds: !e.resets})
 	}
 	clear(x.edits[base:])
 	x.edits = x.edits[:base]

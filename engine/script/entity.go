@@ -171,15 +171,18 @@ func (e *entity) SetField(name string, v starlark.Value) error {
 	if i < 0 || !e.ref.Usable() || r.exec.readOnly {
 		return e.setForeignField(name, v)
 	}
-	v, err := conform(e.class.fields[i].Form, v)
-	if err != nil {
-		return fmt.Errorf("%s.%s: %w", e.class.name, name, err)
+	write := &r.exec.write
+	write.Value = snapshot(v, traceBudget)
+	if form := e.class.fields[i].Form; form != engine.FormPlain || write.Value.Kind() == engine.KindOpaque {
+		var err error
+		if v, err = conform(form, v); err != nil {
+			return fmt.Errorf("%s.%s: %w", e.class.name, name, err)
+		}
+		write.Value = snapshot(v, traceBudget)
 	}
-	old := e.data.values[i]
 	e.data.values[i] = v
-	if r.world.Observed() {
-		r.world.NotifyWrite(&engine.Write{Entity: e.ref, Field: name, Old: snapshot(old, traceBudget), New: snapshot(v, traceBudget)})
-	}
+	write.Entity, write.Field = e.ref, name
+	r.world.NotifyWrite(write)
 	return nil
 }
 

@@ -132,7 +132,7 @@ func (r *Runtime) addSystem(m *engine.Module, b binding) (s *engine.System, err 
 		}
 	} else {
 		c := r.classOf(r.world.Type(b.subject))
-		s = c.typ.OnEntity(m, b.phase, func(_ *engine.World, self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
+		s = c.typ.OnEntity(m, b.phase, func(self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
 	}
 	s.Name, s.SceneKind, s.Scripted = b.fn.Name(), b.sceneKind, true
 	s.Source = definedAt(b.fn, func() engine.Source { return b.boundAt })

@@ -31,6 +31,7 @@ type declaration struct {
 	source   engine.Source
 	marks    engine.Mark
 	fields   []engine.Field
+	names    []string // of the fields, close together
 	defaults []starlark.Value
 	runtime  *Runtime
 }
@@ -119,8 +120,8 @@ func (c *class) index(name string) int {
 	if len(c.fields) > 8 {
 		return c.typ.FieldIndex(name)
 	}
-	for i := range c.fields {
-		if c.fields[i].Name == name {
+	for i, known := range c.names {
+		if len(known) == len(name) && known[len(known)-1] == name[len(name)-1] && (len(name) == 1 || known == name) {
 			return i
 		}
 	}

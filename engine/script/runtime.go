@@ -64,8 +64,10 @@ type exec struct {
 	readOnly  bool
 	deadline  uint64 // in thread.Steps
 	stopped   error
-	argument  [1]starlark.Value
-	edits     []edit
+	// Reused from call to call, and from write to write.
+	argument [1]starlark.Value
+	write    engine.Write
+	edits    []edit
 }
 
 // New prepares a world for scripts.

@@ -80,11 +80,11 @@ func (r *Record) Subject() string {
 
 // A Write is an assignment to a field, with its writer.
 type Write struct {
-	Tick     int64
-	Entity   int64
-	Field    string
-	Old, New engine.Value
-	InPlace  bool // see [engine.Write]
+	Tick    int64
+	Entity  int64
+	Field   string
+	Value   engine.Value
+	InPlace bool // see [engine.Write]
 	// System wrote it while running on Writer. If it is nil, Command did.
 	System  *engine.System
 	Writer  int64

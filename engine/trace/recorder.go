@@ -1,10 +1,6 @@
 package trace
 
-import (
-	"iter"
-
-	"github.com/etctl/etctl/engine"
-)
+import "github.com/etctl/etctl/engine"
 
 // DefaultCapacity is how many records, writes and disposed entities are kept.
 const DefaultCapacity = 100_000
@@ -14,10 +10,10 @@ type Recorder struct {
 	// Locate, if set, gives the line that the innermost scripted call has reached.
 	Locate func() engine.Source
 
-	world     *engine.World
-	stop      func()
-	records   ring[Record]
-	writes    ring[Write]
+	world *engine.World
+	stop  func()
+	archive
+	told      Record
 	listeners []func(*Record)
 	frames    []frame // parallel to World.Calls
 	command   *Command
@@ -33,6 +29,7 @@ type frame struct {
 // Watch starts recording w, between ticks.
 func Watch(w *engine.World) *Recorder {
 	r := &Recorder{world: w, ledger: newLedger()}
+	r.fieldIndex = map[string]int32{}
 	r.SetCapacity(DefaultCapacity)
 	r.stop = w.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
 	return r
@@ -47,7 +44,9 @@ func (r *Recorder) Capacity() int { return r.records.capacity }
 // SetCapacity changes the capacity, which must be positive.
 func (r *Recorder) SetCapacity(capacity int) {
 	r.records.resize(capacity)
+	r.details.resize(capacity)
 	r.writes.resize(capacity)
+	r.boxes.resize(capacity)
 	r.deaths.resize(capacity)
 }
 
@@ -65,12 +64,6 @@ func (r *Recorder) Len() int64 { return r.records.count }
 
 // Forgotten counts the oldest records, which are no longer kept.
 func (r *Recorder) Forgotten() int64 { return r.records.forgotten() }
-
-// Records yields the kept records that follow the one numbered after, with their numbers.
-func (r *Recorder) Records(after int64) iter.Seq2[int64, *Record] { return r.records.after(after) }
-
-// Writes yields the kept writes, oldest first.
-func (r *Recorder) Writes() iter.Seq2[int64, *Write] { return r.writes.after(0) }
 
 // ForgottenWrites counts the oldest writes, which are no longer kept.
 func (r *Recorder) ForgottenWrites() int64 { return r.writes.forgotten() }
@@ -101,23 +94,26 @@ func (r *Recorder) add(kind Kind, who Who, detail *Detail) {
 	if kind == Error {
 		depth--
 	}
-	record := r.records.next()
-	*record = Record{kind, int32(depth), r.world.Now(), who, r.running().System, detail}
-	r.tell(record)
+	record := Record{kind, int32(depth), r.world.Now(), who, r.running().System, detail}
+	r.keep(&record)
+	r.told = record
+	r.tell()
 }
 
-func (r *Recorder) tell(record *Record) {
+func (r *Recorder) tell() {
 	for _, listen := range r.listeners {
-		listen(record)
+		listen(&r.told)
 	}
 }
 
 func (r *Recorder) enter(c *engine.Call) {
-	record := r.records.next()
-	record.Kind, record.Depth, record.Tick = Call, int32(len(r.frames)), r.world.Now()
-	record.Entity, record.System, record.Detail = self(c), c.System, nil
-	r.tell(record)
-	r.frames = append(r.frames, frame{started: r.costOf(c.System).begin()})
+	s, instance, depth := c.System, self(c).Instance, len(r.frames)
+	r.frames = append(r.frames, frame{started: r.costOf(s).begin()})
+	*r.records.next() = keptRecord{tick: r.world.Now(), instance: instance, system: int32(s.Number()), depth: uint16(depth)}
+	if len(r.listeners) > 0 {
+		r.told = Record{Call, int32(depth), r.world.Now(), Who{s.Type, instance}, s, nil}
+		r.tell()
+	}
 }
 
 func (r *Recorder) leave(c *engine.Call) {
@@ -126,16 +122,6 @@ func (r *Recorder) leave(c *engine.Call) {
 		r.costOf(c.System).end(started)
 	}
 	r.frames = r.frames[:top]
-}
-
-func (r *Recorder) wrote(w *engine.Write) {
-	call, write := r.running(), r.writes.next()
-	write.Tick, write.Entity, write.Field = r.world.Now(), w.Entity.Instance(), w.Field
-	write.Old, write.New, write.InPlace, write.Command = w.Old, w.New, w.InPlace, r.command
-	if r.aside {
-		call = engine.Call{}
-	}
-	write.System, write.Writer = call.System, self(&call).Instance
 }
 
 func (r *Recorder) notice(n *engine.Notice) {

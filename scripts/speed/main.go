@@ -1,0 +1,141 @@
+// Speed prints the tables of docs/performance.md. Run it from the project's root.
+//
+//	go run ./scripts/speed          the benchmarks, as multiples of their floors
+//	go run ./scripts/speed -scale   the commands, at growing sizes
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A benchmark is measured beside its floor. ET's figure is 0 where it has none.
+type benchmark struct {
+	pkg, name, floor string
+	et, target       float64
+}
+
+var benchmarks = []benchmark{
+	{"engine", "Tick/1k", "Floor", 13, 1.7},
+	{"engine", "Tick/100k", "Floor", 15, 1.7},
+	{"engine", "Tick/1M", "Floor", 18, 2.6},
+	{"engine", "TickChurned", "Floor", 0, 3.5},
+	{"engine", "TickMixed", "Floor", 21, 10.5},
+	{"engine", "TickObserved", "Floor", 0, 15},
+	{"engine", "Churn", "Floor", 55, 27},
+	{"engine", "GetComponent", "Floor", 5.5, 2.2},
+	{"engine", "Publish", "Floor", 3.6, 3.5},
+	{"engine", "Save", "Floor", 990, 100},
+	{"engine", "Restore", "Floor", 1830, 260},
+	{"engine", "Memory", "", 192, 96},
+	{"repl", "StarlarkUpdate", "StarlarkCall", 0, 1.5},
+}
+
+func main() {
+	rounds := flag.Int("rounds", 7, "how often each is measured; the least counts")
+	only := flag.String("only", "", "measure only what has this in its name")
+	scale := flag.Bool("scale", false, "time the commands at growing sizes")
+	flag.Parse()
+	log.SetFlags(0)
+	folder := must(os.MkdirTemp("", "etctl-speed"))
+	defer os.RemoveAll(folder)
+	if *scale {
+		printScale(folder, *only)
+	} else {
+		printRatios(folder, *only, *rounds)
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Panic(err)
+	}
+	return v
+}
+
+func run(program string, args ...string) string {
+	out, err := exec.Command(program, args...).CombinedOutput()
+	if err != nil {
+		log.Panicf("%s %v: %v\n%s", program, args, err, out)
+	}
+	return string(out)
+}
+
+var metric = regexp.MustCompile(`([0-9.]+) (?:ns|B)/item`)
+
+func printRatios(folder, only string, rounds int) {
+	for _, pkg := range []string{"engine", "repl"} {
+		run("go", "test", "-c", "-o", filepath.Join(folder, pkg+".exe"), "./"+pkg)
+	}
+	least := map[string]float64{}
+	measure := func(pkg, name string) {
+		pattern := "^Benchmark" + strings.ReplaceAll(name, "/", "$/^") + "$"
+		out := run(filepath.Join(folder, pkg+".exe"), "-test.run=^$", "-test.benchtime=150ms", "-test.bench="+pattern)
+		if value := must(strconv.ParseFloat(metric.FindStringSubmatch(out)[1], 64)); least[name] == 0 || value < least[name] {
+			least[name] = value
+		}
+	}
+	for range rounds {
+		for _, b := range benchmarks {
+			if !strings.Contains(b.name, only) {
+				continue
+			}
+			if b.floor != "" {
+				measure(b.pkg, b.floor)
+			}
+			measure(b.pkg, b.name)
+		}
+	}
+	fmt.Print("| Benchmark | Per item | Ratio | Target | Real ET | Gain on ET |\n|---|--:|--:|--:|--:|--:|\n")
+	for _, b := range benchmarks {
+		if least[b.name] > 0 {
+			printRow(b, least[b.name], least[b.floor])
+		}
+	}
+	fmt.Printf("\nFloor: %.2f ns. Bare starlark.Call: %.0f ns.\n", least["Floor"], least["StarlarkCall"])
+	if only == "" {
+		printStartup(folder)
+	}
+}
+
+func printRow(b benchmark, value, floor float64) {
+	ratio, perItem, unit := value/floor, fmt.Sprintf("%.1f ns", value), ""
+	if b.floor == "" {
+		ratio, perItem, unit = value, fmt.Sprintf("%.0f B", value), " B"
+	}
+	verdict, et, gain := "", "", ""
+	if ratio > b.target {
+		verdict = " (missed)"
+	}
+	if b.et > 0 {
+		et, gain = fmt.Sprint(b.et, unit), fmt.Sprintf("%.1f×", b.et/ratio)
+	}
+	fmt.Printf("| `%s` | %s | %.3g%s | %v%s%s | %s | %s |\n", b.name, perItem, ratio, unit, b.target, unit, verdict, et, gain)
+}
+
+func printStartup(folder string) {
+	etctl, empty, script := filepath.Join(folder, "etctl.exe"), filepath.Join(folder, "empty.exe"), filepath.Join(folder, "empty.et")
+	must(0, os.WriteFile(empty+".go", []byte("package main\nfunc main() {}\n"), 0o600))
+	must(0, os.WriteFile(script, nil, 0o600))
+	run("go", "build", "-o", empty, empty+".go")
+	run("go", "build", "-o", etctl, ".")
+	least := [2]time.Duration{math.MaxInt64, math.MaxInt64}
+	for range 300 {
+		for i, command := range [][]string{{empty}, {etctl, "run", script}} {
+			start := time.Now()
+			run(command[0], command[1:]...)
+			least[i] = min(least[i], time.Since(start))
+		}
+	}
+	fmt.Printf("Start-up: etctl run on an empty file takes %.1f ms, %.1f times an empty Go program (target: 3).\n",
+		least[1].Seconds()*1e3, float64(least[1])/float64(least[0]))
+}
