@@ -27,11 +27,13 @@ func newCompare() *cobra.Command {
 			return nil
 		}),
 		RunE: action(func(ctx context.Context, args []string) error {
-			variants, tools := lists["queue"], flags.tools()
+			variants := lists["queue"]
 			if len(variants) < 2 {
 				variants = lists["profile"]
 			}
-			return differences(tools.Compare(ctx, flags.settings, args[0], variants))
+			return flags.withSession(args, func(s *repl.Session, _ *repl.Console) error {
+				return differences(s.Compare(ctx, flags.tools().Output, args[0], variants))
+			})
 		}),
 	}
 	for _, key := range []string{"queue", "profile"} {
@@ -47,9 +49,8 @@ func newCompare() *cobra.Command {
 			return nil
 		})
 	}
-	flags.outputFlags.add(c)
+	flags.add(c)
 	flags.addLimit(c)
-	flags.addSettings(c, "clock", "process")
 	return c
 }
 

@@ -101,15 +101,14 @@ var settingUsage = map[string][2]string{
 	"process": {"N", "the process number in new Ids"},
 }
 
-func (f *worldFlags) addSettings(c *cobra.Command, keys ...string) {
-	for _, key := range keys {
-		addFlag(c, key, settingUsage[key][0], settingUsage[key][1], repl.Choices(key), func(text string) error { return f.settings.Set(key, text) })
-	}
-}
-
+// add leaves alone the flags that the command has defined in its own way.
 func (f *worldFlags) add(c *cobra.Command) {
 	f.outputFlags.add(c)
-	f.addSettings(c, "profile", "queue", "clock", "process")
+	for key, usage := range settingUsage {
+		if c.Flags().Lookup(key) == nil {
+			addFlag(c, key, usage[0], usage[1], repl.Choices(key), func(text string) error { return f.settings.Set(key, text) })
+		}
+	}
 	c.Flags().StringVar(&f.traceFile, "trace-file", "", "write every record to `FILE`: for Perfetto if it ends in .json, else as JSON Lines")
 	c.Flags().BoolVar(&f.strict, "strict", false, "fail if a system fails, or a hazard occurs, that no expect claims")
 }

@@ -66,18 +66,23 @@ func (e *UnknownError) Error() string {
 
 // Hint is the end of the message that offers the nearest spelling, or "" if none is near.
 func (e *UnknownError) Hint() string {
-	length := utf8.RuneCountInString(e.Name)
-	best, least := "", min(length/3+1, length-1, 3)+1
 	name := []rune(strings.ToLower(e.Name))
+	allowed := min((len(name)+1)/3, 3)
+	hint, least := "", 2*allowed+2
 	for _, known := range e.Known {
-		if gap := utf8.RuneCountInString(known) - length; gap >= least || -gap >= least {
+		if gap := utf8.RuneCountInString(known) - len(name); gap > allowed || -gap > allowed || known == "" {
 			continue
 		}
-		if d := editDistance(name, []rune(strings.ToLower(known))); d < least {
-			best, least = fmt.Sprintf("; did you mean %q?", known), d
+		candidate := []rune(strings.ToLower(known))
+		cost := 2 * editDistance(name, candidate)
+		if len(name) > 0 && name[0] != candidate[0] { // people seldom mistype the first letter
+			cost++
+		}
+		if cost < least {
+			hint, least = fmt.Sprintf("; did you mean %q?", known), cost
 		}
 	}
-	return best
+	return hint
 }
 
 // editDistance counts insertions, deletions, replacements and swaps of neighbours.

@@ -2,7 +2,6 @@ package repl
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,9 +26,7 @@ type activity struct {
 	failures []*failure
 	byPlace  map[failurePlace]*failure
 	last     *failure
-	// limit is the last limit that a system passed.
-	limit   error
-	hazards []*raised
+	hazards  []*raised
 	// expected, if set, is the text of the failures that an expect error waits for.
 	expected   *expectation
 	expectedIn int // how many files deep
@@ -112,9 +109,6 @@ func (a *activity) end() result {
 
 func (a *activity) addFailure(r *trace.Record) {
 	const mostKept = 20
-	if limit := (*engine.LimitError)(nil); errors.As(r.Detail.Err, &limit) {
-		a.limit = limit
-	}
 	if a.last = nil; a.expected != nil && a.expected.matches(r.Detail.Message) {
 		return
 	}
@@ -133,10 +127,6 @@ func (a *activity) addFailure(r *trace.Record) {
 	a.last.count++
 }
 
-// cutBy reports whether err is a limit that a system passed, which is that
-// system's failure and not the command's.
-func (a *activity) cutBy(err error) bool { return a.limit != nil && errors.Is(err, a.limit) }
-
 func (a *activity) addHazard(h *hazard.Hazard) {
 	if h.FromLimit && a.last != nil { // the hazard is that failure, explained
 		a.last.count--
@@ -151,7 +141,7 @@ func (a *activity) addHazard(h *hazard.Hazard) {
 // report writes the command's failures and hazards to standard error.
 func (a *activity) report() {
 	if len(a.failures)+len(a.hazards) == 0 {
-		a.limit, a.byPlace = nil, nil
+		a.byPlace = nil
 		return
 	}
 	s := a.session
@@ -165,7 +155,7 @@ func (a *activity) report() {
 		s.unclaimed.addHazard(h.Kind.Name, h.count)
 		lines = append(lines, h.lines()...)
 	}
-	a.failures, a.byPlace, a.hazards, a.limit, a.last = nil, nil, nil, nil, nil
+	a.failures, a.byPlace, a.hazards, a.last = nil, nil, nil, nil
 	s.console.Printer.Warn(lines...)
 }
 

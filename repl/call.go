@@ -250,11 +250,20 @@ func (c *call) value(text string, declaring bool) (script.Literal, error) {
 		e, err := c.reference(text)
 		return c.script.Entity(e), err
 	}
-	if narrow := width.Narrow.String(text); narrow != text || strings.ContainsAny(text, "“‘【") {
-		_, notNumber := strconv.ParseFloat(narrow, 64)
-		if first := string([]rune(text)[0]); notNumber == nil || strings.Contains("“‘【［｛＠", first) {
-			return script.Literal{}, fmt.Errorf("%s looks mistyped%s; if it is meant as text, put it in ASCII quotes", text, script.FullWidthHint(text))
-		}
+	if mistyped(text) {
+		return script.Literal{}, fmt.Errorf("%s looks mistyped%s; values are separated by spaces, and text like this needs quotes", text, script.FullWidthHint(text))
 	}
 	return script.Text(text), nil
+}
+
+// mistyped reports whether a bare string was surely meant as something else: a
+// number or a literal in full-width characters, or fields with commas between them.
+func mistyped(text string) bool {
+	narrow := width.Narrow.String(text)
+	first, rest, listed := strings.Cut(narrow, ",")
+	_, notNumber := strconv.ParseFloat(first, 64)
+	isNumber := notNumber == nil && strings.ContainsAny(first, "0123456789")
+	name, _, assigns := strings.Cut(rest, "=")
+	return listed && (isNumber && rest == "" || assigns && script.IsName(name)) || isNumber && !listed && narrow != text ||
+		strings.IndexAny(text, "“‘【［｛＠") == 0
 }

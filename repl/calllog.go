@@ -176,7 +176,7 @@ func (g *callLog) take(final bool) (blocks result) {
 		lines = lines[n:]
 	}
 	if final && g.hidden > 0 {
-		blocks = append(blocks, view.Note(fmt.Sprintf("… %s more; trace shows the last ones, and --limit 0 or --trace-file all", counted(g.hidden, "call"))))
+		blocks = append(blocks, view.Note(fmt.Sprintf("… %s; trace shows the last ones, and --limit 0 or --trace-file all", counted(g.hidden, "more call"))))
 		g.hidden = 0
 	}
 	return blocks

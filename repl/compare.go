@@ -11,6 +11,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/debug"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -85,20 +86,17 @@ func (m *comparison) follow(r *run) {
 	})
 }
 
-func (m *comparison) run(ctx context.Context, console *Console, settings Settings, path string) error {
+func (m *comparison) run(ctx context.Context, s *Session, settings Settings, path string) error {
 	if err := settings.Set(m.variant.Key, m.variant.Value); err != nil {
 		return &InputError{err}
 	}
-	s := newSession(&Console{Printer: &view.Printer{Out: io.Discard, Err: io.Discard}, Quiet: true, Progress: console.Progress})
-	s.comparison, s.files.unwritten = m, map[string][]byte{}
+	s.comparison, s.files, s.breakpoints = m, files{unwritten: map[string][]byte{}}, debug.Breakpoints{}
 	r, err := newRun(s, settings)
 	if err != nil {
 		return &InputError{err}
 	}
-	s.adopt(r, "")
-	defer s.Close()
-	var placed *Error
-	if err = s.RunFile(ctx, path); errors.As(err, &placed) && !errors.Is(err, ErrInterrupted) {
+	s.adopt(r, m.variant.Value)
+	if err = s.RunFile(ctx, path); errors.As(err, new(*Error)) && !errors.Is(err, ErrInterrupted) {
 		m.failure = err
 	} else if !errors.Is(err, ErrQuit) {
 		return err
@@ -115,12 +113,15 @@ func (m *comparison) outcome() string {
 
 // Compare runs a script under each variant, on one clock and without writing
 // anything, and shows the calls side by side from the first difference.
-func (t Tools) Compare(ctx context.Context, settings Settings, path string, variants []Variant) (differ bool, err error) {
+func (s *Session) Compare(ctx context.Context, output view.Options, path string, variants []Variant) (differ bool, err error) {
+	console, settings := s.console, s.run.initial
 	settings.pinned = settings.clock()
+	s.console = &Console{Printer: &view.Printer{Out: io.Discard, Err: io.Discard}, Quiet: true, Progress: console.Progress}
+	defer func() { s.console = console }()
 	var runs []*comparison
 	for _, v := range variants {
 		m := &comparison{variant: v, labels: map[callLabel]*callLabel{}, counts: map[string]int64{}}
-		if err := m.run(ctx, t.Console, settings, path); err != nil {
+		if err := m.run(ctx, s, settings, path); err != nil {
 			return false, err
 		}
 		runs = append(runs, m)
@@ -141,7 +142,7 @@ func (t Tools) Compare(ctx context.Context, settings Settings, path string, vari
 	if common < longest {
 		blocks = result{view.Note(fmt.Sprintf("after %s in common, they differ (tick: call)", counted(common, "call"))), sideBySide(runs, common, longest)}
 	}
-	return differ, t.Console.Printer.Print(ctx, t.Output, append(blocks, summary(runs))...)
+	return differ, console.Printer.Print(ctx, output, append(blocks, summary(runs))...)
 }
 
 func sideBySide(runs []*comparison, from, to int) view.Rows {

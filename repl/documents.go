@@ -13,7 +13,7 @@ import (
 	"github.com/etctl/etctl/repl/view"
 )
 
-// Tools are the subcommands that need no session: compare, inspect, diff and convert.
+// Tools are the subcommands that need no session: inspect, diff and convert.
 type Tools struct {
 	Console *Console
 	Output  view.Options

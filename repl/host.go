@@ -60,12 +60,19 @@ func NewGuest(w *engine.World, broadcast *view.Printer) *Guest {
 	return &Guest{s, everyone}
 }
 
-// Join attaches a console, whose Owner must be unique and not 0.
+// Join attaches a console, whose Owner must be unique and not 0. The program's
+// scenes become known by their names.
 func (g *Guest) Join(console *Console) {
 	s := g.session
 	if s.host.consoles = append(s.host.consoles, console); len(s.host.consoles) == 1 {
 		s.run.silent, s.activity.told = false, nil
 		s.run.watch()
+	}
+	for _, scene := range s.run.world.Type(engine.SceneType).Entities() {
+		name, _ := scene.Get("Name")
+		if named, _ := s.run.script.Named(name.Text()); named.Disposed() && s.run.script.CheckName(name.Text()) == nil {
+			s.run.script.Name(scene, name.Text())
+		}
 	}
 }
 

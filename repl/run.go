@@ -36,7 +36,8 @@ type run struct {
 	// suspended is the paused command, unless that is a tick.
 	suspended *suspended
 	// goal is the tick to which continue runs.
-	goal int64
+	goal        int64
+	lastFailure error // of a system
 	// lastCalls spans the records of the last command that ran systems.
 	lastCalls struct{ after, last int64 }
 }
@@ -105,7 +106,9 @@ func (r *run) watch() {
 		r.recorder.SetAside(paused)
 	}
 	r.unwatch = r.world.Observe(engine.Observer{Notice: func(n *engine.Notice) {
-		if n.Kind == engine.Restored && !n.Other.IsZero() {
+		if n.Kind == engine.Failed {
+			r.lastFailure = n.Err
+		} else if n.Kind == engine.Restored && !n.Other.IsZero() {
 			r.script.Follow(n.Other, n.Entity)
 		}
 	}})
@@ -235,10 +238,12 @@ func (r *run) conclude(err error) (blocks result, _ error) {
 	if r.paused() {
 		return r.describeStop(), nil
 	}
-	if r.suspended != nil {
+	ofTick := r.suspended == nil
+	if !ofTick {
 		blocks, r.suspended = r.suspended.blocks, nil
 	}
-	if r.session.activity.cutBy(err) {
+	// A limit that a system passed is that system's failure, and not the command's.
+	if errors.As(err, new(*engine.LimitError)) && (ofTick || errors.Is(err, r.lastFailure)) {
 		return blocks, nil
 	}
 	return blocks, err

@@ -196,7 +196,7 @@ func show(c *call) (result, error) {
 	lines := []view.Line{view.Styled(view.Strong, view.OneLine(c.label(e)))}
 	add := func(label, value string) {
 		if value != "" {
-			lines = append(lines, view.Styled(view.Faint, "  "+view.Pad(label, 12)).Add(view.Plain, view.OneLine(value)))
+			lines = append(lines, view.Styled(view.Faint, "  "+view.Pad(label, 14)).Add(view.Plain, view.OneLine(value)))
 		}
 	}
 	add("path", c.pathOf(e))

@@ -50,7 +50,9 @@ func (r *Runtime) explain(err error, base int) error {
 	case errors.As(err, &parse):
 		message := "syntax error: " + parse.Msg
 		if strings.Contains(parse.Msg, "unexpected input character") {
-			message += FullWidthHint(parse.Msg)
+			if hint := FullWidthHint(parse.Msg); hint != "" {
+				message = "syntax error: unexpected character" + hint
+			}
 		}
 		return &Error{At: sourceOf(parse.Pos), Message: message}
 	case errors.As(err, &unresolved):

@@ -1,0 +1,116 @@
+//go:build linux
+
+package cmd_test
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+)
+
+var savedAs = map[string]func(string) string{
+	"BOM":              func(s string) string { return "\ufeff" + s },
+	"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+	"trailing spaces":  func(s string) string { return strings.ReplaceAll(s, "\n", " \t \n") },
+	"tabs":             func(s string) string { return strings.ReplaceAll(s, "    ", "\t") },
+	"no final newline": strings.TrimSpace,
+	"UTF-16LE": func(s string) string {
+		return must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n")))
+	},
+	"UTF-16BE": func(s string) string {
+		return must(unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(s))
+	},
+}
+
+var chineseFiles = map[string]string{
+	"模型.STAR":  "entity(\"角色\", fields = {\"生命\": 10})\n\ndef 回血(self):\n    self.生命 += 1\n\nsystem(\"角色\", \"LateUpdate\", 回血)\n",
+	"存 档.JSON": "{\n    \"_t\": \"角色\",\n    \"_id\": 1,\n    \"生命\": 5\n}\n",
+	"主.ET":     "# 注释\nLOAD    .\\模型.STAR\nRestore \".\\存 档.JSON\" --AS 英雄\non 角色 Update\nTICK 2\nprint 英雄.生命\nshow 英雄\n",
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	outcomeOf := func(changed string, save func(string) string) outcome {
+		folder := t.TempDir()
+		for name, content := range chineseFiles {
+			if name == changed {
+				content = save(content)
+			}
+			write(folder, name, content)
+		}
+		return etctl(folder, "run", "主.ET")
+	}
+	clean := outcomeOf("", nil).want(t, 0, "\n7\n", "late_update 角色 @1  回血")
+	for name := range chineseFiles {
+		for way, save := range savedAs {
+			if got := outcomeOf(name, save); got != clean {
+				t.Errorf("%s with %s gives %v", name, way, got)
+			}
+		}
+		gbk := outcomeOf(name, func(s string) string { return must(simplifiedchinese.GBK.NewEncoder().String(s)) })
+		if gbk.status == 0 || !strings.Contains(gbk.stderr, name+":") || !strings.Contains(gbk.stderr, "save the file as UTF-8") {
+			t.Errorf("%s in GBK gives %v", name, gbk)
+		}
+	}
+	for way, save := range savedAs {
+		c := exec.Command("etctl")
+		c.Stdin = strings.NewReader(save("echo 你好\nprint 1 + 1\n"))
+		if out, err := c.CombinedOutput(); string(out) != "你好\n2\n" {
+			t.Errorf("piped input with %s gives %q, %v", way, out, err)
+		}
+	}
+}
+
+func shell(folder, script string) outcome {
+	c := exec.Command("bash", "-c", script)
+	c.Dir = folder
+	out, err := c.CombinedOutput()
+	return outcome{stdout: string(out), status: statusOf(err)}
+}
+
+func TestFailedWritesLoseNothing(t *testing.T) {
+	folder := t.TempDir()
+	write(folder, "big.et", "type A --serialize\nnew A --as a\nchild a A --count 2000\n")
+	etctl(folder, "run", "big.et", "-e", "save a big.bson").want(t, 0)
+	write(folder, "old.json", "{}")
+	// A limit on the size of files fails a write just as a full disk does.
+	for _, command := range []string{"run big.et -e 'save a old.json'", "convert big.bson old.json", "run big.et --trace-file old.json"} {
+		shell(folder, "trap '' XFSZ; ulimit -f 8; etctl "+command).want(t, 1, "cannot write old.json: file too large")
+	}
+	if read(folder, "old.json") != "{}" || len(must(filepath.Glob(filepath.Join(folder, ".etctl*")))) > 0 {
+		t.Error("the old file has changed, or a temporary one is left")
+	}
+	for _, command := range []string{"run big.et", "inspect big.bson", "demo", "version", "--help", "completion bash"} {
+		if o := shell(folder, "etctl "+command+" >/dev/full"); o.status == 0 || !strings.Contains(o.stdout, "no space left") {
+			t.Errorf("%s into a full disk gives %v", command, o)
+		}
+	}
+}
+
+func TestKilledConvertLeavesTheOldFile(t *testing.T) {
+	folder := t.TempDir()
+	write(folder, "old.json", "{}")
+	shell(folder, "ln -s /dev/stdin in.bson").want(t, 0)
+	p := start(t, folder, "etctl", "convert", "in.bson", "old.json")
+	p.send(strings.Repeat(read(recording("et6-unit.bson")), 500))
+	eventually(t, func() bool {
+		temporary := must(filepath.Glob(filepath.Join(folder, ".etctl*")))
+		return len(temporary) == 1 && read(temporary[0]) != ""
+	}, p.screen.String)
+	p.kill()
+	if read(folder, "old.json") != "{}" {
+		t.Error("the old file has changed")
+	}
+}
+
+func TestClosedPipeEndsQuietly(t *testing.T) {
+	folder := t.TempDir()
+	o := shell(folder, "set -o pipefail; etctl run -e 'type A' -e 'on A update: print(now())' -e 'new A' -e 'tick 1000000000' -q --trace-file t.json | head -1")
+	if o != (outcome{stdout: "1\n"}) || !json.Valid([]byte(read(folder, "t.json"))) {
+		t.Errorf("got %v", o)
+	}
+}

@@ -1,0 +1,105 @@
+//go:build linux
+
+package cmd_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+)
+
+const unitID = "3797762846520049665"
+
+// startMongo starts a server on loopback, and returns it with its address.
+func startMongo(t *testing.T) (*process, string) {
+	t.Helper()
+	if _, err := exec.LookPath("mongod"); err != nil && os.Getenv("ETCTL_REQUIRE_MONGO") != "" {
+		t.Fatal("mongod is required, and is not on PATH")
+	} else if err != nil {
+		t.Skip("mongod is not on PATH; docs/storage.md says how to install it")
+	}
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := listener.Addr().String()
+	must(0, listener.Close())
+	folder := t.TempDir()
+	server := start(t, folder, "mongod", "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", strings.TrimPrefix(address, "127.0.0.1:"), "--nounixsocket")
+	server.await(t, "Waiting for connections")
+	return server, address
+}
+
+func TestDatabase(t *testing.T) {
+	t.Parallel()
+	server, address := startMongo(t)
+	folder, connect := t.TempDir(), "db connect mongodb://"+address+"/game"
+	restoreFile, restoreStored := "restore "+recording("et6-unit.bson")+" --as u", "db restore Unit "+unitID+" --as u"
+
+	t.Run("one process saves and another restores", func(t *testing.T) {
+		etctl(folder, run(connect, restoreFile, "db save u", "db save u", "db list", "db list Unit")...).want(t, 0, "│ Unit ", unitID)
+		c := exec.Command("etctl", run(restoreStored, "save u back.bson")...)
+		c.Dir, c.Env = folder, append(os.Environ(), "ETCTL_MONGO_URI=mongodb://"+address+"/game")
+		if out, err := c.CombinedOutput(); err != nil || read(folder, "back.bson") != read(recording("et6-unit.bson")) {
+			t.Errorf("the bytes differ: %v\n%s", err, out)
+		}
+		etctl(folder, run(connect, "db restore Unit 5")...).want(t, 1, "no document with Id 5")
+	})
+	t.Run("collections follow the profile", func(t *testing.T) {
+		etctl(folder, each([]string{"run", "--profile", "et8"}, connect, restoreFile, "db save u", "db save u --collection Other", "db list")...).
+			want(t, 0, "│ ET.Unit ", "│ Other ")
+	})
+	t.Run("nothing is overwritten unseen", func(t *testing.T) {
+		etctl(folder, run(connect, restoreFile, "db list Unit", "set u Name=Lost", "db save u")...).want(t, 1, "has not read", "--force")
+		slow := start(t, folder, "etctl", "run", "-")
+		slow.send(connect + "\n" + restoreStored + "\nset u Name=Slow\necho read\n")
+		slow.await(t, "read\n")
+		etctl(folder, run(connect, restoreStored, `eval u.get_component("Profile").Ratio = 1.5e-7`, "db save u")...).want(t, 0)
+		slow.send("expect error 'has changed since' db save u\ndb list Unit\ndb save u --force\ndb save u\ndb list Unit\nquit\n")
+		slow.await(t, `Name="小明"`, `Name="Slow"`)
+		slow.wantExit(t, 0)
+	})
+	t.Run("replay and compare write nothing", func(t *testing.T) {
+		script := connect + "\ntype T n=0\non T update: self.n += 1\nnew T --id 1 --as t\ntick\ndb save t\ntick\ndb save t\n"
+		etctl(folder, "compare", write(folder, "db.et", script), "--queue", "drain,safe").want(t, 0)
+		etctl(folder, run(connect, "db list T")...).want(t, 0, "no documents")
+		etctl(folder, "run", "db.et", "-e", "back", "-e", "db list T").want(t, 0, "n=2")
+	})
+	t.Run("the server's limits", func(t *testing.T) {
+		etctl(folder, run(connect, "type Big s=x --serialize", "new Big --as b", "eval b.s = 'x' * 17000000", "db save b")...).want(t, 1, "16 MB")
+		etctl(folder, run(connect, "type Deep --serialize", "new Deep --as d", "eval e = [d]; [e.append(e[-1].add_child('Deep')) for _ in range(150)]", "db save d")...).
+			want(t, 1, "depth")
+	})
+	t.Run("the password goes nowhere", func(t *testing.T) {
+		client := must(mongo.Connect(options.Client().ApplyURI("mongodb://" + address)))
+		defer func() { _ = client.Disconnect(t.Context()) }()
+		user := bson.D{{Key: "createUser", Value: "bob"}, {Key: "pwd", Value: "s3cr3t"}, {Key: "roles", Value: bson.A{}}}
+		must(0, client.Database("game").RunCommand(t.Context(), user).Err())
+		uri := fmt.Sprintf("mongodb://bob:s3cr3t@%s/game", address)
+		all := etctl(folder, append(run("db connect "+uri, restoreStored, "why u", "export out.et"), "--trace-file", "t.jsonl")...).want(t, 0).String()
+		for _, wrong := range []string{strings.Replace(uri, "bob", "ann", 1), strings.Replace(uri, "s3cr3t", "s3cr3t@/", 1), uri + " " + uri} {
+			all += etctl(folder, run("db connect "+wrong)...).want(t, 1).String()
+		}
+		if all += read(folder, "out.et") + read(folder, "t.jsonl"); strings.Contains(all, "s3cr3t") {
+			t.Errorf("it is in:\n%s", all)
+		}
+		etctl(folder, "run", "out.et", "-e", "expect u.Name == 'Slow'").want(t, 0)
+	})
+	t.Run("a server that hangs or dies", func(t *testing.T) {
+		session := start(t, folder, "etctl", "run", "-")
+		session.send(connect + "\n" + restoreStored + "\necho read\n")
+		session.await(t, "read\n")
+		must(0, server.Process.Signal(syscall.SIGSTOP))
+		session.send("expect error 'does not answer' db restore Unit 5\necho hung\n")
+		session.await(t, "hung")
+		server.kill()
+		session.send("expect error 'does not answer' db save u\nexpect len(root.children) == 1\nquit\n")
+		session.wantExit(t, 0)
+		etctl(folder, run(connect)...).want(t, 1, "is the server running?")
+	})
+}

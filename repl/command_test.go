@@ -1,0 +1,136 @@
+package repl
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestReferenceIsCurrent(t *testing.T) {
+	path := filepath.Join("..", "docs", "commands.md")
+	if *update {
+		if err := os.WriteFile(path, []byte(reference()), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if have, err := os.ReadFile(path); err != nil || string(have) != reference() {
+		t.Errorf("docs/commands.md is stale (%v); run: go test ./repl -run Reference -update", err)
+	}
+}
+
+func TestEveryCommandHasHelpWithExamplesThatParse(t *testing.T) {
+	x := newTester(t)
+	for _, name := range commands().names() {
+		c := commands().byName[name]
+		if len(c.examples) == 0 || !strings.Contains(x.do("help "+name), c.examples[0]) {
+			t.Errorf("help %s has no example", name)
+		}
+		for _, example := range c.examples {
+			if parsed, err := x.run.parse(Line{Text: example}); err != nil || parsed.command != c {
+				t.Errorf("%s: %v", example, err)
+			}
+		}
+	}
+	for _, name := range hazardNames() {
+		if !strings.Contains(x.do("help "+name), "In ET:") {
+			t.Errorf("help %s does not say what ET does", name)
+		}
+	}
+}
+
+func TestWords(t *testing.T) {
+	for line, want := range map[string][]word{
+		`a  b	c # comment`:              {"a", "b", "c"},
+		`"my file.et" 'x y'`:            {`"my file.et"`, `'x y'`},
+		`"C:\saves\" b\c`:               {`"C:\saves\"`, `b\c`},
+		`N="a \" # b" L=[1, "]", (2 )]`: {`N="a \" # b"`, `L=[1, "]", (2 )]`},
+		`O'Brien Colour=#fff`:           {"O'Brien", "Colour=#fff"},
+		"甲\u3000乙":                      {"甲", "乙"},
+	} {
+		if got, err := splitWords(line); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s gives %q, %v", line, got, err)
+		}
+	}
+}
+
+var sampleWorld = []string{
+	"type Unit Hp=10 名字=x", "type Bag", "type Item Count=1", "on Unit update", "subscribe Hit",
+	"new Unit --as hero", "component hero Bag", "child hero/Bag Item --count 2",
+}
+
+func TestCompletion(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range []string{"saves/a.bson", "my model.star"} {
+		_ = os.Mkdir("saves", 0o700)
+		if err := os.WriteFile(name, nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	x := newTester(t, sampleWorld...)
+	for line, want := range map[string]string{
+		"ti":                       "tick |timeline ",
+		"db s":                     "save ",
+		"new U":                    "Unit ",
+		"new Unit --p":             "--pooled ",
+		"new Unit 名":               "名字=",
+		"set hero Hp=1 H":          "Hp=",
+		"show h":                   "hero",
+		"show hero/":               "Bag",
+		"show hero/Bag/I":          "Item[0]|Item[1]",
+		"show @":                   "@0|@1|@2|@3|@4",
+		"on Unit start,l":          "late_update|load",
+		"on Unit update: self.H":   "Hp",
+		"print len(hero.chi":       "children",
+		`eval hero.add_child("I`:   `Item"`,
+		"watch hero.H":             "Hp ",
+		"break H":                  "Hit ",
+		"break hazard ru":          "runaway ",
+		"expect error x dis":       "dispose ",
+		"tree --format m":          "markdown ",
+		"config queue s":           "safe ",
+		"restore sa":               "saves/",
+		`restore saves\`:           "a.bson ",
+		`load "my`:                 `my model.star" `,
+		"entities Item --where r":  "root",
+		"trace --phase la":         "late_update",
+		"help stale":               "stale-reference ",
+		"publish Hit target=he":    "hero",
+		"expect calls update hero": "hero",
+	} {
+		if _, got := x.Complete(Line{Text: line}); strings.Join(got, "|") != want {
+			t.Errorf("%q offers %q", line, got)
+		}
+	}
+}
+
+// FuzzLine covers the lexer, the flags, entity paths, values and completion.
+func FuzzLine(f *testing.F) {
+	for _, name := range commands().names() {
+		for _, example := range commands().byName[name].examples {
+			f.Add(example)
+		}
+	}
+	f.Add("show hero/Bag/Item[-1]/../0")
+	f.Fuzz(func(t *testing.T, line string) {
+		x := newTester(t, "config steps 10000", "config entities 100")
+		x.do(sampleWorld...)
+		x.files.unwritten = map[string][]byte{}
+		// Files and servers are not the parsers' business, and Starlark's memory cannot be bounded.
+		for _, outside := range []string{"db", "source", "load", "restore", "pin", "config", "tick", "*", "<<", "range"} {
+			if strings.Contains(strings.ToLower(line), outside) {
+				return
+			}
+		}
+		x.Complete(Line{Text: line, Folder: "no such folder"})
+		before := x.do("entities --format json")
+		err := x.try(line)
+		if err != nil && strings.Contains(err.Error(), "etctl has a fault") {
+			t.Fatal(err)
+		}
+		if c, _, _ := commands().find(line); err != nil && c != nil && !c.raw && x.do("entities --format json") != before {
+			t.Fatalf("%v, and yet the world changed", err)
+		}
+	})
+}

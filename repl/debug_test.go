@@ -1,0 +1,179 @@
+package repl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+)
+
+var randomActions = []string{
+	`0`, `self.add_child("A")`, `root.add_child("B", pooled = True)`, `self.dispose()`, `publish("Ping", who = self)`,
+	`fail("boom")`, `after(2, root.add_child, "A")`, `self.change()`, `self.log.append(now())`, `self.add_component("B")`,
+	`self.transfer(map1)`, `self.parent.dispose()`,
+}
+
+// randomScript draws the definitions and first entities of a run that is sure to end.
+func randomScript(t *rapid.T) []string {
+	lines := []string{
+		"config queue " + rapid.SampledFrom([]string{"drain", "counted", "ring", "safe"}).Draw(t, "queue"),
+		"config generations 4", "config nesting 5", "config entities 40",
+		"type A n=0 log=[] --serialize", "type B n=0 log=[] --transfer", "scene map1", "subscribe Ping: event.who.n += 1",
+	}
+	for _, typ := range []string{"A", "B"} {
+		for _, phase := range []string{"awake", "start", "update", "late_update", "change", "destroy", "deserialize"} {
+			if rapid.IntRange(0, 2).Draw(t, "has") > 0 {
+				lines = append(lines, fmt.Sprintf("on %s %s: self.n += 1; [%s for _ in range(int(self.n %% %d == 0))]",
+					typ, phase, rapid.SampledFrom(randomActions).Draw(t, "action"), rapid.IntRange(1, 4).Draw(t, "every")))
+			}
+		}
+	}
+	return append(lines, "new A --as first", "new B --pooled", "new A --count 2")
+}
+
+var randomMoves = []string{
+	"step", "step 3", "step 7", "next", "finish", "continue", "back", "back 4", "tick", "goto 0", "goto 1", "goto 2",
+	"break A", "break B update if self.n % 2", "break Ping", "break hazard", "watch first.n", "watch first.log", "delete all",
+	"tree", "queues", "where", "why first", "history first.n", "timeline", "stats", "entities --where n > 1",
+}
+
+func TestDebuggingNeverChangesWhatHappens(t *testing.T) {
+	const last = 5
+	rapid.Check(t, func(t *rapid.T) {
+		script := randomScript(t)
+		plain, debugged := newTester(t, script...), newTester(t, script...)
+		prelude := len(debugged.run.journal)
+		for _, move := range rapid.SliceOfN(rapid.SampledFrom(randomMoves), 1, 25).Draw(t, "moves") {
+			_ = debugged.try(move) // such as goto a tick that is yet to come
+			if len(debugged.run.journal) <= prelude && debugged.run.world.Now() == 0 {
+				// It may have gone back into the script, whose later lines are then forgotten.
+				debugged.do("delete all", "finish")
+				debugged.do(script[len(debugged.run.journal)-countMotions(debugged):]...)
+				prelude = len(debugged.run.journal)
+			}
+		}
+		debugged.do("delete all", "finish")
+		for _, x := range []*tester{debugged, plain} {
+			for goal := max(debugged.run.world.Now(), last); x.run.world.Now() < goal; {
+				x.do(fmt.Sprint("tick ", goal-x.run.world.Now()))
+			}
+		}
+		if got, want := debugged.state(), plain.state(); got != want {
+			t.Fatalf("the debugged run:\n%s\nthe plain one:\n%s", got, want)
+		}
+	})
+}
+
+func countMotions(x *tester) (n int) {
+	for _, entry := range x.run.journal {
+		if entry.Command.motion {
+			n++
+		}
+	}
+	return n
+}
+
+func TestBackUndoesAStep(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		x := newTester(t, randomScript(t)...)
+		x.do(rapid.SliceOfN(rapid.SampledFrom([]string{"step", "step 5", "next", "tick"}), 0, 4).Draw(t, "moves")...)
+		before := x.state()
+		if x.do(rapid.SampledFrom([]string{"step", "next"}).Draw(t, "step")); x.run.paused() {
+			if x.do("back"); x.state() != before {
+				t.Fatalf("got:\n%s\nwant:\n%s", x.state(), before)
+			}
+		}
+	})
+}
+
+// places drops the files and lines, which differ between a run and its export.
+var places = regexp.MustCompile(`(test|[^\s(",]*out\.et):\d+`)
+
+func TestExportReproducesTheRun(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.et")
+	moves := slices.Concat(randomMoves, []string{"set first n=2", "set first n=7", "new B", "eval first.n += 1; 1 // 0", "dispose first"})
+	rapid.Check(t, func(t *rapid.T) {
+		x := newTester(t, randomScript(t)...)
+		for _, move := range rapid.SliceOfN(rapid.SampledFrom(moves), 1, 20).Draw(t, "moves") {
+			_ = x.try(move) // such as new while paused
+		}
+		x.do("export " + path)
+		again := newTester(t, "source "+path)
+		if got, want := places.ReplaceAllString(again.state(), ""), places.ReplaceAllString(x.state(), ""); got != want {
+			t.Fatalf("the export gives:\n%s\nthe run:\n%s", got, want)
+		}
+	})
+}
+
+func TestLeavingAPauseLeaksNoGoroutine(t *testing.T) {
+	before := runtime.NumGoroutine()
+	for _, leave := range []string{"reset", "back", "goto 0", "quit"} {
+		x := newTester(t, "type A", "on A awake", `on A update: self.add_child("A")`, "new A", "step 2")
+		if !x.run.paused() || runtime.NumGoroutine() != before+1 {
+			t.Fatalf("there are %d goroutines while paused, and were %d", runtime.NumGoroutine(), before)
+		}
+		if err := x.try(leave); leave == "quit" && errors.Is(err, ErrQuit) || leave == "back" {
+			_ = x.Close()
+		}
+		if got := runtime.NumGoroutine(); got != before {
+			t.Errorf("%s left %d goroutines, from %d", leave, got, before)
+		}
+	}
+}
+
+func TestInterruptedCommandReplaysToTheSamePoint(t *testing.T) {
+	for _, endless := range []string{"tick", "eval spin(hero)", "new B --count 9000000"} {
+		x := newTester(t, "config steps 1000000000000", "type A n=0", "type B", "on B destroy",
+			"eval def bump(e): e.n += 1", "eval def spin(e): [e for _ in range(1 << 60) if bump(e)]", "on A update: spin(self)", "new A --as hero")
+		ctx, cancel := context.WithTimeout(t.Context(), 30*time.Millisecond)
+		if err := x.Execute(ctx, Line{Text: endless}); !errors.Is(err, ErrInterrupted) {
+			t.Fatalf("%s: %v", endless, err)
+		}
+		cancel()
+		x.do("on A update")
+		want := x.do("print now(), hero.n, len(find('B'))")
+		if got := x.do("step", "back", "print now(), hero.n, len(find('B'))"); !strings.HasSuffix(got, want) {
+			t.Errorf("%s: after a replay %s, and before it %s", endless, got, want)
+		}
+	}
+}
+
+func TestInterruptedReplayLeavesTheRun(t *testing.T) {
+	x := newTester(t, "type A n=0", "on A update: self.n += 1", "new A --count 1000", "tick 200")
+	ctx, cancel := context.WithCancel(t.Context())
+	old := x.run
+	time.AfterFunc(time.Millisecond, cancel)
+	if err := x.Execute(ctx, Line{Text: "back"}); !errors.Is(err, ErrInterrupted) || x.run != old {
+		t.Fatalf("got %v", err)
+	}
+	x.do("expect @1.n == 200")
+}
+
+func liveHeap() int64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMemoryStaysFlatUnderChurn(t *testing.T) {
+	x := newTester(t, "config queue ring", "config records 1000", "type A n=0", "on A start,load", "subscribe Ping",
+		`on A update: self.n += 1; root.add_child("A", pooled = now() % 2 == 0, n = 0); publish("Ping"); self.dispose()`,
+		`eval def again(f): after(1, f, f)`, "eval again(again)", "new A --count 3", "tick 3000")
+	before := liveHeap()
+	x.do("tick 30000")
+	if grown := liveHeap() - before; grown > 100<<10 {
+		t.Errorf("the heap grew by %d bytes", grown)
+	}
+	if out := x.do("why root/A[0]", "trace --tick 1"); !strings.Contains(out, "older than what is kept") || !strings.Contains(out, "no longer kept") {
+		t.Errorf("it does not say what it has forgotten:\n%s", out)
+	}
+}
