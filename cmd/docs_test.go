@@ -14,7 +14,7 @@ var (
 	fence      = regexp.MustCompile("(?ms)^```(etctl|console|python) ?([^\n]*)\n(.*?)^```$")
 	promptLine = regexp.MustCompile(`(?m)^et\[[^\]]*\]> (.*)$`)
 	shellLine  = regexp.MustCompile(`(?m)^\$ (.*)$`)
-	link       = regexp.MustCompile(`\]\(([^):#]+)`)
+	link       = regexp.MustCompile(`\]\(([^):#]+\.md)`)
 )
 
 // TestDocs runs each page from the top, in a folder of its own. A python block

@@ -16,6 +16,7 @@ import (
 var savedAs = map[string]func(string) string{
 	"BOM":              func(s string) string { return "\ufeff" + s },
 	"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+	"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 	"trailing spaces":  func(s string) string { return strings.ReplaceAll(s, "\n", " \t \n") },
 	"tabs":             func(s string) string { return strings.ReplaceAll(s, "    ", "\t") },
 	"no final newline": strings.TrimSpace,
@@ -112,5 +113,16 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 	o := shell(folder, "set -o pipefail; etctl run -e 'type A' -e 'on A update: print(now())' -e 'new A' -e 'tick 1000000000' -q --trace-file t.json | head -1")
 	if o != (outcome{stdout: "1\n"}) || !json.Valid([]byte(read(folder, "t.json"))) {
 		t.Errorf("got %v", o)
+	}
+}
+
+func TestHugeInputIsRefused(t *testing.T) {
+	folder := t.TempDir()
+	for want, c := range map[string][2]string{
+		"longer than 1 MB":             {"long.et", "echo " + strings.Repeat("x", 2<<20)},
+		"excessive nesting":            {"brackets.et", "print " + strings.Repeat("[", 400_000)},
+		"nests more than 10000 levels": {"sum.star", "x = " + strings.Repeat("1+", 400_000) + "1"},
+	} {
+		etctl(folder, "run", write(folder, c[0], c[1])).want(t, 1, c[0]+":1: ", want)
 	}
 }

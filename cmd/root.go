@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/repl"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -93,6 +94,11 @@ func action(body func(ctx context.Context, args []string) error) func(*cobra.Com
 		signal.Ignore(syscall.SIGPIPE)
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
 		defer stop()
+		for i, path := range args {
+			if strings.Contains(path, `\`) {
+				args[i] = script.Resolve("", path)
+			}
+		}
 		if err := body(ctx, args); err != nil {
 			return failure{err}
 		}

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -54,7 +55,7 @@ func (s *structSchema[T]) Set(data *T, field int, v Value) error {
 func (cs *codecs) members(t reflect.Type, prefix []int) (all []member) {
 	for i := range t.NumField() {
 		f := t.Field(i)
-		tag, index := f.Tag.Get("et"), append(prefix[:len(prefix):len(prefix)], i)
+		tag, index := f.Tag.Get("et"), append(slices.Clone(prefix), i)
 		switch {
 		case tag == "-":
 		case f.Anonymous && tag == "" && f.Type.Kind() == reflect.Struct && leafCodec(f.Type) == nil:

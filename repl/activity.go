@@ -2,6 +2,7 @@ package repl
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -50,6 +52,9 @@ type raised struct {
 	count int64
 }
 
+// isNew reports whether the hazard has not been shown before.
+func (h *raised) isNew() bool { return h.count == h.Count }
+
 func (a *activity) begin(output view.Options) {
 	a.output, a.showsCalls, a.flushed = output, !output.Quiet, time.Time{}
 	a.calls.reset(output)
@@ -80,14 +85,17 @@ func (a *activity) flushIfFull() {
 	}
 }
 
-// trickle shows the prints of a long command while it runs.
+// trickle shows the prints and the new hazards of a long command while it runs.
 func (a *activity) trickle() {
+	news := slices.ContainsFunc(a.hazards, (*raised).isNew)
 	switch {
-	case a.calls.prints == 0:
+	case a.calls.prints == 0 && !news:
 	case a.flushed.IsZero():
 		a.flushed = time.Now()
 	case time.Since(a.flushed) > patience:
-		a.flush()
+		if a.flush(); news {
+			a.report()
+		}
 	}
 }
 
@@ -171,7 +179,7 @@ func (a *activity) reportNew() {
 		a.told[place] = true
 		return told
 	})
-	a.hazards = slices.DeleteFunc(a.hazards, func(h *raised) bool { return h.count < h.Count })
+	a.hazards = slices.DeleteFunc(a.hazards, func(h *raised) bool { return !h.isNew() })
 	a.report()
 }
 
@@ -188,14 +196,18 @@ func (f *failure) lines(others bool) []view.Line {
 		return []view.Line{head.Add(view.Plain, fmt.Sprintf("%d other failures; trace --kind error lists them", f.count))}
 	}
 	r := &f.first
+	message := r.Detail.Message
+	if !errors.As(r.Detail.Err, new(*script.Error)) { // which has a place of its own
+		message = fmt.Sprintf("%v: %s", r.System.Source, message)
+	}
 	head = head.Add(view.Plain, fmt.Sprintf("%s failed (%s, tick %d%s): %s",
-		r.System.Name, trace.Role(r.System, r.Entity), r.Tick, times(f.count), r.Detail.Message))
+		r.System.Name, trace.Role(r.System, r.Entity), r.Tick, times(f.count), message))
 	return append([]view.Line{head}, backtrace(r.Detail.Err)...)
 }
 
 func (h *raised) lines() []view.Line {
 	head := view.Styled(view.Warning, "hazard "+h.Kind.Name)
-	if h.count < h.Count {
+	if !h.isNew() {
 		return []view.Line{head.Add(view.Plain, fmt.Sprintf(": again%s; hazards has the details", times(h.count)))}
 	}
 	return explainHazard(h.Hazard)

@@ -180,7 +180,7 @@ func deleteBreakpoint(c *call) (result, error) {
 	if strings.EqualFold(c.arg(0), "all") {
 		return confirm("deleted %s", counted(c.session.breakpoints.Delete(func(*debug.Breakpoint) bool { return true }), "breakpoint")), nil
 	}
-	n, err := c.count(0)
+	n, err := c.count()
 	if err != nil {
 		return nil, err
 	}

@@ -46,9 +46,10 @@ func (c *call) usageError(format string, args ...any) error {
 // would take -5 for a flag and 010 for eight.
 func (c *call) parse(text string) error {
 	if c.command.raw {
-		if c.rest = strings.TrimSpace(text); c.command.name == "print" {
-			c.rest = c.cutOutputFlags(c.rest)
+		if c.command.flagged {
+			text = c.cutOutputFlags(text)
 		}
+		c.rest = strings.TrimSpace(text)
 		if first, _, _ := cutWord(c.rest); first == "" && c.command.least > 0 {
 			return c.usageError("%s needs more", c.command.name)
 		}
@@ -176,12 +177,12 @@ func (c *call) arg(i int) string {
 	return ""
 }
 
-// count reads an optional positive argument, which is 1 by default.
-func (c *call) count(i int) (int64, error) {
-	if i >= len(c.args) {
+// count reads the argument of a command that takes [N], which is 1 by default.
+func (c *call) count() (int64, error) {
+	if len(c.args) == 0 {
 		return 1, nil
 	}
-	return parseNumber("N", c.arg(i), 1, math.MaxInt64/2)
+	return parseNumber("N", c.arg(0), 1, math.MaxInt64/2)
 }
 
 // parseNumber reads a decimal number, with or without _ between its digits.

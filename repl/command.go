@@ -22,9 +22,10 @@ type command struct {
 	details  string
 	examples []string
 	access   access
-	// raw commands get the rest of their line unsplit.
-	raw bool
-	run func(*call) (result, error)
+	// A raw command gets the rest of its line unsplit. If it is flagged, that
+	// may end in --format or --limit.
+	raw, flagged bool
+	run          func(*call) (result, error)
 
 	group       string
 	least, most int
@@ -148,8 +149,8 @@ func (t *table) find(line string) (c *command, rest string, err error) {
 	if c = t.byName[name]; c != nil {
 		return c, rest, nil
 	}
-	unknown := &engine.UnknownError{What: "command", Name: engine.String(name).Brief(60), Known: t.names()}
-	if unknown.Name = strings.Trim(unknown.Name, `"`); strings.HasPrefix(name, "db") {
+	unknown := &engine.UnknownError{What: "command", Name: briefLine(name), Known: t.names()}
+	if strings.HasPrefix(name, "db") {
 		unknown.Known = slices.DeleteFunc(unknown.Known, func(n string) bool { return !strings.HasPrefix(n, "db ") })
 	}
 	return nil, "", unknown

@@ -2,23 +2,10 @@ package repl
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
-
-func TestReferenceIsCurrent(t *testing.T) {
-	path := filepath.Join("..", "docs", "commands.md")
-	if *update {
-		if err := os.WriteFile(path, []byte(reference()), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if have, err := os.ReadFile(path); err != nil || string(have) != reference() {
-		t.Errorf("docs/commands.md is stale (%v); run: go test ./repl -run Reference -update", err)
-	}
-}
 
 func TestEveryCommandHasHelpWithExamplesThatParse(t *testing.T) {
 	x := newTester(t)

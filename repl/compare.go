@@ -95,7 +95,7 @@ func (m *comparison) run(ctx context.Context, s *Session, settings Settings, pat
 	if err != nil {
 		return &InputError{err}
 	}
-	s.adopt(r, m.variant.Value)
+	s.adopt(r, "compare")
 	if err = s.RunFile(ctx, path); errors.As(err, new(*Error)) && !errors.Is(err, ErrInterrupted) {
 		m.failure = err
 	} else if !errors.Is(err, ErrQuit) {

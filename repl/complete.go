@@ -227,7 +227,7 @@ func firstOf[T any](items iter.Seq[T], most int) iter.Seq[T] {
 func (c *completer) file() {
 	quoted := strings.HasPrefix(c.stem, `"`)
 	folder := strings.TrimPrefix(c.narrow(`"/\`), `"`)
-	entries, _ := os.ReadDir(script.Resolve(c.folder, folder+"."))
+	entries, _ := os.ReadDir(script.Resolve(c.folder, strings.ReplaceAll(folder, `\`, "/")+"."))
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case name[0] == '.' && c.stem == "", !quoted && strings.Contains(name, " "):
@@ -249,7 +249,7 @@ func (c *completer) raw(command *command, words []word, rest string) {
 		first, subject = strings.ToLower(string(words[0])), c.world.Type(string(words[0]))
 	}
 	switch name := command.name; {
-	case name == "echo":
+	case name == "echo" || name == "db connect":
 	case name == "expect" && first == "error" && len(words) > 1:
 		_, rest, _ = cutWord(rest)
 		_, rest, _ = cutWord(rest)

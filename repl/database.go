@@ -17,7 +17,7 @@ const uriVariable = "ETCTL_MONGO_URI"
 func databaseCommands() []*command {
 	collection := flag{"collection", "NAME", "the collection, in place of the profile's for the type"}
 	return []*command{{
-		name: "db connect", params: "[URI]", run: connect,
+		name: "db connect", params: "[URI]", raw: true, flagged: true, run: connect,
 		summary: "Connect to MongoDB",
 		details: "The URI's path names the database, which is " + store.DefaultDatabase + " by default. Without a URI, " + uriVariable +
 			" is used, and then the other db commands connect by themselves. The password is never shown or kept.",
@@ -63,8 +63,9 @@ func (s *Session) connected() (*store.Database, error) {
 	return s.database, nil
 }
 
+// connect is raw, so that no error can quote a piece of a password that has a space in it.
 func connect(c *call) (result, error) {
-	if err := c.session.connect(c.arg(0)); err != nil {
+	if err := c.session.connect(word(withoutComment(c.rest)).text()); err != nil {
 		return nil, err
 	}
 	return confirm("connected to %v", c.session.database), nil

@@ -31,14 +31,14 @@ func driveCommands() []*command {
 		details:  "It sees names, @7 and the globals of modules, and what it assigns stays for later lines. While paused it also sees self, and may write fields but not change the tree.",
 		examples: []string{`eval for u in find("Unit"): u.Gold += 10`, "eval after(3, hero.dispose)"},
 	}, {
-		name: "print", aliases: []string{"p"}, params: "EXPR", raw: true, access: writes, run: printValue,
+		name: "print", aliases: []string{"p"}, params: "EXPR", raw: true, flagged: true, access: writes, run: printValue,
 		summary:  "Show the value of a Starlark expression",
 		examples: []string{"print hero.Gold", "print [c.type for c in @1.components]"},
 	}}
 }
 
 func tick(c *call) (result, error) {
-	n, err := c.count(0)
+	n, err := c.count()
 	if err != nil {
 		return nil, err
 	}

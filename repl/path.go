@@ -83,6 +83,9 @@ func (r *run) Entity(instance int64) (engine.Entity, error) {
 	if last := r.world.Registered() - 1; instance > last {
 		return engine.Entity{}, fmt.Errorf("unknown entity @%d; the last one is @%d", instance, last)
 	}
+	if r.session.host.detached() { // a hotfix may still name one
+		return engine.Entity{}, fmt.Errorf("@%d is disposed", instance)
+	}
 	if life, known := r.recorder.Life(instance); known {
 		return life.Ref, nil
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
 	"github.com/etctl/etctl/engine/script"
-	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/debug"
 )
@@ -179,8 +178,7 @@ func (c *call) dispatchAs(more access) (result, error) {
 
 // journaled runs work as c's entry in the journal.
 func (c *call) journaled(stride debug.Stride, work func(debug.Plan) (result, error)) (result, error) {
-	c.record = &record{line: c.line, now: c.settings.clock(), command: &trace.Command{Text: store.Redact(c.line.Text), Source: c.line.At}}
-	c.record.command.Text = briefLine(c.record.command.Text)
+	c.record = &record{line: c.line, now: c.settings.clock(), command: &trace.Command{Text: briefLine(c.line.Text), Source: c.line.At}}
 	return c.enter(debug.Entry[*record]{Command: c.record, Stride: stride}, debug.Plan{Breakpoints: true}, work)
 }
 

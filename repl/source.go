@@ -94,10 +94,12 @@ func RunStream(ctx context.Context, x Executor, in io.Reader) error {
 	go func() {
 		defer close(lines)
 		for scanner.Scan() {
-			select {
-			case lines <- scanner.Text():
-			case <-done:
-				return
+			for text := range strings.SplitSeq(scanner.Text(), "\r") { // the scanner knows only LF and CRLF
+				select {
+				case lines <- text:
+				case <-done:
+					return
+				}
 			}
 		}
 	}()

@@ -66,7 +66,7 @@ func (c *call) stepGoal() int64 {
 }
 
 func step(c *call) (result, error) {
-	n, err := c.count(0)
+	n, err := c.count()
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +179,7 @@ func where(c *call) (result, error) {
 }
 
 func back(c *call) (result, error) {
-	n, err := c.count(0)
+	n, err := c.count()
 	if err != nil {
 		return nil, err
 	}

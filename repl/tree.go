@@ -73,6 +73,7 @@ type branch struct {
 	depth  int
 	last   bool
 	folded int
+	remedy string // what shows them
 }
 
 // A treeWalk visits parents first, and components before children.
@@ -109,7 +110,9 @@ func (w *treeWalk) visit(b branch) bool {
 	if !held.IsZero() && !w.visit(branch{entity: held, depth: next.depth, last: next.folded == 0}) {
 		return false
 	}
-	next.last = true
+	if next.last, next.remedy = true, "--limit 0 shows all"; b.depth == w.deepest {
+		next.remedy = "they are below --depth"
+	}
 	return next.folded == 0 || w.yield(next)
 }
 
@@ -145,7 +148,7 @@ func (r *run) treeLine(prefix string, b branch) view.Line {
 	e, line := b.entity, view.Styled(view.Faint, prefix)
 	switch {
 	case b.folded > 0:
-		return line.Add(view.Faint, fmt.Sprintf("… %d more", b.folded))
+		return line.Add(view.Faint, fmt.Sprintf("… %d more; %s", b.folded, b.remedy))
 	case e == r.world.Root():
 		return line.Add(view.Strong, "root").Add(view.Plain, " @0")
 	case e.IsComponent():

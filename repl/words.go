@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -62,10 +63,10 @@ func counted[T int | int64](n T, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// briefLine cuts a command to what a sentence about it has room for.
+// briefLine is a command as a sentence about it may quote it: short, and with no password.
 func briefLine(line string) string {
 	const longest = 80
-	if line = strings.TrimSpace(line); len(line) > longest {
+	if line = store.Redact(strings.TrimSpace(line)); len(line) > longest {
 		return strings.ToValidUTF8(line[:longest], "") + "…"
 	}
 	return line

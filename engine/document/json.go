@@ -240,28 +240,24 @@ func (s *jsonScanner) appendWord(b []byte) []byte {
 // copyString copies a string that quote opened, in double quotes.
 func (s *jsonScanner) copyString(quote byte) error {
 	s.out = append(s.out, '"')
-	for len(s.out) <= MaxSize {
+	for escaped := false; len(s.out) <= MaxSize; {
 		c, err := s.read()
-		if err == nil && c == '\\' {
-			if c, err = s.read(); c != '\'' {
-				s.out = append(s.out, '\\')
-			}
-			s.out = append(s.out, c)
-			continue
-		}
 		switch {
 		case err != nil:
 			return err
-		case c == quote:
-			s.out = append(s.out, '"')
-			return nil
 		case c == '\n':
 			s.line--
 			return s.errorf("a string is not closed")
+		case escaped && c == '\'': // which JSON does not escape
+			s.out = s.out[:len(s.out)-1]
+		case escaped:
+		case c == quote:
+			s.out = append(s.out, '"')
+			return nil
 		case c == '"':
 			s.out = append(s.out, '\\')
 		}
-		s.out = append(s.out, c)
+		s.out, escaped = append(s.out, c), c == '\\' && !escaped
 	}
 	return errTooLarge
 }

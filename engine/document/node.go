@@ -72,7 +72,8 @@ func (n *node) read(doc []byte) (err error) {
 
 func (n *node) readType(e element) error {
 	if e.Type == bsoncore.TypeArray { // a class hierarchy, of which the last counts
-		for e = range elementsOf(e.Data) {
+		for name := range elementsOf(e.Data) {
+			e = name
 		}
 	}
 	if e.Type != bsoncore.TypeString || len(e.text()) == 0 {

@@ -172,22 +172,18 @@ func constructUUID(name, text string) (string, error) {
 // copyRegex rewrites /pattern/options, whose first slash has been read.
 func (s *jsonScanner) copyRegex() error {
 	var pattern []byte
-	for len(pattern) < 1<<20 {
-		c, err := s.read()
-		if err == nil && c == '\\' {
-			if c, err = s.read(); c != '/' {
-				pattern = append(pattern, '\\')
-			}
-		} else if c == '/' && len(pattern) == 0 || c == '\n' {
-			break
-		} else if c == '/' {
+	for escaped := false; len(pattern) < 1<<20 && s.peek() != '\n' && (len(pattern) > 0 || s.peek() != '/'); {
+		switch c, err := s.read(); {
+		case err != nil:
+			return err
+		case c == '/' && escaped:
+			pattern[len(pattern)-1], escaped = c, false
+		case c == '/':
 			s.out = fmt.Appendf(s.out, `{"$regularExpression":{"pattern":%s,"options":"%s"}}`, quote(string(pattern)), s.appendWord(nil))
 			return nil
+		default:
+			pattern, escaped = append(pattern, c), c == '\\' && !escaped
 		}
-		if err != nil {
-			return err
-		}
-		pattern = append(pattern, c)
 	}
 	return s.errorf("unexpected '/': JSON has no comments")
 }

@@ -51,18 +51,21 @@ func snapshot(v starlark.Value, budget int) engine.Value {
 	case *declared:
 		return v.snapshot()
 	case *starlark.List, *starlark.Dict, *starlark.Set, starlark.Tuple:
-		c := copier{budget: budget}
+		c := copier{budget: budget, deepest: min(budget/4, document.MaxValueNesting)}
 		return c.copy(v)
 	}
 	return engine.Opaque("a " + v.Type())
 }
 
 type copier struct {
-	budget int
-	open   []starlark.Value // the mutable containers being copied
+	budget, deepest int
+	open            []starlark.Value // the mutable containers being copied
 }
 
-var tooMany = engine.Opaque("too many more values")
+var (
+	tooMany = engine.Opaque("too many more values")
+	tooDeep = engine.Opaque("values nested too deep")
+)
 
 func (c *copier) copy(v starlark.Value) engine.Value {
 	c.budget--
@@ -78,8 +81,8 @@ func (c *copier) copy(v starlark.Value) engine.Value {
 		return snapshot(v, 0)
 	}
 	defer func() { c.open = c.open[:len(c.open)-1] }()
-	if len(c.open) > document.MaxValueNesting {
-		return engine.Opaque(fmt.Sprintf("values nested more than %d levels deep", document.MaxValueNesting))
+	if len(c.open) > c.deepest {
+		return tooDeep
 	}
 	room := max(min(starlark.Len(v), c.budget), 0)
 	if dict, ok := v.(*starlark.Dict); ok {

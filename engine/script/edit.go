@@ -29,8 +29,19 @@ func editOf(method string) byte {
 	return 0
 }
 
-func markEdits(root syntax.Node) {
+// prepare marks the edits in parsed code. It refuses code that is so deep, as a
+// sum of a million terms is, that compiling it would overflow the stack.
+func prepare(root syntax.Node, at engine.Source) (err error) {
+	depth := 0
 	syntax.Walk(root, func(n syntax.Node) bool {
+		if depth > deepestCode {
+			err = &Error{At: at, Message: fmt.Sprintf("the code nests more than %d levels deep", deepestCode)}
+		}
+		if n == nil {
+			depth--
+		} else if err == nil {
+			depth++
+		}
 		switch n := n.(type) {
 		case *syntax.AssignStmt:
 			if target, ok := n.LHS.(*syntax.IndexExpr); ok {
@@ -41,16 +52,17 @@ func markEdits(root syntax.Node) {
 				markContainer(method.X, editOf(method.Name.Name))
 			}
 		}
-		return true
+		return err == nil
 	})
+	return err
 }
 
 func markContainer(x syntax.Expr, mark byte) {
-	switch x := x.(type) {
-	case *syntax.IndexExpr:
-		markContainer(x.X, mark)
-	case *syntax.DotExpr:
-		x.Name.Name = string(mark) + x.Name.Name
+	for index, ok := x.(*syntax.IndexExpr); ok; index, ok = x.(*syntax.IndexExpr) {
+		x = index.X
+	}
+	if attribute, ok := x.(*syntax.DotExpr); ok {
+		attribute.Name.Name = string(mark) + attribute.Name.Name
 	}
 }
 

@@ -36,7 +36,7 @@ func parseExpr(at engine.Source, text string) (syntax.Expr, error) {
 	portion := syntax.FilePortion{Content: []byte(rewriteRefs(text)), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}
 	expr, err := dialect.ParseExpr(at.File, portion, 0)
 	if err == nil {
-		markEdits(expr)
+		err = prepare(expr, at)
 	}
 	return expr, err
 }
@@ -141,11 +141,12 @@ func (r *Runtime) Condition(code Code) (Condition, error) {
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}
+	renameBareType(expr)
 	var used []string
 	env := starlark.StringDict{}
 	program, err := starlark.FileProgram(&syntax.File{Path: code.At.File, Options: dialect, Stmts: []syntax.Stmt{conditionFunction(expr)}},
 		func(name string) bool {
-			known := name == "event" || r.names.values.Has(name) || !starlark.Universe.Has(name) && r.mayBeField(name)
+			known := name == "event" || name == bareType || r.names.values.Has(name) || !starlark.Universe.Has(name) && r.mayBeField(name)
 			if known && !slices.Contains(used, name) {
 				used = append(used, name)
 			}
@@ -177,6 +178,27 @@ func (r *Runtime) Condition(code Code) (Condition, error) {
 	}, nil
 }
 
+const bareType = "self.type"
+
+// renameBareType makes type, where it is not called, the entity's and not
+// Starlark's function, which would silently equal no string.
+func renameBareType(expr syntax.Expr) {
+	skipped := map[syntax.Node]bool{}
+	syntax.Walk(expr, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.CallExpr:
+			skipped[n.Fn] = true
+		case *syntax.DotExpr:
+			skipped[n.Name] = true
+		case *syntax.Ident:
+			if n.Name == "type" && !skipped[n] {
+				n.Name = bareType
+			}
+		}
+		return true
+	})
+}
+
 func conditionFunction(expr syntax.Expr) syntax.Stmt {
 	at := syntax.Start(expr)
 	return &syntax.DefStmt{
@@ -201,7 +223,7 @@ func (r *Runtime) lookUp(name string, self starlark.Value) (starlark.Value, erro
 		return v, nil
 	}
 	if e, ok := self.(*entity); ok {
-		return e.Attr(name)
+		return e.Attr(strings.TrimPrefix(name, "self."))
 	}
 	return nil, missingField{r.unknownName(name)}
 }

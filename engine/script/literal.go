@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -67,7 +68,7 @@ func isScalarOrDeclaration(expr syntax.Expr) bool {
 		return x.Name == "True" || x.Name == "False" || x.Name == "None"
 	case *syntax.CallExpr:
 		fn, named := x.Fn.(*syntax.Ident)
-		return named && strings.Contains(" long float32 pairs transient set ", " "+fn.Name+" ")
+		return named && slices.Contains([]string{"long", "float32", "pairs", "transient", "set"}, fn.Name)
 	}
 	return false
 }

@@ -3,6 +3,7 @@ package script
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,9 @@ import (
 )
 
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
+
+// deepestCode bounds the nesting of code, and of a module's globals.
+const deepestCode = 10_000
 
 // A loader runs one module's file, and those that it loads.
 type loader struct {
@@ -41,13 +45,27 @@ func (r *Runtime) loadFile(thread *starlark.Thread, name string) (starlark.Strin
 	return r.runFile(thread, Resolve(filepath.Dir(r.loading.open[len(r.loading.open)-1]), name))
 }
 
-// Resolve finds a path that a user wrote in a file of that folder. Backslashes
-// separate folders on every system, since scripts travel from Windows.
+// Resolve finds a path that a user wrote in a file of that folder. Scripts travel
+// from Windows, so backslashes separate folders wherever there are such folders.
 func Resolve(folder, path string) string {
-	if path = filepath.FromSlash(strings.ReplaceAll(path, `\`, "/")); filepath.IsAbs(path) {
-		return path
+	join := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(folder, path)
 	}
-	return filepath.Join(folder, path)
+	if strings.Contains(path, `\`) {
+		separated := join(strings.ReplaceAll(path, `\`, "/"))
+		if !exists(join(path)) && exists(filepath.Dir(separated)) {
+			return separated
+		}
+	}
+	return join(path)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.StringDict, error) {
@@ -89,6 +107,9 @@ func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.String
 	for _, b := range l.module.bindings { // a closure need not be a global
 		f.freeze(b.fn)
 	}
+	if f.tooDeep {
+		return nil, fmt.Errorf("%s: a global nests more than %d levels deep", path, deepestCode)
+	}
 	l.done[path] = globals
 	return globals, nil
 }
@@ -96,17 +117,24 @@ func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.String
 func parse(at engine.Source, text string) (*syntax.File, error) {
 	file, err := dialect.Parse(at.File, syntax.FilePortion{Content: []byte(text), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}, 0)
 	if err == nil {
-		markEdits(file)
+		err = prepare(file, at)
 	}
 	return file, err
 }
 
 // A freezer makes a module's state immutable. Starlark's own Freeze overflows
 // the stack, fatally, on a closure that refers to itself.
-type freezer struct{ seen map[starlark.Value]bool }
+type freezer struct {
+	seen    map[starlark.Value]bool
+	depth   int
+	tooDeep bool
+}
 
 // freeze reports whether v can reach a function, which Freeze must not be let into.
-func (f freezer) freeze(v starlark.Value) (reachesFunction bool) {
+func (f *freezer) freeze(v starlark.Value) (reachesFunction bool) {
+	if f.tooDeep = f.tooDeep || f.depth > deepestCode; f.tooDeep {
+		return true
+	}
 	switch v.(type) {
 	case *starlark.List, *starlark.Dict, *starlark.Set, *starlark.Function:
 		if reaches, seen := f.seen[v]; seen {
@@ -117,9 +145,11 @@ func (f freezer) freeze(v starlark.Value) (reachesFunction bool) {
 	default:
 		return false
 	}
+	f.depth++
 	for _, part := range partsOf(v) {
 		reachesFunction = f.freeze(part) || reachesFunction
 	}
+	f.depth--
 	switch v := v.(type) {
 	case *starlark.Function:
 		return true

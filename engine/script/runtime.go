@@ -137,7 +137,7 @@ func (r *Runtime) checkProgress(x *exec) {
 		return
 	}
 	x.thread.Cancel(x.stopped.Error())
-	if x.forbidden == "" && len(r.world.Calls()) > 0 || !r.world.Observed() {
+	if x.forbidden == "" && len(r.world.Calls()) > 0 {
 		r.world.Halt(x.stopped)
 	}
 }

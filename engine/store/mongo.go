@@ -120,9 +120,6 @@ func (d *Database) Accept(collection string, id int64, doc []byte) {
 	d.seen[address{collection, id}] = doc
 }
 
-// Forget drops all that was accepted or saved.
-func (d *Database) Forget() { clear(d.seen) }
-
 // Save stores doc. Unless force is set, it replaces only the very version that
 // was last accepted or saved, which the server checks in the same operation.
 func (d *Database) Save(ctx context.Context, collection string, id int64, doc []byte, force bool) error {

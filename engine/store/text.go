@@ -19,12 +19,13 @@ func TextReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// DecodeText returns the text of the named file, with LF for CRLF.
+// DecodeText returns the text of the named file, with LF for every line ending.
 func DecodeText(name string, data []byte) (string, error) {
 	text, err := io.ReadAll(TextReader(bytes.NewReader(data)))
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -32,7 +33,7 @@ func DecodeText(name string, data []byte) (string, error) {
 			return "", fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
-	return string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))), nil
+	return string(text), nil
 }
 
 // CheckText refuses what is not UTF-8. Zero bytes are UTF-16 without a BOM, or not text.

@@ -135,6 +135,7 @@ func (r *Recorder) notice(n *engine.Notice) {
 	case engine.Disposed:
 		r.died(n.Entity)
 	case engine.Published:
+		r.Cause() // notes the line, for what the handlers cause
 		r.add(Publish, Who{}, r.eventDetail(n.Event))
 	case engine.Posted:
 		r.posters[n.Ticket] = r.Cause().shortened()

@@ -36,7 +36,10 @@ func (r *ring[T]) at(number int64) *T {
 // after yields the kept items whose numbers, counted from 1, are above number.
 func (r *ring[T]) after(number int64) iter.Seq2[int64, *T] {
 	return func(yield func(int64, *T) bool) {
-		for n := max(number, r.forgotten()) + 1; n <= r.count && yield(n, r.at(n)); n++ {
+		for n := max(number, r.forgotten()) + 1; n <= r.count; n++ {
+			if !yield(n, r.at(n)) {
+				return
+			}
 		}
 	}
 }

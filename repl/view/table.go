@@ -60,11 +60,11 @@ func (w *writer) renderGrid(columns []string, cells [][]string, numeric []bool) 
 
 func (w *writer) markdownRows(r Rows) func(Row) {
 	put := func(cell func(i int) string) {
-		b := append(w.scratch, '|')
+		b := w.scratch
 		for i := range r.Columns {
-			b = append(append(append(b, ' '), cell(i)...), " |"...)
+			b = append(append(append(b, "| "...), cell(i)...), ' ')
 		}
-		w.put(append(b, '\n'))
+		w.put(append(b, "|\n"...))
 	}
 	if r.Section != "" {
 		w.put(append(w.scratch, "**"+r.Section+"**\n\n"...))

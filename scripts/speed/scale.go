@@ -98,7 +98,7 @@ func jobs(s *repl.Session, tools repl.Tools, folder string, sh shape, n int) []j
 func timeShape(folder string, sh shape, n int) (names []string, times []time.Duration) {
 	console := &repl.Console{Printer: &view.Printer{Out: io.Discard, Err: os.Stderr}, Limit: view.DefaultLimit}
 	s := must(repl.NewSession(console, repl.Settings{}))
-	defer s.Close()
+	defer func() { must(0, s.Close()) }()
 	path := filepath.Join(folder, "job.et")
 	setup := job{script: "load model.star\nscene map1\nscene map2\nnew Unit --as hero\ncomponent hero Bag --as bag"}
 	for _, j := range append([]job{setup}, jobs(s, repl.Tools{Console: console, Output: view.Options{Limit: view.DefaultLimit}}, folder, sh, n)...) {
