@@ -7,6 +7,7 @@ type Class[T any] struct {
 	*Type
 	schema Schema[T]
 	pages  []*[pageSize]T
+	spare  slab[[pageSize]T]
 	// byOwner is Type.owners with the data in place of the handles.
 	byOwner []*[pageSize]*T
 	// queues holds, for each lane, the data of its entities; nil is a tombstone.
@@ -144,7 +145,7 @@ func (c *Class[T]) On(m *Module, phase Phase, fn func(w *World, self *T)) *Syste
 	return m.add(&System{Phase: phase, Type: c.Type, fn: fn})
 }
 
-func (c *Class[T]) grow()          { c.pages = append(c.pages, new([pageSize]T)) }
+func (c *Class[T]) grow()          { c.pages = append(c.pages, c.spare.take(len(c.pages))) }
 func (c *Class[T]) fill(e Entity)  { c.schema.Init(c.at(e)) }
 func (c *Class[T]) clear(e Entity) { *c.at(e) = *new(T) }
 

@@ -46,6 +46,8 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	n.state = disposing
 	if registered {
 		w.unregister(e)
+	} else {
+		w.drafts.claimOrigin(h)
 	}
 	w.teardown = append(w.teardown, h)
 	if n.children|n.components != 0 {

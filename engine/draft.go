@@ -16,8 +16,9 @@ type Draft struct{ e Entity }
 type drafts struct {
 	serial    tag
 	instances map[tag]int64
-	gone      []tag // whose numbers are kept a while longer, for error messages
-	origins   map[handle]Entity
+	gone      []tag               // whose numbers are kept a while longer, for error messages
+	origins   []*[pageSize]Entity // of drafts, in a transfer
+	unclaimed int                 // origins
 	stack     []Entity
 }
 
@@ -78,10 +79,22 @@ func (d Draft) SetID(id int64) {
 // Replaces tells observers which entity the draft is a transferred copy of.
 func (d Draft) Replaces(original Entity) {
 	drafts := &d.e.page.world.drafts
-	if drafts.origins == nil {
-		drafts.origins = map[handle]Entity{}
+	*entryOf(&drafts.origins, d.e.handle()) = original
+	drafts.unclaimed++
+}
+
+// claimOrigin returns and forgets the entity that the draft at h replaces, if any.
+func (d *drafts) claimOrigin(h handle) (original Entity) {
+	if d.unclaimed == 0 {
+		return original
 	}
-	drafts.origins[d.e.handle()] = original
+	entry := entryOf(&d.origins, h)
+	if original, *entry = *entry, original; !original.IsZero() {
+		if d.unclaimed--; d.unclaimed == 0 && len(d.origins) > 64 {
+			d.origins = nil
+		}
+	}
+	return original
 }
 
 // AddChild hangs another draft under d. If that fails, the child is discarded.
@@ -119,7 +132,6 @@ func (d Draft) AddComponent(component Draft) error {
 func (d Draft) Discard() {
 	if n := d.e.node(); n != nil && n.state == drafted {
 		w := d.e.page.world
-		w.walk(d.e.handle(), func(h handle, _ *node) { delete(w.drafts.origins, h) })
 		w.holds++
 		w.dispose(d.e, n, 0)
 		w.linger(d.e)
@@ -208,11 +220,7 @@ func (w *World) attach(e Entity) Entity {
 		d.instances[e.tag] = w.instances
 	}
 	w.register(e, n)
-	var original Entity
-	if len(d.origins) > 0 {
-		original = d.origins[h]
-		delete(d.origins, h)
-	}
+	original := d.claimOrigin(h)
 	if w.hooks.any {
 		w.Notify(Notice{Kind: Restored, Entity: e, Other: original})
 	}

@@ -25,6 +25,20 @@ type page struct {
 	nodes  [pageSize]node
 }
 
+// A slab holds pages that are yet to be used. Taking them side by side in memory
+// lets the processor fetch ahead during a pass.
+type slab[P any] []P
+
+// take allocates in proportion to the pages in use, so little is ever spare.
+func (s *slab[P]) take(used int) *P {
+	if len(*s) == 0 {
+		*s = make([]P, min(1+used/4, 64))
+	}
+	p := &(*s)[0]
+	*s = (*s)[1:]
+	return p
+}
+
 // A node is an entity's place in the tree. Siblings form a circular list, so
 // that the last is the first one's prev.
 type node struct {

@@ -41,6 +41,7 @@ type Type struct {
 	rebuilding bool // scratch for Install
 
 	pages  []*page
+	spare  slab[page]
 	used   int      // slots ever taken
 	free   []handle // last in, first out
 	pool   []handle // first in, first out
@@ -170,7 +171,8 @@ func (t *Type) take(pooled bool) (h handle, reused bool) {
 		return h, false
 	case t.used%pageSize == 0:
 		w := t.world
-		p := &page{world: w, typ: t, number: uint32(len(w.pages)), local: uint32(len(t.pages))}
+		p := t.spare.take(len(t.pages))
+		p.world, p.typ, p.number, p.local = w, t, uint32(len(w.pages)), uint32(len(t.pages))
 		w.pages, t.pages = append(w.pages, p), append(t.pages, p)
 		t.data.grow()
 	}

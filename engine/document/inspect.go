@@ -139,7 +139,7 @@ func (in *Inspector) entity(n *node, last, twin bool) error {
 func lastItem(list, otherwise []byte) []byte {
 	if list != nil {
 		for e := range elementsOf(list) {
-			otherwise = e.Data
+			otherwise = e.data()
 		}
 	}
 	return otherwise
@@ -174,8 +174,8 @@ func (s *siblingSet) add(n *node) (twin bool) {
 
 func (in *Inspector) fields(n *node, t *storedType, last bool) error {
 	for e := range elementsOf(n.doc) {
-		if !isTreeKey(e.key) {
-			if err := in.findEmbedded(&e, t.Type, e.key); err != nil {
+		if !isTreeKey(e.key()) {
+			if err := in.findEmbedded(e, t.Type, e.key()); err != nil {
 				return err
 			}
 		}
@@ -199,17 +199,17 @@ func (in *Inspector) fields(n *node, t *storedType, last bool) error {
 
 // findEmbedded counts the entities that a field holds. ET leaves _t out where the
 // field's class is the entity's, so an _id alone marks one.
-func (in *Inspector) findEmbedded(e *element, owner string, field []byte) error {
+func (in *Inspector) findEmbedded(e element, owner string, field []byte) error {
 	if e.Type != bsoncore.TypeEmbeddedDocument && e.Type != bsoncore.TypeArray {
 		return nil
 	}
-	for inner := range elementsOf(e.Data) {
+	for inner := range elementsOf(e.data()) {
 		var held node
-		if string(inner.key) == idKey && held.readID(&inner) == nil {
+		if string(inner.key()) == idKey && held.readID(inner) == nil {
 			holder := in.typeNamed(fmt.Appendf(nil, "field %s of %s", field, owner))
 			return in.census.add(sighting{held.id, holder.number | inField, uint32(in.number)})
 		}
-		if err := in.findEmbedded(&inner, owner, field); err != nil {
+		if err := in.findEmbedded(inner, owner, field); err != nil {
 			return err
 		}
 	}

@@ -37,9 +37,9 @@ func readRoot(doc []byte) (node, error) {
 	err := outer.read(doc)
 	var wrapped []byte
 	for e := range elementsOf(doc) {
-		if string(e.key) == wrappedKey && e.Type == bsoncore.TypeEmbeddedDocument {
-			wrapped = e.Data
-		} else if key := string(e.key); key != typeKey && key != idKey {
+		if string(e.key()) == wrappedKey && e.Type == bsoncore.TypeEmbeddedDocument {
+			wrapped = e.data()
+		} else if key := string(e.key()); key != typeKey && key != idKey {
 			return outer, err
 		}
 	}
@@ -53,15 +53,15 @@ func readRoot(doc []byte) (node, error) {
 func (n *node) read(doc []byte) (err error) {
 	n.doc = doc
 	for e := range elementsOf(doc) {
-		switch string(e.key) {
+		switch string(e.key()) {
 		case typeKey:
 			err = n.readType(e)
 		case idKey:
-			err = n.readID(&e)
+			err = n.readID(e)
 		case childrenKey:
-			err = readList(&n.children, &e)
+			err = readList(&n.children, e)
 		case componentsKey:
-			err = readList(&n.components, &e)
+			err = readList(&n.components, e)
 		}
 		if err != nil {
 			break
@@ -72,7 +72,7 @@ func (n *node) read(doc []byte) (err error) {
 
 func (n *node) readType(e element) error {
 	if e.Type == bsoncore.TypeArray { // a class hierarchy, of which the last counts
-		for name := range elementsOf(e.Data) {
+		for name := range elementsOf(e.data()) {
 			e = name
 		}
 	}
@@ -83,9 +83,9 @@ func (n *node) readType(e element) error {
 	return nil
 }
 
-func (n *node) readID(e *element) error {
+func (n *node) readID(e element) error {
 	if e.Type == bsoncore.TypeInt64 {
-		n.id, n.hasID = e.Int64(), true
+		n.id, n.hasID = e.bson().Int64(), true
 		return nil
 	}
 	v, err := e.value(0)
@@ -100,14 +100,14 @@ func (n *node) readID(e *element) error {
 	return nil
 }
 
-func readList(list *[]byte, e *element) error {
+func readList(list *[]byte, e element) error {
 	switch {
 	case *list != nil:
-		return fmt.Errorf("%s appears twice", e.key)
+		return fmt.Errorf("%s appears twice", e.key())
 	case e.Type == bsoncore.TypeArray:
-		*list = e.Data
+		*list = e.data()
 	case e.Type != bsoncore.TypeNull:
-		return fmt.Errorf("%s is a %v, not an array of entities", e.key, e.Type)
+		return fmt.Errorf("%s is a %v, not an array of entities", e.key(), e.Type)
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (n *node) visitList(list []byte, key string, depth int, visit func(node) er
 	for e := range elementsOf(list) {
 		index++
 		below := node{component: key == componentsKey, depth: n.depth + 1}
-		err := below.readItem(&e, depth)
+		err := below.readItem(e, depth)
 		if err == nil {
 			err = visit(below)
 		}
@@ -140,14 +140,14 @@ func (n *node) visitList(list []byte, key string, depth int, visit func(node) er
 	return nil
 }
 
-func (n *node) readItem(e *element, depth int) error {
+func (n *node) readItem(e element, depth int) error {
 	if n.depth > depth {
 		return fmt.Errorf("entities nest more than %d deep (the depth limit)", depth)
 	}
 	if e.Type != bsoncore.TypeEmbeddedDocument {
 		return fmt.Errorf("a %v is not an entity", e.Type)
 	}
-	if err := n.read(e.Data); err != nil {
+	if err := n.read(e.data()); err != nil {
 		return err
 	}
 	if n.typeName == nil {
@@ -189,14 +189,14 @@ func numbered(number int, err error) error { return fmt.Errorf("document %d: %w"
 // fieldsOf decodes all that an entity's document holds beside the tree.
 func fieldsOf(doc []byte) (fields []engine.NamedValue, err error) {
 	for e := range elementsOf(doc) {
-		if isTreeKey(e.key) {
+		if isTreeKey(e.key()) {
 			continue
 		}
 		v, err := e.value(0)
 		if err != nil {
-			return nil, within(string(e.key), err)
+			return nil, within(string(e.key()), err)
 		}
-		fields = append(fields, engine.NamedValue{Name: string(e.key), Value: v})
+		fields = append(fields, engine.NamedValue{Name: string(e.key()), Value: v})
 	}
 	return fields, nil
 }

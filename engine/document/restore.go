@@ -141,20 +141,20 @@ func (b *builder) fields(d engine.Draft, doc []byte) error {
 	t := d.Type()
 	declared, next := t.Fields(), 0
 	for e := range elementsOf(doc) {
-		if isTreeKey(e.key) {
+		if isTreeKey(e.key()) {
 			continue
 		}
 		v, err := e.value(0)
 		if err != nil {
-			return within(string(e.key), err)
+			return within(string(e.key()), err)
 		}
 		// Fields usually come in declared order.
 		i := next
-		if i >= len(declared) || declared[i].Name != string(e.key) {
-			i = t.FieldIndex(string(e.key))
+		if i >= len(declared) || declared[i].Name != string(e.key()) {
+			i = t.FieldIndex(string(e.key()))
 		}
 		if i < 0 || declared[i].Transient {
-			d.LoadExtra(intern(&b.names, e.key), v)
+			d.LoadExtra(intern(&b.names, e.key()), v)
 			continue
 		}
 		if err := d.Load(i, v); err != nil {

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
@@ -18,40 +19,40 @@ const transientFix = "make the field transient and rebuild it in deserialize"
 var errTooNested = fmt.Errorf("it nests more than %d levels deep", MaxValueNesting)
 
 // value decodes a validated element that lies level containers deep in a field.
-func (e *element) value(level int) (engine.Value, error) {
+func (e element) value(level int) (engine.Value, error) {
 	switch e.Type {
 	case bsoncore.TypeInt32:
-		return engine.Int(int64(e.Int32())), nil
+		return engine.Int(int64(int32(binary.LittleEndian.Uint32(e.data())))), nil
 	case bsoncore.TypeInt64:
-		return engine.Long(e.Int64()), nil
+		return engine.Long(e.bson().Int64()), nil
 	case bsoncore.TypeDouble:
-		return engine.Float(e.Double()), nil
+		return engine.Float(e.bson().Double()), nil
 	case bsoncore.TypeString:
 		return engine.String(string(e.text())), nil
 	case bsoncore.TypeBoolean:
-		return engine.Bool(e.Boolean()), nil
+		return engine.Bool(e.bson().Boolean()), nil
 	case bsoncore.TypeNull:
 		return engine.Value{}, nil
 	case bsoncore.TypeDateTime:
-		return engine.Time(time.UnixMilli(e.DateTime())), nil
+		return engine.Time(time.UnixMilli(e.bson().DateTime())), nil
 	case bsoncore.TypeArray, bsoncore.TypeEmbeddedDocument:
 		return e.container(level + 1)
 	case bsoncore.TypeBinary:
-		if subtype, data := e.Binary(); subtype == 0 {
+		if subtype, data := e.bson().Binary(); subtype == 0 {
 			return engine.Bytes(data), nil
 		}
 	default:
 	}
-	return engine.Raw(byte(e.Type), e.Data, e.String()), nil
+	return engine.Raw(byte(e.Type), e.data(), e.bson().String()), nil
 }
 
-func (e *element) container(level int) (engine.Value, error) {
+func (e element) container(level int) (engine.Value, error) {
 	if level > MaxValueNesting {
 		return engine.Value{}, errTooNested
 	}
 	var items []engine.Value
 	var pairs []engine.Pair
-	for inner := range elementsOf(e.Data) {
+	for inner := range elementsOf(e.data()) {
 		v, err := inner.value(level)
 		if err != nil {
 			return v, err
@@ -59,7 +60,7 @@ func (e *element) container(level int) (engine.Value, error) {
 		if e.Type == bsoncore.TypeArray {
 			items = append(items, v)
 		} else {
-			pairs = append(pairs, engine.Pair{Key: engine.String(string(inner.key)), Value: v})
+			pairs = append(pairs, engine.Pair{Key: engine.String(string(inner.key())), Value: v})
 		}
 	}
 	if e.Type == bsoncore.TypeArray {

@@ -9,13 +9,20 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 )
 
-// An element is a key and its value, both still in the document's bytes.
+// An element is a key and its value, still in the document's bytes. It is kept
+// small enough to live in registers.
 type element struct {
-	key []byte
-	bsoncore.Value
+	bytes []byte
+	start uint32 // of the value
+	Type  bsoncore.Type
 }
 
-// broken is the type of an element that is not one. Its Data is the rest of the document.
+func (e element) key() []byte  { return e.bytes[1 : e.start-1] }
+func (e element) data() []byte { return e.bytes[e.start:] }
+
+func (e element) bson() bsoncore.Value { return bsoncore.Value{Type: e.Type, Data: e.data()} }
+
+// broken is the type of an element that is not one. It has no key, and its data is the rest of the document.
 const broken bsoncore.Type = 0
 
 // elementsOf yields the elements of a document or an array. Unless doc is
@@ -30,15 +37,13 @@ func elementsOf(doc []byte) iter.Seq[element] {
 			if t != bsoncore.TypeInt32 && start <= len(rest) {
 				size = valueSize(t, rest[start:])
 			}
-			e := element{Value: bsoncore.Value{Type: broken, Data: rest}}
 			if size < 0 || start+size > len(rest) {
-				rest = nil
-			} else {
-				e.Type, e.key, e.Data, rest = t, rest[1:start-1], rest[start:start+size], rest[start+size:]
+				t, start, size = broken, 0, len(rest)
 			}
-			if !yield(e) {
+			if !yield(element{rest[:start+size], uint32(start), t}) {
 				return
 			}
+			rest = rest[start+size:]
 		}
 	}
 }
@@ -124,14 +129,17 @@ func (w *walk) document(doc []byte, level, objects int) error {
 	}
 	w.objects = max(w.objects, objects)
 	for e := range elementsOf(doc) {
-		if !validText(e.key) {
-			return w.fault(e.key, "a key is not UTF-8")
+		if e.Type == broken {
+			return w.fault(e.data(), "an element of type 0x%02x is cut short, or is not BSON", e.data()[0])
 		}
-		w.dollarKeys = w.dollarKeys || len(e.key) > 0 && e.key[0] == '$'
+		if !validText(e.key()) {
+			return w.fault(e.key(), "a key is not UTF-8")
+		}
+		w.dollarKeys = w.dollarKeys || len(e.key()) > 0 && e.key()[0] == '$'
 		if e.Type == bsoncore.TypeInt32 || e.Type == bsoncore.TypeInt64 {
 			continue
 		}
-		if err := w.value(&e, level, objects); err != nil {
+		if err := w.value(e, level, objects); err != nil {
 			return err
 		}
 	}
@@ -148,29 +156,27 @@ func validText(b []byte) bool {
 	return true
 }
 
-func (w *walk) value(e *element, level, objects int) error {
+func (w *walk) value(e element, level, objects int) error {
 	valid := true
 	switch e.Type {
-	case broken:
-		return w.fault(e.Data, "an element of type 0x%02x is cut short, or is not BSON", e.Data[0])
 	case bsoncore.TypeEmbeddedDocument:
-		return w.document(e.Data, level+1, objects+1)
+		return w.document(e.data(), level+1, objects+1)
 	case bsoncore.TypeArray:
-		return w.document(e.Data, level+1, objects)
+		return w.document(e.data(), level+1, objects)
 	case bsoncore.TypeString, bsoncore.TypeJavaScript, bsoncore.TypeSymbol:
-		valid = validString(e.Data)
+		valid = validString(e.data())
 	case bsoncore.TypeDBPointer:
-		valid = validString(e.Data[:len(e.Data)-12])
+		valid = validString(e.data()[:len(e.data())-12])
 	case bsoncore.TypeRegex:
-		valid = utf8.Valid(e.Data)
+		valid = utf8.Valid(e.data())
 	case bsoncore.TypeBoolean:
-		valid = e.Data[0] <= 1
+		valid = e.data()[0] <= 1
 	case bsoncore.TypeBinary: // the old subtype 2 repeats the length inside
-		valid = e.Data[4] != 2 || prefixedSize(e.Data[5:], 0, 4) == len(e.Data)-5
+		valid = e.data()[4] != 2 || prefixedSize(e.data()[5:], 0, 4) == len(e.data())-5
 	case bsoncore.TypeCodeWithScope:
-		code := prefixedSize(e.Data[4:], 1, 8)
-		if valid = 0 < code && code < len(e.Data) && validString(e.Data[4:code]); valid {
-			if scope := e.Data[code:]; prefixedSize(scope, 5, 0) == len(scope) {
+		code := prefixedSize(e.data()[4:], 1, 8)
+		if valid = 0 < code && code < len(e.data()) && validString(e.data()[4:code]); valid {
+			if scope := e.data()[code:]; prefixedSize(scope, 5, 0) == len(scope) {
 				return w.document(scope, level+1, objects+2)
 			}
 			valid = false
@@ -178,7 +184,7 @@ func (w *walk) value(e *element, level, objects int) error {
 	default:
 	}
 	if !valid {
-		return w.fault(e.Data, "%q is not a valid %v (text must be UTF-8)", e.key, e.Type)
+		return w.fault(e.data(), "%q is not a valid %v (text must be UTF-8)", e.key(), e.Type)
 	}
 	return nil
 }
@@ -186,4 +192,4 @@ func (w *walk) value(e *element, level, objects int) error {
 func validString(b []byte) bool { return b[len(b)-1] == 0 && validText(b[4:]) }
 
 // text returns the bytes of a string value.
-func (e *element) text() []byte { return e.Data[4 : len(e.Data)-1] }
+func (e element) text() []byte { return e.data()[4 : len(e.data())-1] }

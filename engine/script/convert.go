@@ -51,7 +51,7 @@ func snapshot(v starlark.Value, budget int) engine.Value {
 	case *declared:
 		return v.snapshot()
 	case *starlark.List, *starlark.Dict, *starlark.Set, starlark.Tuple:
-		c := copier{budget: budget, deepest: min(budget/4, document.MaxValueNesting)}
+		c := copier{open: make([]starlark.Value, 0, 4), budget: budget, deepest: min(budget/4, document.MaxValueNesting)}
 		return c.copy(v)
 	}
 	return engine.Opaque("a " + v.Type())
@@ -69,40 +69,60 @@ var (
 
 func (c *copier) copy(v starlark.Value) engine.Value {
 	c.budget--
+	identity := v
 	switch v.(type) {
 	case *starlark.List, *starlark.Dict, *starlark.Set:
 		if slices.Contains(c.open, v) {
 			return engine.Opaque("a " + v.Type() + " that contains itself")
 		}
-		c.open = append(c.open, v)
 	case starlark.Tuple:
-		c.open = append(c.open, nil)
+		identity = nil // it cannot be compared, and cannot hold itself but through one of those
 	default:
 		return snapshot(v, 0)
 	}
-	defer func() { c.open = c.open[:len(c.open)-1] }()
-	if len(c.open) > c.deepest {
+	if len(c.open) == c.deepest {
 		return tooDeep
 	}
-	room := max(min(starlark.Len(v), c.budget), 0)
-	if dict, ok := v.(*starlark.Dict); ok {
-		pairs := make([]engine.Pair, 0, room)
-		for key, value := range dict.Entries() {
-			if c.budget <= 0 {
-				return engine.Dict(append(pairs, engine.Pair{Key: engine.String("…"), Value: tooMany}))
+	c.open = append(c.open, identity)
+	var copied engine.Value
+	switch v := v.(type) {
+	case *starlark.Dict:
+		copied = c.dict(v)
+	case *starlark.Set:
+		var first starlark.Tuple
+		for item := range v.Elements() {
+			if first = append(first, item); len(first) > c.budget {
+				break
 			}
-			pairs = append(pairs, engine.Pair{Key: c.copy(key), Value: c.copy(value)})
 		}
-		return engine.Dict(pairs)
+		copied = c.list(first)
+	case starlark.Indexable:
+		copied = c.list(v)
 	}
-	items := make([]engine.Value, 0, room)
-	for item := range starlark.Elements(v.(starlark.Iterable)) {
+	c.open = c.open[:len(c.open)-1]
+	return copied
+}
+
+func (c *copier) list(v starlark.Indexable) engine.Value {
+	items := make([]engine.Value, 0, max(min(v.Len(), c.budget), 0))
+	for i := range v.Len() {
 		if c.budget <= 0 {
 			return engine.List(append(items, tooMany))
 		}
-		items = append(items, c.copy(item))
+		items = append(items, c.copy(v.Index(i)))
 	}
 	return engine.List(items)
+}
+
+func (c *copier) dict(v *starlark.Dict) engine.Value {
+	pairs := make([]engine.Pair, 0, max(min(v.Len(), c.budget), 0))
+	for key, value := range v.Entries() {
+		if c.budget <= 0 {
+			return engine.Dict(append(pairs, engine.Pair{Key: engine.String("…"), Value: tooMany}))
+		}
+		pairs = append(pairs, engine.Pair{Key: c.copy(key), Value: c.copy(value)})
+	}
+	return engine.Dict(pairs)
 }
 
 // starlarkValue makes a fresh, mutable form of v.

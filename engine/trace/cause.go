@@ -76,7 +76,6 @@ type Life struct {
 // A ledger keeps the births of all live entities, and the lives of the last disposed ones.
 type ledger struct {
 	births       []birth // by Entity.Index
-	originals    map[int64]Who
 	deaths       ring[Life]
 	creators     map[creator]int64
 	posters      map[int64]*Cause // by ticket
@@ -87,8 +86,10 @@ type ledger struct {
 }
 
 type birth struct {
-	cause  *Cause
-	origin Kind
+	cause *Cause
+	// original is the instance number of the entity that it is a copy of, or 0.
+	original int64
+	origin   Kind
 }
 
 type creator struct {
@@ -98,8 +99,8 @@ type creator struct {
 
 func newLedger() ledger {
 	return ledger{
-		originals: map[int64]Who{}, creators: map[creator]int64{},
-		posters: map[int64]*Cause{}, events: map[*engine.Event]*Detail{},
+		creators: map[creator]int64{},
+		posters:  map[int64]*Cause{}, events: map[*engine.Event]*Detail{},
 	}
 }
 
@@ -164,15 +165,12 @@ func (r *Recorder) causeAt(depth int) *Cause {
 	return r.frames[depth].cause
 }
 
-func (r *Recorder) born(e engine.Entity, origin Kind, original Who) {
+func (r *Recorder) born(e engine.Entity, origin Kind, original int64) {
 	for e.Index() >= len(r.births) {
 		r.births = append(r.births, birth{})
 	}
 	cause := r.Cause()
-	r.births[e.Index()] = birth{cause, origin}
-	if original.Type != nil {
-		r.originals[e.Instance()] = original
-	}
+	r.births[e.Index()] = birth{cause, original, origin}
 	r.creators[creator{e.Type(), cause.System}]++
 	r.add(origin, WhoIs(e), nil)
 }
@@ -183,15 +181,17 @@ func (r *Recorder) died(e engine.Entity) {
 	*r.deaths.next() = life
 	if life.Birth != nil {
 		r.births[e.Index()] = birth{}
-		delete(r.originals, life.Entity.Instance)
 	}
 	r.add(Dispose, life.Entity, nil)
 }
 
 func (r *Recorder) lifeOf(e engine.Entity) Life {
-	life := Life{Entity: WhoIs(e), Ref: e, Original: r.originals[e.Instance()]}
+	life := Life{Entity: WhoIs(e), Ref: e}
 	if e.Index() < len(r.births) {
-		life.Birth, life.Origin = r.births[e.Index()].cause, r.births[e.Index()].origin
+		b := r.births[e.Index()]
+		if life.Birth, life.Origin = b.cause, b.origin; b.original != 0 {
+			life.Original = Who{e.Type(), b.original}
+		}
 	}
 	return life
 }

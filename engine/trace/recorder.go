@@ -127,9 +127,9 @@ func (r *Recorder) leave(c *engine.Call) {
 func (r *Recorder) notice(n *engine.Notice) {
 	switch n.Kind {
 	case engine.Created:
-		r.born(n.Entity, Create, Who{})
+		r.born(n.Entity, Create, 0)
 	case engine.Restored:
-		r.born(n.Entity, Restore, WhoIs(n.Other))
+		r.born(n.Entity, Restore, n.Other.Instance())
 	case engine.Moved:
 		r.add(Move, WhoIs(n.Entity), nil)
 	case engine.Disposed:
