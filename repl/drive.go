@@ -81,37 +81,45 @@ func (c *call) travel(stride debug.Stride, goal int64, owed bool, plan debug.Pla
 func (r *run) advance(goal int64, plan debug.Plan) (blocks result, err error) {
 	d := r.debugger
 	d.SetPlan(plan)
-	if r.paused() {
-		interrupted := r.suspended
+	r.course = course{until: goal, stepping: plan.Steps > 0}
+	if interrupted := r.suspended; r.paused() {
 		halt := d.Resume()
 		if blocks, err = r.conclude(halt); err != nil && interrupted != nil {
 			err = fmt.Errorf("%s: %w", interrupted.record.command.Text, err)
 		}
-		if halt != nil || r.paused() {
+		if halt != nil || r.paused() || interrupted == nil {
 			return blocks, err
 		}
 	}
-	step := r.world.Tick
-	for idle := 1; r.world.Now() < goal; idle++ {
-		if err := r.session.pulse.ctx.Err(); err != nil {
-			return blocks, fmt.Errorf("%w after tick %d", ErrInterrupted, r.world.Now())
+	more, err := r.conclude(d.Run(r.runTicks))
+	return append(blocks, more...), err
+}
+
+// A course says how far the ticks are to run. It can change while they are paused.
+type course struct {
+	until    int64
+	stepping bool
+}
+
+// runTicks is one piece of work for the debugger, however many ticks it runs,
+// since a coroutine for each would cost more than a small tick does.
+func (r *run) runTicks() error {
+	for r.world.Now() < r.course.until {
+		if r.session.pulse.ctx.Err() != nil {
+			return fmt.Errorf("%w after tick %d", ErrInterrupted, r.world.Now())
 		}
-		before := d.Position()
-		if halt := d.Run(step); halt != nil || r.paused() {
-			more, err := r.conclude(halt)
-			if err != nil {
-				err = fmt.Errorf("%w in tick %d, whose remaining calls were skipped", err, r.world.Now())
-			}
-			return append(blocks, more...), err
+		before := r.debugger.Position()
+		if halt := r.world.Tick(); halt != nil {
+			return fmt.Errorf("%w in tick %d, whose remaining calls were skipped", halt, r.world.Now())
 		}
-		if _, waiting := r.world.Callbacks(0); plan.Steps > 0 && d.Position() == before && waiting == 0 {
+		if _, waiting := r.world.Callbacks(0); r.course.stepping && r.debugger.Position() == before && waiting == 0 {
 			break // no call will ever come
 		}
-		if idle%1024 == 0 {
-			d.Pulse()
+		if r.world.Now()%1024 == 0 {
+			r.debugger.Pulse()
 		}
 	}
-	return blocks, nil
+	return nil
 }
 
 func publish(c *call) (result, error) {

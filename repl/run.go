@@ -36,6 +36,7 @@ type run struct {
 	suspended *suspended
 	// goal is the tick to which continue runs.
 	goal        int64
+	course      course
 	lastFailure error // of a system
 	// lastCalls spans the records of the last command that ran systems.
 	lastCalls struct{ after, last int64 }
