@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -57,8 +58,10 @@ func runFiles(ctx context.Context, s *repl.Session, paths []string) (err error) 
 }
 
 func runLines(ctx context.Context, x repl.Executor, lines []string) error {
-	for i, text := range lines {
-		if err := x.Execute(ctx, repl.Line{Text: text, At: engine.Source{File: "-e", Line: i + 1}}); err != nil {
+	at := engine.Source{File: "-e"}
+	for text := range strings.SplitSeq(strings.Join(lines, "\n"), "\n") {
+		at.Line++
+		if err := x.Execute(ctx, repl.Line{Text: strings.TrimSpace(text), At: at}); err != nil {
 			return err
 		}
 	}

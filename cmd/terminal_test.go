@@ -87,7 +87,7 @@ func TestCtrlCStopsTheCommandAndNotTheProgram(t *testing.T) {
 	p.enter(t, "tick 1000000000\r", "ticking", "/1000000000")
 	p.send(ctrlC)
 	p.await(t, "interrupted after tick")
-	p.enter(t, "print 'whole:', @1.n == @100.n and @1.n == now()\r", `["whole:", True]`)
+	p.enter(t, "print 'whole:', @1.n == @100.n and @1.n == now()\r", `("whole:", True)`)
 	p.enter(t, "on A update: print('spin' + 'ning'); [0 for _ in range(1 << 60) if False]\r", "\n")
 	p.enter(t, "tick\r", "spinning")
 	p.send(ctrlC)

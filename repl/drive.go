@@ -3,6 +3,7 @@ package repl
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/repl/debug"
@@ -164,18 +165,14 @@ func change(c *call) (result, error) {
 
 func printValue(c *call) (result, error) {
 	const longest = 10_000
-	v, err := c.script.Value(c.code(c.rest))
+	v, shown, err := c.script.Value(c.code(c.rest))
 	switch {
 	case err != nil:
 		return nil, err
 	case !c.drawn():
 		return result{view.Of([]string{"value"}, view.Row{v})}, nil
-	case v.Kind() == engine.KindString:
-		return result{view.Say("value", v.Text())}, nil
-	case v.Kind() == engine.KindEntity:
-		return result{view.Say("value", v.Entity().String())}, nil
-	case c.output.Limit > 0 && len(v.Brief(longest)) > longest:
-		return result{view.Say("value", v.Brief(longest)), view.Note("… the value is cut; --limit 0 shows all")}, nil
+	case c.output.Limit > 0 && len(shown) > longest && v.Kind() != engine.KindString:
+		return result{view.Say("value", strings.ToValidUTF8(shown[:longest], "")), view.Note("… the value is cut; --limit 0 shows all")}, nil
 	}
-	return result{view.Say("value", v.String())}, nil
+	return result{view.Say("value", shown)}, nil
 }

@@ -112,6 +112,7 @@ func (g *Guest) Execute(ctx context.Context, console *Console, line Line) (waits
 
 // Complete is [Session.Complete].
 func (g *Guest) Complete(line Line) (stem string, candidates []string) {
+	defer g.contain()
 	return g.session.Complete(line)
 }
 
@@ -128,7 +129,15 @@ func (g *Guest) Tick() {
 	}
 }
 
+// contain keeps a fault of etctl's from ending the program.
+func (g *Guest) contain() {
+	if value := recover(); value != nil {
+		g.session.host.logger.Error("etctl attach has a fault", "panic", value)
+	}
+}
+
 func (g *Guest) advance(goal int64) {
+	defer g.contain()
 	s := g.session
 	output := view.Options{Quiet: true}
 	s.run.recorder.SetCommand(nil)

@@ -2,10 +2,13 @@ package repl
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/etctl/etctl/repl/view"
 )
 
 const (
@@ -33,8 +36,9 @@ type task struct {
 	done  func() int64
 	bytes bool
 
-	since time.Time
-	bar   *progressbar.ProgressBar
+	since    time.Time
+	terminal io.Writer
+	bar      *progressbar.ProgressBar
 }
 
 // begin starts a command, which may be within another, and returns what ends it.
@@ -75,7 +79,7 @@ func (t *task) show(terminal io.Writer) {
 	switch {
 	case t == nil || terminal == nil:
 	case t.since.IsZero():
-		t.since = time.Now()
+		t.since, t.terminal = time.Now(), terminal
 	case t.bar != nil:
 		_ = t.bar.Set64(min(t.done(), t.total)) // a terminal that fails shows it elsewhere
 	case time.Since(t.since) > patience && t.total > 0:
@@ -90,5 +94,7 @@ func (t *task) show(terminal io.Writer) {
 func (t *task) hide() {
 	if t != nil && t.bar != nil {
 		_ = t.bar.Clear()
+		// That leaves the ^C which the terminal has echoed after it.
+		_, _ = fmt.Fprintf(t.terminal, "\r%*s\r", view.Width(t.bar.String())+4, "")
 	}
 }

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -80,4 +81,15 @@ func listEntities(entities []engine.Entity, total int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(parts, ", "), total-len(parts))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// mapped yields f of each item.
+func mapped[T, U any](items iter.Seq[T], f func(T) U) iter.Seq[U] {
+	return func(yield func(U) bool) {
+		for item := range items {
+			if !yield(f(item)) {
+				return
+			}
+		}
+	}
 }

@@ -130,9 +130,12 @@ func Encode(doc []byte, format Format) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if shape.dollarKeys {
-		if back, err := parseJSON(text); err != nil || !bytes.Equal(back, doc) {
+	if shape.dollarKeys || shape.decimals {
+		switch back, err := parseJSON(text); {
+		case shape.dollarKeys && (err != nil || !bytes.Equal(back, doc)):
 			return nil, errors.New("it has a key that starts with $, which JSON would read back as something else; use .bson")
+		case err != nil:
+			return nil, fmt.Errorf("its JSON could not be read back (%w); use .bson", err)
 		}
 	}
 	return append(text, '\n'), nil

@@ -105,6 +105,7 @@ type walk struct {
 	// What decides whether JSON can hold the document.
 	objects    int  // the deepest nesting of documents
 	dollarKeys bool // which Extended JSON may take for its own
+	decimals   bool // of which the driver can write more than it can read
 }
 
 // validate checks doc, which may hold a tree of that depth.
@@ -167,6 +168,8 @@ func (w *walk) value(e element, level, objects int) error {
 		valid = validString(e.data())
 	case bsoncore.TypeDBPointer:
 		valid = validString(e.data()[:len(e.data())-12])
+	case bsoncore.TypeDecimal128:
+		w.decimals = true
 	case bsoncore.TypeRegex:
 		valid = utf8.Valid(e.data())
 	case bsoncore.TypeBoolean:

@@ -86,18 +86,26 @@ func (r *Runtime) evaluate(expr syntax.Expr) (v starlark.Value, err error) {
 	return v, err
 }
 
-// Value evaluates an expression.
-func (r *Runtime) Value(code Code) (engine.Value, error) {
+// Value evaluates an expression, and also gives it as Starlark's print would.
+func (r *Runtime) Value(code Code) (_ engine.Value, text string, _ error) {
 	expr, err := parseExpr(code.At, code.Text)
 	if err != nil {
-		return engine.Value{}, r.explain(err, 0)
+		return engine.Value{}, "", r.explain(err, 0)
 	}
 	v, err := r.evaluate(expr)
-	copied := snapshot(v, fullBudget)
-	if copied.Kind() == engine.KindOpaque {
-		copied = engine.String(v.String())
+	if err != nil {
+		return engine.Value{}, "", err
 	}
-	return copied, err
+	copied := snapshot(v, fullBudget)
+	switch {
+	case copied.Kind() == engine.KindString:
+		return copied, copied.Text(), nil
+	case copied.Kind() == engine.KindOpaque:
+		return engine.String(v.String()), v.String(), nil
+	case findOpaque(copied) != "": // Starlark might never get to its end
+		return copied, copied.String(), nil
+	}
+	return copied, v.String(), nil
 }
 
 // Test evaluates an expression for its truth. If it is false, found says what
