@@ -102,6 +102,23 @@ func TestCtrlCStopsTheCommandAndNotTheProgram(t *testing.T) {
 	}
 }
 
+func TestLongWorkShowsProgressAndCanBeStopped(t *testing.T) {
+	folder := t.TempDir()
+	write(folder, "a.et", "type A\non A update: [0 for _ in range(20000) if False]\nnew A\n")
+	p := onTerminal(t, folder, nil, "repl", "a.et")
+	p.enter(t, "tick 1000000000\r", "ticking")
+	for range 10 { // so that a replay is long enough to show its own
+		p.await(t, "ticking")
+	}
+	p.send(ctrlC)
+	p.enter(t, "back\r", "replaying")
+	p.send(ctrlC)
+	p.await(t, "the run is as it was")
+
+	write(folder, "dump.bson", strings.Repeat(read(recording("et6-unit.bson")), 100_000))
+	onTerminal(t, folder, nil, "convert", "dump.bson", "dump.json").await(t, "converting")
+}
+
 func TestPromptCopesWithWideText(t *testing.T) {
 	folder, long := t.TempDir(), strings.Repeat("N", 90)
 	write(folder, "a.et", "type "+long+"A\ntype "+long+"B\ntype 背包\n")

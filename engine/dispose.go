@@ -26,13 +26,13 @@ func (e Entity) Dispose() error {
 }
 
 // RemoveComponent unlinks the component of a type and then disposes it.
-// Removing an absent one does nothing.
+// Removing an absent one, or one whose owner is being disposed, does nothing.
 func (e Entity) RemoveComponent(t *Type) error {
 	if err := e.Check(); err != nil {
 		return err
 	}
 	component := e.Component(t)
-	if component.Disposed() {
+	if component.IsZero() || e.Disposed() {
 		return nil
 	}
 	t.world.unlink(component.handle(), component.node())

@@ -192,3 +192,17 @@ func TestNearestSpelling(t *testing.T) {
 		equal(t, (&engine.UnknownError{Name: name, Known: known}).Hint(), want)
 	}
 }
+
+func TestRemovingAComponentUnlinksItFirst(t *testing.T) {
+	f := newFixture(t, engine.Options{})
+	owner := f.add(f.a)
+	var linked []bool
+	f.on(f.b, engine.Destroy, func(self engine.Entity) {
+		linked = append(linked, self.Parent().Component(f.b.Type) == self)
+	})
+	must(f.b.AddComponent(owner, nil))
+	check(owner.RemoveComponent(f.b.Type))
+	check(owner.RemoveComponent(f.b.Type))
+	check(must(f.b.AddComponent(owner, nil)).Dispose())
+	equal(t, fmt.Sprint(linked), "[false true]")
+}

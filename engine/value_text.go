@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// TimeLayout is how dates are shown.
-const TimeLayout = "2006-01-02T15:04:05.000Z"
+// timeLayout is how dates are shown.
+const timeLayout = "2006-01-02T15:04:05.000Z"
 
 // String writes v much as Starlark would, on one line.
 func (v Value) String() string { return v.Brief(math.MaxInt) }
@@ -44,7 +44,7 @@ func (v Value) appendText(b []byte, most int) []byte {
 	case KindBytes:
 		return strconv.AppendQuoteToASCII(append(b, 'b'), v.Text()[:min(len(v.Text()), most)])
 	case KindTime:
-		return v.Time().AppendFormat(b, TimeLayout)
+		return v.Time().AppendFormat(b, timeLayout)
 	case KindRaw:
 		return append(b, v.ref.(raw).text...)
 	case KindEntity:

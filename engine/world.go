@@ -87,7 +87,7 @@ func New(options Options) (*World, error) {
 		return nil, err
 	}
 	var err error
-	if w.scenes, err = Define[scene](w, SceneType); err != nil {
+	if w.scenes, err = Define[scene](w, SceneType, Unsaved); err != nil {
 		return nil, err
 	}
 	w.root = w.addRoot()

@@ -48,7 +48,7 @@ func Connect(ctx context.Context, uri string) (*Database, error) {
 	if settings.Validate() != nil {
 		// The driver's message may quote any part of the URI.
 		return nil, errors.New("the URI is not valid: it should read mongodb://USER:PASSWORD@HOST:PORT/DATABASE, " +
-			"with any of :/?#[]@% in the password percent-encoded")
+			"with any of :/?#[]@% in the password percent-encoded; a mongodb+srv host must also be found in DNS")
 	}
 	client, err := mongo.Connect(settings)
 	if err != nil {
