@@ -74,6 +74,7 @@ func (d Draft) Type() *Type { return d.e.Type() }
 func (d Draft) SetID(id int64) {
 	n := d.e.node()
 	n.id, n.flags = id, n.flags&^idPending
+	d.e.page.world.ids.reserve(id)
 }
 
 // Replaces tells observers which entity the draft is a transferred copy of.
@@ -158,17 +159,6 @@ func (d Draft) Len() int {
 	return size
 }
 
-// ReserveIDs keeps fresh Ids from ever equalling the stored ones in d's tree.
-// Attach does so too; call it first when several trees are attached in turn.
-func (d Draft) ReserveIDs() {
-	w := d.e.page.world
-	w.walk(d.e.handle(), func(_ handle, n *node) {
-		if n.flags&idPending == 0 {
-			w.ids.reserve(n.id)
-		}
-	})
-}
-
 // Attach hangs the tree under parent. Each entity is registered, then its
 // children and its components are attached, then its deserialize systems run.
 // A refusal discards the tree and returns the zero Entity.
@@ -181,7 +171,6 @@ func (d Draft) Attach(parent Entity, asComponent bool) (Entity, error) {
 	if asComponent {
 		n.flags |= isComponent
 	}
-	d.ReserveIDs()
 	n.parent = parent.handle()
 	w.walk(h, w.complete)
 	w.link(parent.handle(), parent.node(), h, n)

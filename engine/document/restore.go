@@ -47,7 +47,6 @@ func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []e
 		}
 		if len(docs) > 1 {
 			pending += d.Len()
-			d.ReserveIDs()
 		}
 	}
 	err = w.Do(func() error {

@@ -3,6 +3,7 @@ package document
 import (
 	"fmt"
 	"iter"
+	"slices"
 
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
@@ -24,7 +25,7 @@ func Save(e engine.Entity) (Saved, error) {
 		return Saved{}, err
 	}
 	var s saver
-	doc, err := s.entity(make([]byte, 0, 4096), e)
+	doc, err := s.entity(nil, e)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -51,6 +52,9 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 	s.count++
 	if s.order != nil {
 		s.order = append(s.order, e)
+	}
+	if cap(b)-len(b) < 256 {
+		b = slices.Grow(b, max(len(b), 4096)) // append alone would grow it by only a quarter
 	}
 	start, b := bsoncore.AppendDocumentStart(b)
 	b = bsoncore.AppendString(append(b, "\x02"+typeKey+"\x00"...), t.Name())

@@ -104,7 +104,7 @@ func (d *declaration) addField(name string, v starlark.Value) error {
 	if fault := findOpaque(field.Default); fault != "" {
 		return fmt.Errorf("a default cannot hold %s", fault)
 	}
-	d.fields, d.names, d.defaults = append(d.fields, field), append(d.names, name), append(d.defaults, clone(v))
+	d.fields, d.defaults = append(d.fields, field), append(d.defaults, clone(v))
 	return nil
 }
 

@@ -22,6 +22,7 @@ type class struct {
 	typ     *engine.Type
 	records *engine.Class[record]
 	*declaration
+	guesses [256]uint8
 }
 
 // A declaration is what entity() or the type command says. With its runtime it
@@ -31,7 +32,6 @@ type declaration struct {
 	source   engine.Source
 	marks    engine.Mark
 	fields   []engine.Field
-	names    []string // of the fields, close together
 	defaults []starlark.Value
 	runtime  *Runtime
 }
@@ -111,21 +111,21 @@ func conform(form engine.Form, v starlark.Value) (starlark.Value, error) {
 	return v, nil
 }
 
-// index finds a field of a record, or returns -1. Comparing a few short names
-// is quicker than hashing one.
+// index finds a field of a record, or returns -1. It is on the path of every
+// attribute, so it first tries the field that a cheap hash last led to.
 func (c *class) index(name string) int {
-	if c.records == nil {
+	if c.records == nil || name == "" {
 		return -1
 	}
-	if len(c.fields) > 8 {
-		return c.typ.FieldIndex(name)
+	guess := &c.guesses[uint8(len(name))+7*name[0]+31*name[len(name)-1]]
+	if i := int(*guess); i < len(c.fields) && c.fields[i].Name == name {
+		return i
 	}
-	for i, known := range c.names {
-		if len(known) == len(name) && known[len(known)-1] == name[len(name)-1] && (len(name) == 1 || known == name) {
-			return i
-		}
+	i := c.typ.FieldIndex(name)
+	if i >= 0 {
+		*guess = uint8(i)
 	}
-	return -1
+	return i
 }
 
 func (r *Runtime) classOf(t *engine.Type) *class {
@@ -156,7 +156,7 @@ func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.classes[records.Type] = &class{r, records.Type, records, d}
+	r.classes[records.Type] = &class{runtime: r, typ: records.Type, records: records, declaration: d}
 	return records.Type, nil
 }
 
