@@ -96,6 +96,8 @@ func jobs(s *repl.Session, tools repl.Tools, folder string, sh shape, n int) []j
 
 // timeShape returns the time of each job at one size.
 func timeShape(folder string, sh shape, n int) (names []string, times []time.Duration) {
+	folder = must(os.MkdirTemp(folder, "")) // so that no job pays for replacing a larger run's file
+	must(0, os.WriteFile(filepath.Join(folder, "model.star"), []byte(model), 0o600))
 	console := &repl.Console{Printer: &view.Printer{Out: io.Discard, Err: os.Stderr}, Limit: view.DefaultLimit}
 	s := must(repl.NewSession(console, repl.Settings{}))
 	defer func() { must(0, s.Close()) }()
@@ -115,7 +117,6 @@ func timeShape(folder string, sh shape, n int) (names []string, times []time.Dur
 }
 
 func printScale(folder, only string) {
-	must(0, os.WriteFile(filepath.Join(folder, "model.star"), []byte(model), 0o600))
 	var names []string
 	var columns [][]time.Duration
 	header, rule := "| Milliseconds |", "|---|"
