@@ -9,11 +9,10 @@ import (
 
 // An Event is a kind of event, whatever it carries. [Topic] adds typed access.
 type Event struct {
-	world      *World
-	name       string
-	handlers   []*System
-	rebuilding bool // scratch for Install
-	topic      interface {
+	world    *World
+	name     string
+	handlers []*System
+	topic    interface {
 		bind()
 		publishValue(from Entity, v Value) error
 	}

@@ -38,7 +38,7 @@ type System struct {
 
 	fn     any // its signature depends on the type or event
 	number int
-	stays  bool // scratch for Install
+	place  int64 // in table order: its module's, then its own from 1; 0 if it is not installed
 }
 
 // Number is a small positive number that no other system of its world has had.
@@ -94,7 +94,7 @@ func (m *Module) add(s *System) *System {
 // Remove takes a system out of the module, for its next load.
 func (m *Module) Remove(s *System) {
 	if i := slices.Index(m.systems, s); i >= 0 {
-		m.systems = slices.Delete(m.systems, i, i+1)
+		m.systems = slices.Concat(m.systems[:i], m.systems[i+1:]) // a world may share the old slice
 	}
 }
 

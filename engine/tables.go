@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -34,42 +35,51 @@ func (w *World) Install(modules ...*Module) error {
 	}
 	var changed []*System
 	for _, m := range modules {
-		i := slices.IndexFunc(w.modules, func(old *Module) bool { return old.name == m.name })
-		if i < 0 {
-			i, w.modules = len(w.modules), append(w.modules, &Module{})
+		i := w.moduleIndex(m.name)
+		if i == len(w.modules) {
+			w.modules = append(w.modules, &Module{})
 		}
-		changed = appendMissing(appendMissing(changed, m.systems, w.modules[i].systems), w.modules[i].systems, m.systems)
-		w.modules[i] = &Module{m.name, slices.Clone(m.systems)} // later additions need another load
+		same := w.unchanged(m)
+		for _, s := range w.modules[i].systems[same:] {
+			s.place, changed = 0, append(changed, s)
+		}
+		for j, s := range m.systems[same:] {
+			w.number(s)
+			s.place, changed = int64(i)<<32|int64(1+same+j), append(changed, s)
+		}
+		w.modules[i] = &Module{m.name, slices.Clip(m.systems)} // later additions need another load
 	}
-	w.rebuildTables(changed)
+	rebuildTables(changed)
 	return nil
 }
 
-// appendMissing appends those of systems that are not among others.
-func appendMissing(list, systems, others []*System) []*System {
-	for _, s := range systems {
-		s.stays = false
+// moduleIndex is the place that a module of that name has, or would get.
+func (w *World) moduleIndex(name string) int {
+	if i := slices.IndexFunc(w.modules, func(m *Module) bool { return m.name == name }); i >= 0 {
+		return i
 	}
-	for _, s := range others {
-		s.stays = true
-	}
-	for _, s := range systems {
-		if !s.stays {
-			list = append(list, s)
+	return len(w.modules)
+}
+
+// unchanged counts the systems at the start of m that are installed already.
+// Skipping them keeps a module that grows by a system at a time from being quadratic.
+func (w *World) unchanged(m *Module) (same int) {
+	if i := w.moduleIndex(m.name); i < len(w.modules) {
+		for old := w.modules[i].systems; same < min(len(old), len(m.systems)) && old[same] == m.systems[same]; {
+			same++
 		}
 	}
-	return list
+	return same
 }
 
 func (w *World) checkModule(m *Module) error {
 	if m == nil || m.name == "" {
 		return errors.New("a module needs a name")
 	}
-	for _, s := range m.systems {
+	for _, s := range m.systems[w.unchanged(m):] {
 		switch {
 		case s.Type != nil && s.Type.world != w, s.Event != nil && s.Event.world != w:
 			return fmt.Errorf("module %s: cannot use %s: %w", m.name, s.Subject(), errOtherWorld)
-		case s.number != 0: // checked by an earlier load
 		case reflect.ValueOf(s.fn).IsNil():
 			return fmt.Errorf("module %s: a system for %s is nil", m.name, s.Subject())
 		case s.Type != nil && int(s.Phase) >= phaseCount:
@@ -79,35 +89,34 @@ func (w *World) checkModule(m *Module) error {
 	return nil
 }
 
-// rebuildTables rebuilds, from all modules in order, the tables of the types and
-// events that have gained or lost a system. The others would come out as they are.
-func (w *World) rebuildTables(changed []*System) {
-	var types []*Type
-	var events []*Event
+func (s *System) table() *[]*System {
+	if s.Event != nil {
+		return &s.Event.handlers
+	}
+	return &s.Type.systems[s.Phase]
+}
+
+// rebuildTables gives the tables of the changed systems the order of all modules.
+func rebuildTables(changed []*System) {
+	gained := map[*[]*System][]*System{}
 	for _, s := range changed {
-		if t := s.Type; t != nil && !t.rebuilding {
-			t.rebuilding, t.systems, types = true, [phaseCount][]*System{}, append(types, t)
-		} else if ev := s.Event; ev != nil && !ev.rebuilding {
-			ev.rebuilding, ev.handlers, events = true, nil, append(events, ev)
+		gained[s.table()] = append(gained[s.table()], s)
+	}
+	for table, systems := range gained {
+		systems = slices.DeleteFunc(append(systems, *table...), func(s *System) bool { return s.place == 0 })
+		slices.SortFunc(systems, func(a, b *System) int { return cmp.Compare(a.place, b.place) })
+		*table = slices.Compact(systems)
+	}
+	types, events := map[*Type]bool{}, map[*Event]bool{}
+	for _, s := range changed { // not the maps, whose order would reach the observers
+		if t := s.Type; t != nil && !types[t] {
+			types[t] = true
+			t.data.bind()
+			t.noteQueues()
+		} else if ev := s.Event; ev != nil && !events[ev] {
+			events[ev] = true
+			ev.topic.bind()
 		}
-	}
-	for _, m := range w.modules {
-		for _, s := range m.systems {
-			if w.number(s); s.Type != nil && s.Type.rebuilding {
-				s.Type.systems[s.Phase] = append(s.Type.systems[s.Phase], s)
-			} else if s.Event != nil && s.Event.rebuilding {
-				s.Event.handlers = append(s.Event.handlers, s)
-			}
-		}
-	}
-	for _, ev := range events {
-		ev.rebuilding = false
-		ev.topic.bind()
-	}
-	for _, t := range types {
-		t.rebuilding = false
-		t.data.bind()
-		t.noteQueues()
 	}
 }
 

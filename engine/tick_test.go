@@ -86,6 +86,26 @@ func TestOnlyRegistrationQueues(t *testing.T) {
 	f.wantCalls("")
 }
 
+func TestTablesFollowModuleOrderThroughReplacements(t *testing.T) {
+	f := newFixture(t, engine.Options{})
+	add := func(m *engine.Module, name string) *engine.System {
+		return f.a.On(m, engine.Awake, func(*engine.World, *counter) { f.calls = append(f.calls, name) })
+	}
+	first, second := engine.NewModule("first"), engine.NewModule("second")
+	a, _, _ := add(first, "a"), add(first, "b"), add(second, "c")
+	check(f.Load(first, second))
+	add(first, "d")
+	first.Remove(a)
+	f.add(f.a)
+	f.wantCalls("a b c") // until it is loaded again
+	check(f.Load(first))
+	f.add(f.a)
+	f.wantCalls("b d c")
+	check(f.Load(engine.NewModule("first")))
+	f.add(f.a)
+	f.wantCalls("c")
+}
+
 func TestCallbacksRunInOrderAndTheirOwnWait(t *testing.T) {
 	f := newFixture(t, engine.Options{})
 	note := func(name string) func(*engine.World) { return func(*engine.World) { f.calls = append(f.calls, name) } }

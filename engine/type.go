@@ -36,9 +36,8 @@ type Type struct {
 	systems    [phaseCount][]*System
 	bound      [phaseCount][]bound[func(Entity)]
 	// queued lists the queues for which the type has a system now.
-	queued     []Phase
-	lanes      [queueCount]lane
-	rebuilding bool // scratch for Install
+	queued []Phase
+	lanes  [queueCount]lane
 
 	pages  []*page
 	spare  slab[page]

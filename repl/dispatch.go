@@ -82,14 +82,18 @@ func (c *call) perform(plan debug.Plan) (result, error) {
 		return c.command.run(c)
 	}
 	pending := &suspended{record: c.record}
-	c.suspended, c.goal = pending, min(c.goal, c.world.Now())
+	c.suspended = pending
 	c.debugger.SetPlan(plan)
-	return c.conclude(c.debugger.Run(func() error {
+	err := c.debugger.Run(func() error {
 		return c.world.Do(func() (err error) {
 			pending.blocks, err = c.command.run(c)
 			return err
 		})
-	}))
+	})
+	if c.paused() { // this is now the command that continue resumes
+		c.goal = 0
+	}
+	return c.conclude(err)
 }
 
 // conclude gives the result of work that has ended or paused.
