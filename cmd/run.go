@@ -3,14 +3,12 @@ package cmd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etctl/etctl/engine"
-	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -22,13 +20,8 @@ func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *repl
 	if err != nil {
 		return &repl.InputError{Err: err}
 	}
-	for _, input := range inputs {
-		if store.SameFile(input, f.traceFile) {
-			return &repl.InputError{Err: fmt.Errorf("%s is both an input and the --trace-file; give the trace another name", input)}
-		}
-	}
 	if f.traceFile != "" {
-		if err := s.TraceTo(f.traceFile); err != nil {
+		if err := s.TraceTo(f.traceFile, inputs...); err != nil {
 			return &repl.InputError{Err: err}
 		}
 	}

@@ -97,6 +97,8 @@ func (w *World) pop() {
 	w.calls = w.calls[:len(w.calls)-1]
 }
 
+// leave stays a call of its own, so that pop is small enough to be inlined.
+//
 //go:noinline
 func (w *World) leave() { w.hooks.leave(&w.calls[len(w.calls)-1]) }
 

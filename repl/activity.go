@@ -227,7 +227,7 @@ func explainHazard(h *hazard.Hazard) []view.Line {
 
 // labelled wraps text beside a label.
 func labelled(label, text string) (lines []view.Line) {
-	for _, part := range view.Wrap(text, 96-len(label)) {
+	for _, part := range view.Wrap(text, helpWidth-len(label)) {
 		lines = append(lines, view.Styled(view.Faint, label).Add(view.Plain, part))
 		label = strings.Repeat(" ", len(label))
 	}

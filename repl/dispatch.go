@@ -39,7 +39,10 @@ func (c *call) dispatchAs(more access) (result, error) {
 
 // journaled runs work as c's entry in the journal.
 func (c *call) journaled(stride debug.Stride, work func(debug.Plan) (result, error)) (result, error) {
-	c.record = &record{line: c.line, now: c.settings.clock(), command: &trace.Command{Text: briefLine(c.line.Text), Source: c.line.At}}
+	c.record = &record{
+		line: c.line, now: c.settings.clock(), assigns: c.command.name == "eval",
+		command: &trace.Command{Text: briefLine(c.line.Text), Source: c.line.At},
+	}
 	return c.enter(debug.Entry[*record]{Command: c.record, Stride: stride}, debug.Plan{Breakpoints: true}, work)
 }
 
@@ -60,20 +63,14 @@ func (r *run) enter(entry debug.Entry[*record], plan debug.Plan, work func(debug
 	if entry.From.Started() != entry.To.Started() {
 		r.lastCalls.after, r.lastCalls.last = records, r.recorder.Len()
 	}
-	if err != nil && !r.silent {
-		rec.failure = withoutPlace(err, rec.line.At).Error()
+	if !r.silent {
+		rec.failed = err != nil
 	}
-	effective := entry.To != entry.From || r.recorder.Len() != records || rec.exported == nil && isEval(rec.line)
+	effective := entry.To != entry.From || r.recorder.Len() != records || rec.assigns
 	if (err == nil || effective) && r.session.host == nil {
 		r.journal = append(r.journal, entry)
 	}
 	return blocks, err
-}
-
-// isEval reports whether a line can change its own variables before it fails.
-func isEval(line Line) bool {
-	c, _, _ := commands().find(line.Text)
-	return c != nil && c.name == "eval"
 }
 
 // perform runs a command that is not a motion as one operation of the world.

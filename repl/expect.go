@@ -78,8 +78,8 @@ func (c *call) expectCalls(list string) error {
 	return fmt.Errorf("expected calls %s, but they were %s", strings.Join(want, ", "), strings.Join(got, ", "))
 }
 
-// hazardNames lists the kinds found in this run.
-func (r *run) hazardNames() (found []string) {
+// foundHazards lists the kinds found in this run.
+func (r *run) foundHazards() (found []string) {
 	for _, h := range r.hazards.Found() {
 		if !slices.Contains(found, h.Kind.Name) {
 			found = append(found, h.Kind.Name)
@@ -93,7 +93,7 @@ func (c *call) expectHazard(name string) error {
 	if err != nil {
 		return err
 	}
-	found := c.hazardNames()
+	found := c.foundHazards()
 	switch {
 	case slices.Contains(found, kind.Name):
 		delete(c.session.unclaimed.hazards, kind.Name)
@@ -108,7 +108,7 @@ func (c *call) expectNoHazards(what string) error {
 	if !strings.EqualFold(strings.TrimSuffix(what, "s"), "hazard") {
 		return &engine.UnknownError{What: "check", Name: "no " + what, Known: []string{"no hazards"}}
 	}
-	found := slices.DeleteFunc(c.hazardNames(), func(name string) bool { return c.session.unclaimed.hazards[name] == 0 })
+	found := slices.DeleteFunc(c.foundHazards(), func(name string) bool { return c.session.unclaimed.hazards[name] == 0 })
 	if len(found) > 0 {
 		return fmt.Errorf("expected no hazards, but there was %s", strings.Join(found, ", "))
 	}

@@ -32,10 +32,13 @@ func export(c *call) (result, error) {
 	if _, err := store.FormatOf(x.file); err == nil || strings.EqualFold(filepath.Ext(x.file), ".star") {
 		return nil, fmt.Errorf("%s is not a name for a command file; end it in .et", x.file)
 	}
+	checked := ""
 	for _, entry := range c.journal {
-		if from := entry.Command.line.At.File; store.SameFile(from, x.file) {
+		from := entry.Command.line.At.File
+		if from != checked && store.SameFile(from, x.file) {
 			return nil, fmt.Errorf("cannot write %s: this run came from it", x.file)
 		}
+		checked = from
 		for _, in := range entry.Command.inputs {
 			if now, _ := os.ReadFile(in.path); in.path != "" && in.err == nil && !bytes.Equal(now, in.data) {
 				x.changed[in.path] = true
@@ -153,7 +156,7 @@ func (x *exporter) addCommand(entry debug.Entry[*record]) {
 	case strings.HasPrefix(strings.ToLower(line), "config"):
 		x.clock = time.Time{} // it may have set the clock
 	}
-	if rec.failure != "" && entry.InterruptAt == (debug.Position{}) && !rec.motion && line[0] != '#' {
+	if rec.failed && entry.InterruptAt == (debug.Position{}) && !rec.motion && line[0] != '#' {
 		line = `expect error "" ` + line
 	}
 	x.add("%s", line)

@@ -50,7 +50,9 @@ type record struct {
 	inputs  []input
 	read    int // inputs, during a replay
 	created bool
-	failure string
+	failed  bool
+	// assigns marks code that may have set variables, unseen, before it failed.
+	assigns bool
 	// exported, if set, words the command for a file in another folder.
 	exported func(*exporter) string
 }

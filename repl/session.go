@@ -194,7 +194,7 @@ func (s *Session) show(c *call, blocks result) error {
 	if len(blocks) == 0 {
 		return nil
 	}
-	if c.drawn() && c.command.name != "show" {
+	if c.drawn() {
 		defer s.run.script.Abridge()()
 	}
 	ctx := s.pulse.ctx

@@ -205,7 +205,7 @@ func listHazards(c *call) (result, error) {
 		blocks = append(blocks, view.Text{Lines: explainHazard(h)})
 	}
 	if more := len(found) - len(blocks); more > 0 {
-		blocks = append(blocks, view.Note(fmt.Sprintf("… %d more; --limit 0 shows all", more)))
+		blocks = append(blocks, view.More(more))
 	}
 	return blocks, nil
 }

@@ -24,9 +24,14 @@ type traceFile struct {
 }
 
 // TraceTo writes every record to a file: for Perfetto if its name ends in
-// .json, and otherwise as JSON Lines.
-func (s *Session) TraceTo(path string) error {
+// .json, and otherwise as JSON Lines. It refuses to be one of the inputs.
+func (s *Session) TraceTo(path string, inputs ...string) error {
 	t := &traceFile{path: path, unfollow: func() {}}
+	for _, input := range inputs {
+		if err := t.protect(input); err != nil {
+			return err
+		}
+	}
 	var out io.Writer
 	if holdsOtherData(path) {
 		// It may be an input of this very run, so it stays until the run is over.

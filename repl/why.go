@@ -77,7 +77,7 @@ func why(c *call) (result, error) {
 	// Both ends of a long chain matter more than its middle.
 	if hidden := len(links) - c.room(); hidden > 0 && c.drawn() && c.room() > 2 {
 		half := c.room() / 2
-		links = slices.Replace(links, half, half+hidden, link{relation: fmt.Sprintf("… %d more; --limit 0 shows all", hidden)})
+		links = slices.Replace(links, half, half+hidden, link{relation: string(view.More(hidden))})
 	}
 	rows := view.Map([]string{"@entity", "relation", "tick", "phase", "@on", "system", "command", "source"}, links, linkRow)
 	rows.Drawing, rows.Whole = mapped(slices.Values(links), linkLine), c.drawn() && c.room() > 2

@@ -33,20 +33,17 @@ func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []e
 	pending, ids := 0, map[int64]int{}
 	for i, doc := range docs {
 		root, d, err := b.tree(doc)
-		if err == nil && len(docs) > 1 && root.hasID {
-			if first := ids[root.id]; first > 0 {
-				err = fmt.Errorf("document %d has the same Id, %d", first, root.id)
-			}
-			ids[root.id] = i + 1
+		if first := ids[root.id]; err == nil && root.hasID && first > 0 {
+			err = fmt.Errorf("document %d has the same Id, %d", first, root.id)
 		}
 		if err == nil && len(docs) > 1 { // one alone is checked as it is attached
 			err = d.CanAttach(parent, false, pending)
+			if pending += d.Len(); root.hasID {
+				ids[root.id] = i + 1
+			}
 		}
 		if err != nil {
 			return nil, numbered(i+1, err)
-		}
-		if len(docs) > 1 {
-			pending += d.Len()
 		}
 	}
 	err = w.Do(func() error {

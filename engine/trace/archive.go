@@ -7,10 +7,10 @@ import (
 	"github.com/etctl/etctl/engine"
 )
 
-// An archive keeps the last records and writes in a form without pointers.
-// With them, the garbage collector's scanning doubled the cost of a Starlark
-// call. What cannot be a number goes in a second ring of the same capacity,
-// which therefore never forgets what the first still refers to.
+// An archive keeps the last records and writes in a form without pointers,
+// which the garbage collector need not scan. What cannot be a number goes in a
+// second ring of the same capacity, which therefore never forgets what the
+// first still refers to.
 type archive struct {
 	records ring[keptRecord]
 	details ring[*Detail]

@@ -56,9 +56,6 @@ func (r *Recorder) Listen(f func(*Record)) { r.listeners = append(r.listeners, f
 // SetCommand names the command that causes what follows. It may be nil.
 func (r *Recorder) SetCommand(c *Command) { r.command, r.commandCause = c, nil }
 
-// Command is the last one set.
-func (r *Recorder) Command() *Command { return r.command }
-
 // Len is the number of the last record. The first is 1.
 func (r *Recorder) Len() int64 { return r.records.count }
 

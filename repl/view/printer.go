@@ -152,7 +152,7 @@ func (r Rows) write(w *writer) {
 	}
 	switch {
 	case more && r.Count > shown:
-		Note(fmt.Sprintf("… %d more; --limit 0 shows all", r.Count-shown)).write(w)
+		More(r.Count - shown).write(w)
 	case more:
 		Note("… and more; --limit 0 shows all").write(w)
 	case shown == 0 && w.Format == Table && r.Empty != "":

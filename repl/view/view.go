@@ -3,6 +3,7 @@
 package view
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -116,6 +117,9 @@ func Confirm(text string) Text {
 // A Note is a remark on the blocks before it. In JSON and CSV it goes to
 // standard error, so that the data stays clean.
 type Note string
+
+// More is the note for that many rows that a limit hides.
+func More(rows int) Note { return Note(fmt.Sprintf("… %d more; --limit 0 shows all", rows)) }
 
 // A Line is a line of styled text.
 type Line []Span
