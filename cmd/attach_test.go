@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // An arena is the example server, as a process.
@@ -61,7 +62,9 @@ func TestHostTicksOnWhenItsClientIsKilled(t *testing.T) {
 		t.Errorf("the socket has mode %v", mode)
 	}
 	a.do("pause", "eval u = find('Unit')[0]", "set u Name=Zed", "entities Unit --where Name == 'Zed'", "tree", "show forest").want(t, 0, `Name="Zed"`, "Bag @")
-	a.do("set root/Clock Ticks=many").want(t, 1, "-e:1:", "does not fit a Go int64")
+	a.do("set root/Clock Ticks=many").want(t, 1, "-e:1:", `is a long, and "many" is not one`)
+
+	a.do("eval root.get_component('Clock').Ticks = 'many'").want(t, 1, "does not fit a Go int64")
 
 	client := a.stoppedClient()
 	if held := a.now(); a.now() != held {
@@ -133,4 +136,50 @@ func TestSocketsOfDeadAndLivePrograms(t *testing.T) {
 
 	write(a.folder, "arena.sock", "precious")
 	start(t, a.folder, "arena").await(t, "is not a socket")
+}
+
+func TestNoAccidentEndsTheHost(t *testing.T) {
+	t.Parallel()
+	a := startArena(t, t.TempDir())
+	write(a.folder, "spin.star", "def spin(*_):\n    while True:\n        find('Unit')\n")
+	a.do("config steps 1000000000000", "load spin.star").want(t, 0)
+	for code, want := range map[string]string{
+		"print list(range(1000000000))":             "a built-in takes a range of",
+		"print max(range(20000000000))":             "a built-in takes a range of",
+		"print [0] * 1000000000":                    "the memory limit",
+		"eval spin()":                               "the time limit",
+		"entities --where spin()":                   "the time limit",
+		"entities --where max(range(10000000)) < 0": "the time limit",
+	} {
+		a.do(code).want(t, 1, want)
+	}
+	a.do("on Unit update: spin()").want(t, 0)
+	a.await(t, "unit_update is switched off")
+	a.wantTicks()
+}
+
+func TestOneClientsLeavingKeepsAnothersPause(t *testing.T) {
+	t.Parallel()
+	a := startArena(t, t.TempDir())
+	holder := start(t, a.folder, "etctl", "attach", "arena.sock")
+	holder.send("pause\n")
+	holder.await(t, "paused after")
+	for _, visit := range [][]string{{"pause"}, {"step"}, {"break Unit update", "finish"}, {"tick"}} {
+		a.do(visit...).want(t, 0)
+		held := a.now()
+		time.Sleep(20 * time.Millisecond) // in which it would tick ten times
+		if a.now() != held {
+			t.Errorf("the host ticks after a client has left from %v", visit)
+		}
+	}
+	holder.kill()
+	a.wantTicks()
+}
+
+func TestSlowOrGoneReaderOfAttach(t *testing.T) {
+	t.Parallel()
+	a := startArena(t, t.TempDir())
+	const loud = `etctl attach arena.sock -q -e 'print "x" * 5000000 + "end"'`
+	shell(a.folder, "set -o pipefail; "+loud+" | (sleep 8; tail -c 4)").want(t, 0, "end\n")
+	shell(a.folder, "set -o pipefail; "+loud+" -e 'expect False' | head -c 1").want(t, 1, "expected False")
 }

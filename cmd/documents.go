@@ -65,6 +65,7 @@ func newDiff() *cobra.Command {
 
 func newConvert() *cobra.Command {
 	var flags outputFlags
+	var force bool
 	c := &cobra.Command{
 		Use:               "convert IN OUT",
 		Short:             "Convert all documents between BSON and JSON",
@@ -72,8 +73,11 @@ func newConvert() *cobra.Command {
 		Example:           "  etctl convert Unit.bson Unit.json",
 		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: files("bson", "json"),
-		RunE:              action(func(ctx context.Context, args []string) error { return flags.tools().Convert(ctx, args[0], args[1]) }),
+		RunE: action(func(ctx context.Context, args []string) error {
+			return flags.tools().Convert(ctx, args[0], args[1], force)
+		}),
 	}
 	flags.add(c)
+	c.Flags().BoolVar(&force, "force", false, "replace OUT whatever it holds")
 	return c
 }

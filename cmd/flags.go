@@ -89,9 +89,9 @@ func (f *outputFlags) tools() repl.Tools {
 // worldFlags are taken by every command that runs a world.
 type worldFlags struct {
 	outputFlags
-	settings  repl.Settings
-	traceFile string
-	strict    bool
+	settings      repl.Settings
+	traceFile     string
+	strict, force bool
 }
 
 var settingUsage = map[string][2]string{
@@ -110,7 +110,8 @@ func (f *worldFlags) add(c *cobra.Command) {
 		}
 	}
 	c.Flags().StringVar(&f.traceFile, "trace-file", "", "write every record to `FILE`: for Perfetto if it ends in .json, else as JSON Lines")
-	c.Flags().BoolVar(&f.strict, "strict", false, "fail if a system fails, or a hazard occurs, that no expect claims")
+	c.Flags().BoolVar(&f.strict, "strict", false, "fail if a system fails, or a hazard occurs, that no expect claims, and then write nothing")
+	c.Flags().BoolVar(&f.force, "force", false, "let --trace-file replace a file that is not an earlier trace")
 }
 
 // files completes the names of files with those extensions.

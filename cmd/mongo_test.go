@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
@@ -64,6 +65,49 @@ func TestDatabase(t *testing.T) {
 		slow.await(t, `Name="小明"`, `Name="Slow"`)
 		slow.wantExit(t, 0)
 	})
+	t.Run("an entity replaces only the version that it was read from", func(t *testing.T) {
+		etctl(folder, run(connect, "type P Gold=0", "new P --id 7 --as p", "db save p --collection Players")...).want(t, 0)
+		restore := "db restore P 7 %s --collection Players --as %s"
+		stale := start(t, folder, "etctl", "run", "-")
+		stale.send(connect + "\nscene a\nscene b\n" + fmt.Sprintf(restore, "root", "old") + "\necho read\n")
+		stale.await(t, "read\n")
+		etctl(folder, run(connect, fmt.Sprintf(restore, "root", "p"), "set p Gold=500", "db save p")...).want(t, 0, "to collection Players")
+		stale.send(fmt.Sprintf(restore, "a", "fresh") + "\nexpect error 'has changed since' db save old\n" +
+			"transfer fresh b\neval fresh.Gold += 1\ndb save fresh\ntick\ngoto 0\neval fresh.Gold += 1\ndb save fresh\nexpect error 'has changed since' db save old\nquit\n")
+		stale.wantExit(t, 0)
+		etctl(folder, run(connect, "db list --collection Players", "db list P")...).want(t, 0, "Gold=502", "collection P has no documents")
+		// In another database it has read nothing.
+		etctl(folder, run(connect, fmt.Sprintf(restore, "root", "p"), connect+"2", "db save p", "db list --collection Players")...).want(t, 0, "Gold=502")
+	})
+	t.Run("an unacknowledged write is asked about", func(t *testing.T) {
+		etctl(folder, run(connect+"?w=0", "type W n=0", "new W --id 1 --as w", "db save w", "set w n=1", "db save w", "db list W")...).want(t, 0, "n=1")
+		etctl(folder, run(connect+"?w=0", "type W n=0", "new W --id 1 --as w", "db save w")...).want(t, 1, "has not read")
+	})
+	t.Run("a late answer is not blamed on another writer", func(t *testing.T) {
+		session := start(t, folder, "etctl", "run", "-")
+		session.send(connect + "\ntype Late n=0\nnew Late --id 1 --as l\ndb save l\nset l n=1\necho ready\n")
+		session.await(t, "ready\n")
+		must(0, server.Process.Signal(syscall.SIGSTOP))
+		session.send("expect error 'may or may not' db save l\necho sent\n")
+		session.await(t, "sent\n")
+		must(0, server.Process.Signal(syscall.SIGCONT))
+		time.Sleep(200 * time.Millisecond) // in which the first write usually arrives
+		session.send("set l n=2\ndb save l\ndb list Late\nquit\n")
+		session.await(t, "n=2")
+		session.wantExit(t, 0)
+	})
+	t.Run("nothing stored is lost or retyped", func(t *testing.T) {
+		et8 := func(lines ...string) outcome {
+			return etctl(folder, each([]string{"run", "--profile", "et8"}, append([]string{connect, restoreStored}, lines...)...)...)
+		}
+		et8("type BagComponent", "db save u").want(t, 1, "it would lose BagComponent of Unit "+unitID+" with 6 more below it")
+		et8("eval u.ConfigId = 'x'", "db save u").want(t, 1, "ET could not read it back")
+		et8("expect u.ConfigId == 1001 and len(find('Item')) == 5", "type BagComponent", "db save u --force").want(t, 0)
+		et8("expect find('Profile') and len(u.components) == 2").want(t, 0)
+		etctl(folder, run(connect, restoreStored, "type BagComponent", "db save u")...).want(t, 0, "10 entities")
+		etctl(folder, each([]string{"run", "--strict"}, connect, "type S", "type Left", "new S --id 1", "child @1 Left", "db save @1")...).want(t, 1, "was not written")
+		etctl(folder, run(connect, "db list S")...).want(t, 0, "no documents")
+	})
 	t.Run("replay and compare write nothing", func(t *testing.T) {
 		script := connect + "\ntype T n=0\non T update: self.n += 1\nnew T --id 1 --as t\ntick\ndb save t\ntick\ndb save t\n"
 		etctl(folder, "compare", write(folder, "db.et", script), "--queue", "drain,safe").want(t, 0)
@@ -82,7 +126,10 @@ func TestDatabase(t *testing.T) {
 		must(0, client.Database("game").RunCommand(t.Context(), user).Err())
 		uri := fmt.Sprintf("mongodb://bob:s3cr3t@%s/game", address)
 		all := etctl(folder, append(run("db connect "+uri, restoreStored, "why u", "export out.et"), "--trace-file", "t.jsonl")...).want(t, 0).String()
-		for _, wrong := range []string{strings.Replace(uri, "bob", "ann", 1), strings.Replace(uri, "s3cr3t", "s3cr3t@/", 1), uri + " " + uri} {
+		for _, wrong := range []string{
+			strings.Replace(uri, "bob", "ann", 1), strings.Replace(uri, "s3cr3t", "s3cr3t@/", 1), uri + " " + uri,
+			"mongodb://" + address + "/game -u bob -p s3cr3t", strings.Replace(uri, "@", "＠", 1), strings.Replace(uri, "://", "：／／", 1), strings.Replace(uri, "bob:", "bob：", 1),
+		} {
 			all += etctl(folder, run("db connect "+wrong)...).want(t, 1).String()
 		}
 		if all += read(folder, "out.et") + read(folder, "t.jsonl"); strings.Contains(all, "s3cr3t") {

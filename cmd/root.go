@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -37,12 +39,19 @@ func (f failure) Unwrap() error { return f.error }
 
 // Main runs the program and returns its exit status.
 func Main(args []string) int {
+	if slices.ContainsFunc(args, store.IsURI) { // which any other error might quote
+		newPrinter().Warn(repl.ErrorLines(store.ErrMisplacedURI)...)
+		return exitUsage
+	}
+	defer cleanUpOnSignals()()
 	root := newRoot()
 	root.SetArgs(args)
 	output := &checkedOutput{}
 	root.SetOut(output)
 	command, err := root.ExecuteC()
-	if err == nil && output.err != nil {
+	if view.IsClosedPipe(output.err) && errors.Is(err, output.err) {
+		err = nil
+	} else if err == nil && output.err != nil && !view.IsClosedPipe(output.err) {
 		err = failure{&view.WriteError{Err: output.err}}
 	}
 	status := statusOf(err)
@@ -68,7 +77,7 @@ func (o *checkedOutput) Write(b []byte) (n int, err error) {
 
 func statusOf(err error) int {
 	switch {
-	case err == nil, errors.Is(err, repl.ErrQuit), closedPipe(err):
+	case err == nil, errors.Is(err, repl.ErrQuit):
 		return exitDone
 	case errors.Is(err, repl.ErrInterrupted), errors.Is(err, context.Canceled):
 		return exitInterrupted
@@ -80,17 +89,10 @@ func statusOf(err error) int {
 	return exitFailed
 }
 
-// closedPipe reports whether the reader of the output has gone, as head does.
-// Windows has two errors of its own for that, which both mention the pipe.
-func closedPipe(err error) bool {
-	var write *view.WriteError
-	return errors.As(err, &write) && (errors.Is(err, syscall.EPIPE) || strings.Contains(write.Error(), "pipe"))
-}
-
 // action makes the body of a command. Its context ends at Ctrl-C.
 func action(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		// Ignoring SIGPIPE turns it into a write error, so that files are still completed.
+		// Ignoring SIGPIPE turns it into a write error, so that the work goes on.
 		signal.Ignore(syscall.SIGPIPE)
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
 		defer stop()

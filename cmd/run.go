@@ -20,8 +20,9 @@ func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *repl
 	if err != nil {
 		return &repl.InputError{Err: err}
 	}
+	s.Strict = f.strict
 	if f.traceFile != "" {
-		if err := s.TraceTo(f.traceFile, inputs...); err != nil {
+		if err := s.TraceTo(f.traceFile, f.force, inputs...); err != nil {
 			return &repl.InputError{Err: err}
 		}
 	}
@@ -30,18 +31,19 @@ func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *repl
 	switch {
 	case statusOf(err) != exitDone:
 		return err
-	case closeErr == nil && f.strict && !closedPipe(err):
+	case closeErr == nil && f.strict:
 		return s.Unclaimed()
 	}
 	return closeErr
 }
 
-func runFiles(ctx context.Context, s *repl.Session, paths []string) (err error) {
-	for _, path := range paths {
+// runFiles is told whether nothing follows the files.
+func runFiles(ctx context.Context, s *repl.Session, paths []string, final bool) (err error) {
+	for i, path := range paths {
 		if path == "-" {
 			err = repl.RunStream(ctx, s, os.Stdin)
 		} else {
-			err = s.RunFile(ctx, path)
+			err = s.RunFile(ctx, path, final && i == len(paths)-1)
 		}
 		if err != nil {
 			return err
@@ -52,9 +54,10 @@ func runFiles(ctx context.Context, s *repl.Session, paths []string) (err error) 
 
 func runLines(ctx context.Context, x repl.Executor, lines []string) error {
 	at := engine.Source{File: "-e"}
-	for text := range strings.SplitSeq(strings.Join(lines, "\n"), "\n") {
+	lines = strings.Split(strings.Join(lines, "\n"), "\n")
+	for _, text := range lines {
 		at.Line++
-		if err := x.Execute(ctx, repl.Line{Text: strings.TrimSpace(text), At: at}); err != nil {
+		if err := x.Execute(ctx, repl.Line{Text: strings.TrimSpace(text), At: at, Final: at.Line == len(lines)}); err != nil {
 			return err
 		}
 	}
@@ -82,7 +85,7 @@ func newRun() *cobra.Command {
 		},
 		RunE: action(func(ctx context.Context, args []string) error {
 			return flags.withSession(args, func(s *repl.Session, _ *repl.Console) error {
-				if err := runFiles(ctx, s, args); err != nil {
+				if err := runFiles(ctx, s, args, len(lines) == 0); err != nil {
 					return err
 				}
 				return runLines(ctx, s, lines)
@@ -105,10 +108,10 @@ func newRepl() *cobra.Command {
 		RunE: action(func(ctx context.Context, args []string) error {
 			return flags.withSession(args, func(s *repl.Session, console *repl.Console) error {
 				if !interactive() {
-					return runFiles(ctx, s, append(args, "-"))
+					return runFiles(ctx, s, append(args, "-"), true)
 				}
 				// The world that a failing file leaves is worth looking at.
-				if err := runFiles(ctx, s, args); errors.Is(err, repl.ErrQuit) || statusOf(failure{err}) == exitUsage {
+				if err := runFiles(ctx, s, args, false); errors.Is(err, repl.ErrQuit) || statusOf(failure{err}) == exitUsage {
 					return err
 				} else if err != nil {
 					console.Printer.Warn(repl.ErrorLines(err)...)

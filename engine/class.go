@@ -1,6 +1,9 @@
 package engine
 
-import "slices"
+import (
+	"errors"
+	"slices"
+)
 
 // A Class is a [Type] whose entities each hold a T.
 type Class[T any] struct {
@@ -26,6 +29,11 @@ type queuedData[T any] struct {
 //	ByID  map[int64]Item `et:",transient"` // shown, never saved
 //	Stats map[int]int64  `et:",pairs"`     // saved as [[key, value], ...]
 //	Conn  net.Conn       `et:"-"`          // neither shown nor saved
+//
+// A struct inside a field may have a [Value] tagged `et:",rest"`, which carries
+// the stored keys that it has no member for. Without one, those keys are kept
+// beside the entity, and a save fails if it cannot tell which item of a changed
+// slice they belong to.
 func Define[T any](w *World, name string, marks ...Mark) (*Class[T], error) {
 	schema, err := newStructSchema[T]()
 	if err != nil {
@@ -37,7 +45,10 @@ func Define[T any](w *World, name string, marks ...Mark) (*Class[T], error) {
 // DefineSchema is [Define] for data that describes its own fields, as the
 // records of a scripting language do.
 func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark) (*Class[T], error) {
-	if err := CheckFields(schema.Fields()); err != nil {
+	if w == nil {
+		return nil, errNilWorld
+	}
+	if err := checkSchema(schema); err != nil {
 		return nil, err
 	}
 	c := &Class[T]{Type: &Type{world: w, name: name}}
@@ -50,6 +61,13 @@ func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark)
 	return c, nil
 }
 
+func checkSchema[T any](schema Schema[T]) error {
+	if schema == nil {
+		return errors.New("the schema is nil")
+	}
+	return CheckFields(schema.Fields())
+}
+
 func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
 	c.schema, c.fields, c.marks = schema, schema.Fields(), 0
 	_, c.zeroed = schema.(*structSchema[T])
@@ -57,21 +75,34 @@ func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
 		c.marks |= mark
 	}
 	c.fieldIndex = make(map[string]int, len(c.fields))
+	c.shapes = make([]*Shape, len(c.fields))
 	for i, f := range c.fields {
 		c.fieldIndex[f.Name] = i
+		c.shapes[i] = declaredShape(&f)
 	}
 }
 
 // Redefine gives the class a new schema and new marks, between ticks. It calls
-// migrate on the data of every entity and pooled object. Stored fields that the
-// old schema lacked move into the new fields of their names.
+// migrate on the data of every entity and pooled object. A restored entity loses
+// nothing: its stored fields move into the new fields of their names, or else
+// become extras.
 func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) error {
 	if c.world.busy() {
 		return ErrBusy
 	}
-	if err := CheckFields(schema.Fields()); err != nil {
+	if migrate == nil {
+		return errNilFunction
+	}
+	if err := checkSchema(schema); err != nil {
 		return err
 	}
+	leaving, arriving := storedChanges(c.fields, schema.Fields())
+	occupants(c.Type.pages, func(e Entity) bool {
+		if e.Restored() {
+			e.setAsideFields(leaving)
+		}
+		return true
+	})
 	c.describe(schema, marks)
 	for _, h := range c.pool {
 		migrate(c.atHandle(h))
@@ -79,10 +110,13 @@ func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) e
 	occupants(c.Type.pages, func(e Entity) bool {
 		if !e.Pooled() || e.node().state != disposed {
 			migrate(c.at(e))
-			e.adoptExtras()
+		}
+		if e.Restored() {
+			e.fillFields(arriving)
 		}
 		return true
 	})
+	c.world.Notify(Notice{Kind: Redefined, Type: c.Type})
 	return nil
 }
 
@@ -140,9 +174,10 @@ func (c *Class[T]) Add(parent Entity, spec Spec, init func(*T)) (Entity, error) 
 }
 
 // On adds a system for this class to a module. It fails by panicking, or by
-// calling [World.Fail]; [World.Self] gives it its own entity.
+// calling [World.Fail]; [World.Self] gives it its own entity. Misuse, such as a
+// nil module, is the error of the next [World.Load].
 func (c *Class[T]) On(m *Module, phase Phase, fn func(w *World, self *T)) *System {
-	return m.add(&System{Phase: phase, Type: c.Type, fn: fn})
+	return c.world.addSystem(m, &System{Phase: phase, Type: c.Type, fn: fn})
 }
 
 func (c *Class[T]) grow()          { c.pages = append(c.pages, c.spare.take(len(c.pages))) }
@@ -153,10 +188,11 @@ func (c *Class[T]) get(e Entity, field int) Value { return c.schema.Get(c.at(e),
 
 func (c *Class[T]) set(e Entity, field int, v Value) error { return c.schema.Set(c.at(e), field, v) }
 
-func (c *Class[T]) check(field int, v Value) error {
+func (c *Class[T]) try(field int, v Value) (Value, error) {
 	scratch := new(T)
 	c.schema.Init(scratch)
-	return c.schema.Set(scratch, field, v)
+	err := c.schema.Set(scratch, field, v)
+	return c.schema.Get(scratch, field), err
 }
 
 // bind turns the type's tables into functions.

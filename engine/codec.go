@@ -15,6 +15,8 @@ type codec struct {
 	build func(to reflect.Value, v Value) error
 	leaf  bool
 	keys  []string // of a struct
+	// hasRest is set for a struct that takes any other key too.
+	hasRest bool
 }
 
 // A valuePath holds the pointers being followed, to notice a cycle.
@@ -52,7 +54,7 @@ func (c *codec) set(to reflect.Value, v Value) error {
 // checkKeys refuses the keys that a struct would silently ignore.
 func (c *codec) checkKeys(v Value, of string) error {
 	for _, p := range v.Pairs() {
-		if !slices.Contains(c.keys, p.Key.Text()) {
+		if !c.hasRest && !slices.Contains(c.keys, p.Key.Text()) {
 			return &UnknownError{What: "field", Name: p.Key.Text(), Of: of, Known: c.keys}
 		}
 	}
@@ -129,7 +131,7 @@ func compileList(c *codec, t reflect.Type, elem *codec) {
 		for i := range items {
 			items[i] = elem.get(from.Index(i), path)
 		}
-		return loose(List(items))
+		return fromGo(List(items))
 	}
 	c.build = func(to reflect.Value, v Value) error {
 		if v.kind != KindList || t.Kind() == reflect.Array && len(v.Items()) != t.Len() {
@@ -159,7 +161,7 @@ func compileMap(c *codec, t reflect.Type, key, elem *codec) {
 			}
 			return cmp.Compare(a.Key.String(), b.Key.String())
 		})
-		return Value{kind: KindDict, tag: mapDict, ref: pairs}
+		return Value{kind: KindDict, tag: goTag, ref: pairs}
 	}
 	c.build = func(to reflect.Value, v Value) error {
 		if v = v.AsDict(); v.kind != KindDict {

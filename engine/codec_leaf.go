@@ -41,7 +41,7 @@ func leafCodec(t reflect.Type) *codec {
 	case reflect.TypeFor[time.Time]():
 		return typedLeaf(KindTime, Time, Value.Time)
 	case reflect.TypeFor[[]byte]():
-		return typedLeaf(KindBytes, func(b []byte) Value { return loose(Bytes(b)) }, func(v Value) []byte { return []byte(v.Text()) })
+		return typedLeaf(KindBytes, func(b []byte) Value { return fromGo(Bytes(b)) }, func(v Value) []byte { return []byte(v.Text()) })
 	case reflect.TypeFor[Value]():
 		return leaf(func(from reflect.Value) Value { return from.Interface().(Value) },
 			func(to reflect.Value, v Value) bool { return put(to.Set, reflect.ValueOf(v)) })
@@ -52,16 +52,16 @@ func leafCodec(t reflect.Type) *codec {
 	case zero.CanUint():
 		return uintCodec(t)
 	case zero.CanFloat():
-		return leaf(func(from reflect.Value) Value { return loose(Float(from.Float())) }, func(to reflect.Value, v Value) bool {
+		return leaf(func(from reflect.Value) Value { return fromGo(Float(from.Float())) }, func(to reflect.Value, v Value) bool {
 			return (v.kind == KindFloat || v.IsInt()) && !to.OverflowFloat(v.Float()) && put(to.SetFloat, v.Float())
 		})
 	}
 	switch t.Kind() {
 	case reflect.Bool:
-		return leaf(func(from reflect.Value) Value { return loose(Bool(from.Bool())) },
+		return leaf(func(from reflect.Value) Value { return fromGo(Bool(from.Bool())) },
 			func(to reflect.Value, v Value) bool { return v.kind == KindBool && put(to.SetBool, v.Bool()) })
 	case reflect.String:
-		return leaf(func(from reflect.Value) Value { return loose(String(from.String())) },
+		return leaf(func(from reflect.Value) Value { return fromGo(String(from.String())) },
 			func(to reflect.Value, v Value) bool { return v.kind == KindString && put(to.SetString, v.Text()) })
 	case reflect.Struct, reflect.Map, reflect.Pointer, reflect.Slice, reflect.Array:
 		return nil
@@ -77,9 +77,9 @@ func leafCodec(t reflect.Type) *codec {
 
 func integer(i int64, long bool) Value {
 	if long {
-		return loose(Long(i))
+		return fromGo(Long(i))
 	}
-	return loose(Int(i))
+	return fromGo(Int(i))
 }
 
 // intCodec does without leaf's second call, as most fields are integers.

@@ -39,6 +39,9 @@ func (w *World) DraftType(name string) (*Type, error) {
 	if t := w.types[name]; t != nil {
 		return t, nil
 	}
+	if name == "" {
+		return nil, errors.New("a type needs a name")
+	}
 	if w.placeholder != nil {
 		return w.placeholder(name)
 	}
@@ -58,12 +61,52 @@ func (t *Type) Draft() Draft {
 	w := t.world
 	h, _ := t.take(false)
 	w.drafts.serial++
-	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | tag(uint8(h)), state: drafted, flags: idPending}
+	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | restoredTag | tag(uint8(h)), state: drafted, flags: idPending}
 	e := w.ref(h)
 	if !t.zeroed {
 		t.data.fill(e)
 	}
 	return Draft{e}
+}
+
+var (
+	errNoDraft = errors.New("the draft is empty, or has been attached or discarded")
+	errInTree  = errors.New("the draft is already part of a tree")
+)
+
+// node returns nil unless the draft can still be built on.
+func (d Draft) node() *node {
+	if n := d.e.node(); n != nil && n.state == drafted {
+		return n
+	}
+	return nil
+}
+
+// Load gives a declared field its stored value.
+func (d Draft) Load(field int, v Value) error {
+	if d.node() == nil {
+		return errNoDraft
+	}
+	if t := d.Type(); field < 0 || field >= len(t.fields) {
+		return t.noSuchField(field)
+	}
+	return d.e.load(field, v)
+}
+
+// LoadExtra keeps a stored field that the type does not declare.
+func (d Draft) LoadExtra(name string, v Value) {
+	if d.node() != nil {
+		k := d.e.keep()
+		k.extras = append(k.extras, Extra{Name: name, read: v})
+	}
+}
+
+// Lacks notes that the document does not have a declared field. If a later
+// declaration drops that field, its default is then not taken for stored data.
+func (d Draft) Lacks(name string) {
+	if d.node() != nil {
+		d.e.keep().setField(keptField{name: name, absent: true})
+	}
 }
 
 // Type is the draft's type.
@@ -72,13 +115,17 @@ func (d Draft) Type() *Type { return d.e.Type() }
 // SetID gives the draft its stored Id, before it is added to another. Without
 // one, a child gets a fresh Id and a component its owner's.
 func (d Draft) SetID(id int64) {
-	n := d.e.node()
-	n.id, n.flags = id, n.flags&^idPending
-	d.e.page.world.ids.reserve(id)
+	if n := d.node(); n != nil {
+		n.id, n.flags = id, n.flags&^idPending
+		d.e.page.world.ids.reserve(id)
+	}
 }
 
 // Replaces tells observers which entity the draft is a transferred copy of.
 func (d Draft) Replaces(original Entity) {
+	if d.node() == nil || original.IsZero() {
+		return
+	}
 	drafts := &d.e.page.world.drafts
 	*entryOf(&drafts.origins, d.e.handle()) = original
 	drafts.unclaimed++
@@ -98,8 +145,29 @@ func (d *drafts) claimOrigin(h handle) (original Entity) {
 	return original
 }
 
+// canAdd checks that below is the top of another tree of drafts.
+func (d Draft) canAdd(below Draft) error {
+	switch n := below.node(); {
+	case d.node() == nil || n == nil:
+		return errNoDraft
+	case below.e.page.world != d.e.page.world:
+		return errOtherWorld
+	case n.parent != 0:
+		return errInTree
+	}
+	for h := d.e.handle(); h != 0; h = d.e.page.world.node(h).parent {
+		if h == below.e.handle() {
+			return errors.New("a draft cannot hang under itself")
+		}
+	}
+	return nil
+}
+
 // AddChild hangs another draft under d. If that fails, the child is discarded.
 func (d Draft) AddChild(child Draft) error {
+	if err := d.canAdd(child); err != nil {
+		return err
+	}
 	w, p, n := d.e.page.world, d.e.node(), child.e.node()
 	// Stored Ids usually ascend, and then none can repeat.
 	if p.children != 0 && n.flags&idPending == 0 && (p.flags&unsorted != 0 || n.id <= w.node(w.node(p.children).prev).id) {
@@ -115,6 +183,9 @@ func (d Draft) AddChild(child Draft) error {
 
 // AddComponent is [Draft.AddChild] for a component.
 func (d Draft) AddComponent(component Draft) error {
+	if err := d.canAdd(component); err != nil {
+		return err
+	}
 	w, t := d.e.page.world, component.Type()
 	if err := w.admitSpec(d.e, t, &Spec{Component: true}); err != nil {
 		component.Discard()
@@ -131,7 +202,7 @@ func (d Draft) AddComponent(component Draft) error {
 
 // Discard drops a tree of drafts that was never attached.
 func (d Draft) Discard() {
-	if n := d.e.node(); n != nil && n.state == drafted {
+	if n := d.node(); n != nil {
 		w := d.e.page.world
 		w.holds++
 		w.dispose(d.e, n, 0)
@@ -143,9 +214,12 @@ func (d Draft) Discard() {
 // CanAttach returns the error with which [Draft.Attach] would refuse, were
 // extra entities created first.
 func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
-	n := d.e.node()
-	if n == nil || n.state != drafted || n.parent != 0 {
-		return errors.New("the draft is already part of a tree")
+	n := d.node()
+	if n == nil {
+		return errNoDraft
+	}
+	if n.parent != 0 {
+		return errInTree
 	}
 	w, h := d.e.page.world, d.e.handle()
 	spec := Spec{Component: asComponent, ID: n.id, HasID: !asComponent && n.flags&idPending == 0}
@@ -155,6 +229,9 @@ func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
 
 // Len counts the drafts in d's tree.
 func (d Draft) Len() int {
+	if d.node() == nil {
+		return 0
+	}
 	size, _ := d.e.page.world.measure(d.e.handle())
 	return size
 }
@@ -171,6 +248,7 @@ func (d Draft) Attach(parent Entity, asComponent bool) (Entity, error) {
 	if asComponent {
 		n.flags |= isComponent
 	}
+	d.e.keep().detached = true // it was not stored as part of this parent
 	n.parent = parent.handle()
 	w.walk(h, w.complete)
 	w.link(parent.handle(), parent.node(), h, n)
@@ -200,7 +278,7 @@ func (w *World) complete(h handle, n *node) {
 func (w *World) attach(e Entity) Entity {
 	h, n, d := e.handle(), e.node(), &w.drafts
 	if n.flags&exposed == 0 {
-		n.tag = tag(w.instances)<<instanceShift | tag(uint8(h))
+		n.tag = tag(w.instances)<<instanceShift | restoredTag | tag(uint8(h))
 		e.tag = n.tag
 	} else {
 		if d.instances == nil {

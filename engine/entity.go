@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"iter"
 )
 
 // An Entity is a small, comparable, checked reference. Once its entity is gone
@@ -149,44 +148,6 @@ func (e Entity) inside() *node {
 func (e Entity) IsLeaf() bool {
 	n := e.inside()
 	return n == nil || n.children|n.components == 0
-}
-
-// Children yields the children in the profile's order. The loop's body may
-// dispose or move the child that it was given; to change others, collect first.
-func (e Entity) Children() iter.Seq[Entity] {
-	return func(yield func(Entity) bool) {
-		if n := e.inside(); n != nil {
-			e.page.world.yieldList(e.page.world.firstChild(n), yield)
-		}
-	}
-}
-
-// Components yields the components as they were added. See [Entity.Children].
-func (e Entity) Components() iter.Seq[Entity] {
-	return func(yield func(Entity) bool) {
-		if n := e.inside(); n != nil {
-			e.page.world.yieldList(n.components, yield)
-		}
-	}
-}
-
-// yieldList ends at what was the last sibling, or when the next one has left.
-func (w *World) yieldList(h handle, yield func(Entity) bool) {
-	if h == 0 {
-		return
-	}
-	parent, last := w.node(h).parent, w.node(h).prev
-	for e := w.expose(h); ; {
-		n := e.node()
-		if n == nil || n.parent != parent || n.flags&linked == 0 {
-			return
-		}
-		next := w.expose(n.next)
-		if !yield(e) || e.handle() == last {
-			return
-		}
-		e = next
-	}
 }
 
 // Child finds a child by its Id. It is zero if there is none.

@@ -13,7 +13,9 @@ var (
 	// ErrBusy is returned by what may only happen between calls, such as a tick.
 	ErrBusy = errors.New("not allowed while a tick or a system is running")
 
-	errOtherWorld = errors.New("it belongs to another world")
+	errOtherWorld  = errors.New("it belongs to another world")
+	errNilWorld    = errors.New("the world is nil")
+	errNilFunction = errors.New("the function is nil")
 )
 
 // A StaleError reports the use of an entity that is gone.

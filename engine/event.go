@@ -15,6 +15,7 @@ type Event struct {
 	topic    interface {
 		bind()
 		publishValue(from Entity, v Value) error
+		valueOf(payload any) Value
 	}
 }
 
@@ -22,17 +23,21 @@ type Event struct {
 type Topic[E any] struct {
 	*Event
 	funcs []bound[func(*World, Entity, E)]
+	codec *codec
 }
 
 // DefineEvent adds an event that carries an E, usually a small struct.
 func DefineEvent[E any](w *World, name string) (*Topic[E], error) {
+	if w == nil {
+		return nil, errNilWorld
+	}
 	if name == "" {
 		return nil, errors.New("an event needs a name")
 	}
 	if w.events[name] != nil {
 		return nil, fmt.Errorf("event %s is already defined", name)
 	}
-	t := &Topic[E]{Event: &Event{world: w, name: name}}
+	t := &Topic[E]{Event: &Event{world: w, name: name}, codec: newCodec(reflect.TypeFor[E]())}
 	t.topic = t
 	w.events[name] = t.Event
 	w.eventList = append(w.eventList, t.Event)
@@ -54,12 +59,12 @@ func (ev *Event) Handlers() []*System { return ev.handlers }
 // Subscribe adds a handler to a module. Set the SceneKind of the result to
 // limit it to one kind of scene.
 func (t *Topic[E]) Subscribe(m *Module, fn func(w *World, scene Entity, event E)) *System {
-	return m.add(&System{Phase: Handler, Event: t.Event, fn: fn})
+	return t.world.addSystem(m, &System{Phase: Handler, Event: t.Event, fn: fn})
 }
 
 // SubscribeValue is [Topic.Subscribe] for code that does not know the event's Go type.
 func (ev *Event) SubscribeValue(m *Module, fn func(w *World, scene Entity, event Value)) *System {
-	return m.add(&System{Phase: Handler, Event: ev, fn: fn})
+	return ev.world.addSystem(m, &System{Phase: Handler, Event: ev, fn: fn})
 }
 
 // PublishValue is [Topic.Publish] for code that does not know the event's Go type.
@@ -69,23 +74,25 @@ func (ev *Event) PublishValue(from Entity, event Value) error {
 
 func (t *Topic[E]) publishValue(from Entity, v Value) error {
 	var event E
-	c := newCodec(reflect.TypeFor[E]())
-	if err := c.checkKeys(v, t.name); err != nil {
+	if err := t.codec.checkKeys(v, t.name); err != nil {
 		return err
 	}
-	if err := c.set(reflect.ValueOf(&event).Elem(), v); err != nil {
+	if err := t.codec.set(reflect.ValueOf(&event).Elem(), v); err != nil {
 		return fmt.Errorf("event %s: %w", t.name, err)
 	}
 	return t.Publish(from, event)
 }
+
+// valueOf takes a *E.
+func (t *Topic[E]) valueOf(payload any) Value { return t.codec.value(reflect.ValueOf(payload).Elem()) }
 
 func (t *Topic[E]) bind() {
 	t.funcs = nil
 	for _, s := range t.handlers {
 		fn, typed := s.fn.(func(*World, Entity, E))
 		if !typed {
-			untyped, c := s.fn.(func(*World, Entity, Value)), newCodec(reflect.TypeFor[E]())
-			fn = func(w *World, scene Entity, event E) { untyped(w, scene, c.value(reflect.ValueOf(&event).Elem())) }
+			untyped := s.fn.(func(*World, Entity, Value))
+			fn = func(w *World, scene Entity, event E) { untyped(w, scene, t.valueOf(&event)) }
 		}
 		t.funcs = append(t.funcs, bound[func(*World, Entity, E)]{s, fn})
 	}
@@ -94,10 +101,50 @@ func (t *Topic[E]) bind() {
 // Publish runs the event's handlers at once, in table order, in the scene of
 // from. A failing handler is reported, and the next one runs.
 func (t *Topic[E]) Publish(from Entity, event E) (err error) {
+	if t.world.hooks.any {
+		return t.publishObserved(from, event)
+	}
 	for next := 0; next >= 0; {
 		next, err = t.deliver(next, from, event)
 	}
 	return err
+}
+
+// publishObserved is apart so that only it has to put the event on the heap.
+func (t *Topic[E]) publishObserved(from Entity, event E) (err error) {
+	w := t.world
+	outer := len(w.publishing)
+	w.publishing = append(w.publishing, Publication{t.Event, from.Scene(), &event})
+	defer func() { w.publishing = slices.Delete(w.publishing, outer, len(w.publishing)) }()
+	for next := 0; next >= 0; {
+		next, err = t.deliver(next, from, event)
+	}
+	return err
+}
+
+// A Publication is an event whose handlers are running.
+type Publication struct {
+	Event *Event
+	Scene Entity
+	// Payload points to what was given to [Topic.Publish].
+	Payload any
+}
+
+// Value is the payload, for code that does not know its Go type.
+func (p Publication) Value() Value {
+	if p.Event == nil {
+		return Value{}
+	}
+	return p.Event.topic.valueOf(p.Payload)
+}
+
+// Publishing returns the innermost event whose handlers are running in an
+// observed world, if there is one.
+func (w *World) Publishing() (Publication, bool) {
+	if len(w.publishing) == 0 {
+		return Publication{}, false
+	}
+	return w.publishing[len(w.publishing)-1], true
 }
 
 // deliver runs the handlers from first on, under one recover. After a panic it

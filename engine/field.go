@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -70,13 +71,23 @@ func (t *Type) FieldIndex(name string) int {
 	return -1
 }
 
+// Shape is the declared type of a field. It is nil if there is no such field,
+// or if its default allows anything.
+func (t *Type) Shape(name string) *Shape {
+	if i := t.FieldIndex(name); i >= 0 {
+		return t.shapes[i]
+	}
+	return nil
+}
+
 // CheckValue returns the error that setting the field of an entity of this type would.
 func (t *Type) CheckValue(name string, v Value) error {
 	i := t.FieldIndex(name)
 	if i < 0 {
 		return t.unknownField(name, nil)
 	}
-	return t.fieldError(name, t.data.check(i, v))
+	_, err := t.data.try(i, v)
+	return t.fieldError(name, err)
 }
 
 func (t *Type) fieldError(name string, err error) error {
@@ -142,12 +153,15 @@ func (e Entity) Set(name string, v Value) error {
 	}
 	t := e.page.typ
 	if i := t.FieldIndex(name); i >= 0 {
+		if t.fields[i].Form == FormFloat32 && v.kind == KindFloat && math.Abs(v.Float()) <= math.MaxFloat32 {
+			v = Float32(float32(v.Float()))
+		}
 		if err := t.data.set(e, i, v); err != nil {
 			return t.fieldError(name, err)
 		}
 		v = t.data.get(e, i)
 	} else if x := e.Extra(name); x != nil {
-		x.stored, x.Live = restyle(v, x.stored), nil
+		x.Live = assigned{v}
 	} else {
 		return t.unknownField(name, e.Extras())
 	}

@@ -38,7 +38,7 @@ func (l Limits) withDefaults() (Limits, error) {
 	}, nil
 }
 
-// A Limit names one of the [Limits], or the step limit of a script.
+// A Limit names one of the [Limits], or of those of a script.
 type Limit string
 
 // The limits, by the names that etctl's config command uses.
@@ -47,6 +47,8 @@ const (
 	LimitNewcomers   Limit = "newcomers"
 	LimitNesting     Limit = "nesting"
 	LimitSteps       Limit = "steps"
+	LimitMemory      Limit = "memory"
+	LimitTime        Limit = "time"
 	LimitEntities    Limit = "entities"
 	LimitCallbacks   Limit = "callbacks"
 	LimitDepth       Limit = "depth"
@@ -63,6 +65,10 @@ func (l Limit) Counts() string {
 		return "nested system calls"
 	case LimitSteps:
 		return "Starlark steps in one outermost call"
+	case LimitMemory:
+		return "MB taken while Starlark runs, or a quarter of that for one value"
+	case LimitTime:
+		return "milliseconds in one outermost Starlark call"
 	case LimitEntities:
 		return "live entities"
 	case LimitCallbacks:

@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+var errNilContext = errors.New("the context is nil")
+
 type loop struct {
 	running atomic.Bool
 	control chan func()
@@ -26,6 +28,9 @@ type Driver interface {
 // returns nil. A tick that overruns delays the next; missed ticks are not made
 // up. Failures and passed limits go to the logger, and the loop goes on.
 func (w *World) Run(ctx context.Context, interval time.Duration) error {
+	if ctx == nil {
+		return errNilContext
+	}
 	if interval <= 0 {
 		return fmt.Errorf("the interval must be positive, not %v", interval)
 	}
@@ -61,6 +66,12 @@ func (w *World) Run(ctx context.Context, interval time.Duration) error {
 // and returns when fn has. It gives up if ctx ends before fn starts. Any other
 // goroutine may call it. It is meant for tools; game code wants [World.Post].
 func (w *World) Control(ctx context.Context, fn func()) error {
+	if ctx == nil {
+		return errNilContext
+	}
+	if fn == nil {
+		return errNilFunction
+	}
 	done := make(chan struct{})
 	select {
 	case w.loop.control <- func() { defer close(done); fn() }:

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"reflect"
 	"runtime"
 	"slices"
@@ -82,11 +83,17 @@ func (m *Module) Name() string { return m.name }
 // Systems lists the module's systems and handlers. Do not change the slice.
 func (m *Module) Systems() []*System { return m.systems }
 
-func (m *Module) add(s *System) *System {
-	s.Module = m.name
-	if s.describeFunc(s.fn); s.Source.File == "" { // a method value has no line but the one that adds it
+// addSystem returns s whatever happens, since callers set its fields.
+func (w *World) addSystem(m *Module, s *System) *System {
+	s.describeFunc(s.fn)
+	if s.Source.File == "" { // a method value has no line but the one that adds it
 		_, s.Source.File, s.Source.Line, _ = runtime.Caller(2)
 	}
+	if m == nil {
+		w.misuse = fmt.Errorf("%v: a system for %s was added to a nil module; make one with NewModule", s.Source, s.Subject())
+		return s
+	}
+	s.Module = m.name
 	m.systems = append(m.systems, s)
 	return s
 }
@@ -100,5 +107,5 @@ func (m *Module) Remove(s *System) {
 
 // OnEntity is [Class.On] for code that does not know the type's data.
 func (t *Type) OnEntity(m *Module, phase Phase, fn func(self Entity)) *System {
-	return m.add(&System{Phase: phase, Type: t, fn: fn})
+	return t.world.addSystem(m, &System{Phase: phase, Type: t, fn: fn})
 }

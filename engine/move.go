@@ -13,6 +13,9 @@ func (e Entity) Move(parent Entity) error {
 	w.unlink(h, n)
 	w.link(parent.handle(), parent.node(), h, n)
 	w.walk(h, w.setDepth)
+	if e.Restored() {
+		e.keep().detached = true
+	}
 	w.Notify(Notice{Kind: Moved, Entity: e, Other: from})
 	return nil
 }

@@ -52,7 +52,7 @@ type node struct {
 }
 
 // A tag tells one occupant of a node from every other. From the low end it has
-// the offset in the page, two flags, and the instance number.
+// the offset in the page, three flags, and the instance number.
 type tag uint64
 
 const (
@@ -60,6 +60,7 @@ const (
 	// draftTag marks a tag that holds a serial number, since the entity had no
 	// instance number yet. See [drafts].
 	draftTag
+	restoredTag
 	instanceShift = pageBits + iota
 
 	vacant = ^tag(0)
@@ -152,6 +153,9 @@ func (w *World) unlink(h handle, n *node) {
 		return
 	}
 	n.flags &^= linked
+	if len(w.loops) > 0 {
+		w.leaveLoops(h, n)
+	}
 	p := w.node(n.parent)
 	head := &p.children
 	if n.flags&isComponent != 0 {
@@ -196,6 +200,9 @@ func (w *World) sortChildren(n *node) {
 	type child struct {
 		id int64
 		h  handle
+	}
+	if n.children != 0 {
+		w.fixLoopOrder(w.node(n.children).parent)
 	}
 	var all []child
 	for h := range w.siblings(n.children) {

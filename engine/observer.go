@@ -17,14 +17,19 @@ type Observer struct {
 	Notice func(*Notice)
 }
 
-// A Write is an assignment to a field.
+// A Write is an assignment to a field, or a change inside the container that it holds.
 type Write struct {
 	Entity Entity
 	Field  string
-	Value  Value
-	// InPlace marks a container that was changed, not assigned.
-	// Adds says that it was only added to.
-	InPlace, Adds bool
+	// Value is what was assigned.
+	Value Value
+	// Shared marks a constant, whose copy all writes of it share.
+	Shared bool
+	// InPlace marks a change. Edits says what it was, unless the container stands
+	// in several places of the field; then only the field itself can tell. An
+	// observer may keep them.
+	InPlace bool
+	Edits   []Edit
 }
 
 // A Notice is something that happened. Its kind says which fields are set.
@@ -46,26 +51,28 @@ type NoticeKind uint8
 
 // The kinds of notice, each with the fields that it sets.
 const (
-	TickBegan    NoticeKind = iota
-	TickEnded               //
-	PassBegan               // Phase; not sent for an empty queue
-	PassEnded               // Phase
-	Created                 // Entity, registered but not yet awake; Reused if from the pool; SetInGo if its creator writes fields unseen
-	Reawakened              // Entity, from the pool, has run its awake systems
-	Restored                // Entity is registered; Other is its original, in a transfer
-	Deserialized            // Entity is fully attached
-	Moved                   // Entity, from the parent Other
-	Disposed                // Entity, as its disposal begins
-	Published               // Event, in the scene Entity
-	Posted                  // System and Ticket of a callback
-	CallbackDue             // Ticket of the callback that runs next
-	Failed                  // System, Entity and Err
-	GainedSystem            // System is the first of Type for the queued Phase
-	Refused                 // Entity is being disposed, so a Type was not put under it
-	UsedStale               // Entity is gone
-	TrustedStale            // Entity was asked if it is disposed; the pool gave its object to Other
-	LeftBehind              // Entity, and all below it, is not in the save of Other
-	DoubleMarked            // Entity is a component with both marks, in a transfer
+	TickBegan      NoticeKind = iota
+	TickEnded                 //
+	PassBegan                 // Phase; not sent for an empty queue
+	PassEnded                 // Phase
+	Created                   // Entity, registered but not yet awake; Reused if from the pool; SetInGo if its creator writes fields unseen
+	Reawakened                // Entity, from the pool, has run its awake systems
+	Restored                  // Entity is registered; Other is its original, in a transfer
+	Deserialized              // Entity is fully attached
+	Moved                     // Entity, from the parent Other
+	Disposed                  // Entity, as its disposal begins
+	Published                 // Event, in the scene Entity
+	Posted                    // System and Ticket of a callback
+	CallbackDue               // Ticket of the callback that runs next
+	Failed                    // System, Entity and Err
+	GainedSystem              // System is the first of Type for the queued Phase
+	Refused                   // Entity is being disposed, so a Type was not put under it
+	UsedStale                 // Entity is gone
+	TrustedStale              // Entity was asked if it is disposed; the pool gave its object to Other
+	LeftBehind                // Entity, and all below it, is not in the save of Other
+	DoubleMarked              // Entity is a component with both marks, in a transfer
+	LostInTransfer            // Entity, and all below it, does not travel with Other
+	Redefined                 // Type has new fields
 )
 
 // hooks are the functions of all observers, chained by purpose. Each is nil if no observer has it.

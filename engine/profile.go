@@ -60,11 +60,13 @@ type profileRules struct {
 	ids              idLayout
 	attachesFirst    bool // when transferring
 	collectionPrefix string
+	// keepsRestored saves an unmarked entity with the parent that it was restored in.
+	keepsRestored bool
 }
 
 var profiles = [...]profileRules{
-	ET6: {name: "et6", policy: Drain, componentsFirst: true, ids: timeFirstIDs, attachesFirst: true},
-	ET7: {name: "et7", policy: Ring, ids: timeFirstIDs},
+	ET6: {name: "et6", policy: Drain, componentsFirst: true, ids: timeFirstIDs, attachesFirst: true, keepsRestored: true},
+	ET7: {name: "et7", policy: Ring, ids: timeFirstIDs, keepsRestored: true},
 	ET8: {name: "et8", policy: Ring, childrenByID: true, ids: processFirstIDs, collectionPrefix: "ET."},
 }
 

@@ -1,30 +1,58 @@
 package engine
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // kept is what an entity was read with beyond what its data can hold, so that
 // saving it again loses nothing.
 type kept struct {
 	extras []Extra
-	// originals holds declared fields as they were read, where the data would
-	// be written back differently.
-	originals []NamedValue
+	// fields describes those declared fields about which there is more to know
+	// than their present values.
+	fields []keptField
+	// detached is set once a restored entity is no longer under the parent that
+	// it was stored in.
+	detached bool
+}
+
+type keptField struct {
+	name string
+	// read is the value in the document, if wasRead is set.
+	read    Value
+	wasRead bool
+	// absent is set if the document did not have the field.
+	absent bool
+	longs  *Shape // see [Entity.MarkLongs]
 }
 
 // An Extra is a stored field that the entity's type does not declare.
 type Extra struct {
 	Name string
-	// Live, if set, is a script's own form of the value, which it may change in place.
-	Live   interface{ Snapshot() Value }
-	stored Value
+	// Live, if set, gives the present value. A script puts its own form of the
+	// value here, which it may change in place.
+	Live  interface{ Snapshot() Value }
+	read  Value
+	longs *Shape
 }
 
-// Value is the field's present value.
+// assigned is an [Extra.Live] that does not change.
+type assigned struct{ value Value }
+
+func (a assigned) Snapshot() Value { return a.value }
+
+// Value is the field's present value, with the types that it was read with.
 func (x *Extra) Value() Value {
-	if x.Live != nil {
-		return restyle(x.Live.Snapshot(), x.stored)
+	if x.Live == nil {
+		return x.read
 	}
-	return x.stored
+	now, written := x.Live.Snapshot(), x.read
+	if !now.Equal(x.read) {
+		// Only a Go struct can fail, and an extra is never loaded into one.
+		written, _ = versions{now, x.read, x.read}.writeBack(StoredShape(x.read))
+	}
+	return x.longs.widen(written)
 }
 
 func (e Entity) kept() *kept {
@@ -44,6 +72,46 @@ func (e Entity) keep() *kept {
 	return k
 }
 
+// field returns the zero keptField if nothing is kept under that name.
+func (k *kept) field(name string) keptField {
+	if k != nil {
+		for _, f := range k.fields {
+			if f.name == name {
+				return f
+			}
+		}
+	}
+	return keptField{name: name}
+}
+
+func (k *kept) setField(f keptField) {
+	k.dropField(f.name)
+	k.fields = append(k.fields, f)
+}
+
+func (k *kept) dropField(name string) {
+	k.fields = slices.DeleteFunc(k.fields, func(f keptField) bool { return f.name == name })
+}
+
+// Restored reports whether the entity was built from a document.
+func (e Entity) Restored() bool { return e.tag&restoredTag != 0 }
+
+// SavedWithParent reports whether a save of the entity's parent takes it along:
+// if its type is marked [Serialize] or, in ET 6 and 7, if it was restored as
+// part of that parent.
+func (e Entity) SavedWithParent() bool {
+	switch {
+	case e.page == nil:
+		return false
+	case e.page.typ.Has(Serialize):
+		return true
+	case !e.Restored() || !e.page.world.profile.keepsRestored:
+		return false
+	}
+	k := e.kept()
+	return k == nil || !k.detached
+}
+
 // Extras lists the undeclared fields in stored order. Do not change the slice.
 func (e Entity) Extras() []Extra {
 	if k := e.kept(); k != nil {
@@ -61,94 +129,169 @@ func (e Entity) Extra(name string) *Extra {
 	return nil
 }
 
-// Load gives a declared field of the draft its stored value.
-func (d Draft) Load(field int, v Value) error { return d.e.load(field, v) }
-
-// LoadExtra keeps a stored field that the type does not declare.
-func (d Draft) LoadExtra(name string, v Value) {
-	k := d.e.keep()
-	k.extras = append(k.extras, Extra{Name: name, stored: v})
-}
-
-func (e Entity) load(field int, v Value) error {
+// Shape is the type of a field: as it is declared and, where that leaves it
+// open, as it was stored. It is nil if neither says anything.
+func (e Entity) Shape(name string) *Shape {
+	if e.node() == nil {
+		return nil
+	}
 	t := e.page.typ
-	f := &t.fields[field]
-	if f.Form == FormPairs {
-		v = v.AsDict()
+	if i := t.FieldIndex(name); i >= 0 {
+		declared := t.shapes[i]
+		return declared.Or(StoredShape(declared.unpack(e.kept().field(name).read)))
 	}
-	if err := t.data.set(e, field, v); err != nil {
-		return t.fieldError(f.Name, err)
-	}
-	if number := v.IsInt() || v.kind == KindFloat; number && (f.Form == FormLong || f.Form == FormFloat32) {
-		return nil // the declaration wins over what was read
-	}
-	if v.ref == nil && v.kind == f.Default.kind {
-		return nil // a number of the usual kind comes back as it is
-	}
-	if f.hasModel() || !t.data.get(e, field).Identical(v) {
-		k := e.keep()
-		k.originals = append(k.originals, NamedValue{f.Name, v})
+	if x := e.Extra(name); x != nil {
+		return StoredShape(x.read)
 	}
 	return nil
 }
 
-// adoptExtras moves stored fields into the fields that now declare them.
-func (e Entity) adoptExtras() {
-	if k, t := e.kept(), e.page.typ; k != nil {
-		k.extras = slices.DeleteFunc(k.extras, func(x Extra) bool {
-			i := t.FieldIndex(x.Name)
-			return i >= 0 && !t.fields[i].Transient && e.load(i, x.Value()) == nil
-		})
+// MarkLongs says which integers of a field are to be stored as int64 from now
+// on, for a script that has no such type of its own.
+func (e Entity) MarkLongs(name string, longs *Shape) {
+	if e.node() == nil {
+		return
+	}
+	if e.page.typ.FieldIndex(name) >= 0 {
+		f := e.kept().field(name)
+		f.longs = f.longs.absorb(longs)
+		e.keep().setField(f)
+	} else if x := e.Extra(name); x != nil {
+		x.longs = x.longs.absorb(longs)
 	}
 }
 
-// Stored returns a declared field as a document should hold it: in its
-// declared form, and otherwise with the types that it was read with.
-// It is null for an entity that is gone.
-func (e Entity) Stored(field int) Value {
+// load gives a declared field its stored value.
+func (e Entity) load(field int, read Value) error {
+	t := e.page.typ
+	f := &t.fields[field]
+	if err := t.data.set(e, field, t.unpack(field, read)); err != nil {
+		return t.fieldError(f.Name, err)
+	}
+	switch {
+	case read.kind == f.Default.kind && !read.IsContainer() && f.Form != FormFloat32: // it comes back as it is
+	case t.zeroed && t.data.get(e, field).Identical(read):
+	default:
+		e.keep().setField(keptField{name: f.Name, read: read, wasRead: true})
+	}
+	return nil
+}
+
+// unpack gives a stored value the layout in which the field's data takes it.
+func (t *Type) unpack(field int, read Value) Value {
+	if read.IsContainer() && !t.zeroed {
+		return t.shapes[field].unpack(read)
+	}
+	return read
+}
+
+// Stored returns a declared field as a document should hold it. What has not
+// changed is as it was read, and the rest has the field's types.
+func (e Entity) Stored(field int) (Value, error) {
 	n := e.node()
 	if n == nil {
-		return Value{}
+		return Value{}, e.missing()
 	}
 	t := e.page.typ
-	f, v := &t.fields[field], t.data.get(e, field)
+	if field < 0 || field >= len(t.fields) {
+		return Value{}, t.noSuchField(field)
+	}
+	now := t.data.get(e, field)
 	switch {
-	case f.Form == FormLong && v.IsInt():
-		return Long(v.Int())
-	case v.ref == nil && n.flags&keeps == 0, f.Form == FormFloat32 && v.kind == KindFloat && v.bits != 0:
-		return v
+	case n.flags&keeps != 0:
+	case t.zeroed && t.fields[field].Form != FormPairs, now.kind == t.fields[field].Default.kind && !now.IsContainer():
+		return now, nil
 	}
-	if original, ok := e.original(f.Name); ok {
-		v = f.restyle(v, original)
-	} else if f.hasModel() {
-		v = f.restyle(v, f.Default)
-	}
-	if f.Form == FormPairs {
-		return v.asPairs()
-	}
-	return v
+	k := e.kept().field(t.fields[field].Name)
+	written, err := e.writeBack(field, now, k)
+	return k.longs.Or(t.shapes[field]).widen(written), err
 }
 
-func (e Entity) original(name string) (Value, bool) {
-	if k := e.kept(); k != nil {
-		for _, o := range k.originals {
-			if o.Name == name {
-				return o.Value, true
-			}
+func (t *Type) noSuchField(field int) error {
+	return fmt.Errorf("%s has no field number %d: it has %d, counted from 0", t.name, field, len(t.fields))
+}
+
+func (e Entity) writeBack(field int, now Value, k keptField) (Value, error) {
+	t := e.page.typ
+	if !k.wasRead {
+		return t.shapes[field].convert(now), nil
+	}
+	if now.Equal(k.read) {
+		return k.read, nil
+	}
+	loaded, err := t.data.try(field, t.unpack(field, k.read))
+	if err != nil {
+		return Value{}, t.fieldError(k.name, err)
+	}
+	return versions{now, loaded, k.read}.writeBack(e.Shape(k.name))
+}
+
+// setAsideFields makes extras of the stored fields that the next declaration
+// lacks, or holds in another way, so that none is lost or changed by it.
+func (e Entity) setAsideFields(fields []int) {
+	t := e.page.typ
+	var aside []Extra
+	for _, i := range fields {
+		f := &t.fields[i]
+		k, now := e.kept().field(f.Name), t.data.get(e, i)
+		written, err := e.writeBack(i, now, k)
+		if err != nil {
+			written = now
+		}
+		if k.absent && now.Equal(f.Default) {
+			continue // nothing was read, and nothing has been set
+		}
+		aside = append(aside, Extra{Name: f.Name, read: k.longs.widen(written)})
+		e.keep().dropField(f.Name)
+	}
+	if len(aside) > 0 {
+		e.keep().extras = slices.Concat(aside, e.Extras())
+	}
+}
+
+// fillFields gives the fields that a declaration has added their stored values,
+// and notes those that have none.
+func (e Entity) fillFields(fields []int) {
+	t := e.page.typ
+	for _, i := range fields {
+		name := t.fields[i].Name
+		x := e.Extra(name)
+		if x == nil {
+			// It may still hold an earlier default, or what it held while it was transient.
+			_ = t.data.set(e, i, t.fields[i].Default) // a default fits
+			e.keep().setField(keptField{name: name, absent: true})
+			continue
+		}
+		k := e.keep()
+		k.dropField(name)
+		if e.load(i, x.Value()) == nil {
+			k.extras = slices.DeleteFunc(k.extras, func(x Extra) bool { return x.Name == name })
 		}
 	}
-	return Value{}, false
 }
 
-// hasModel reports whether the default has parts that may say how new ones are
-// stored, as in a script's [long(0)].
-func (f *Field) hasModel() bool {
-	return f.Default.ref != nil && f.Default.tag == exactValue && len(f.Default.Items())+len(f.Default.Pairs()) > 0
-}
-
-func (f *Field) restyle(v, model Value) Value {
-	if f.Form == FormPairs && v.kind == KindDict && model.kind == KindDict {
-		return restyleDict(v, model, true)
+// storedChanges compares two declarations of a type. It lists the stored fields
+// of the old one that the next does not hold in the same way, and the reverse.
+func storedChanges(old, next []Field) (leaving, arriving []int) {
+	missingFrom := func(fields, others []Field) (missing []int) {
+		byName := make(map[string]*Field, len(others))
+		for i := range others {
+			byName[others[i].Name] = &others[i]
+		}
+		for i, f := range fields {
+			other := byName[f.Name]
+			stays := other != nil && !other.Transient && other.Form == f.Form && other.Default.Identical(f.Default) &&
+				holdsPairs(other.Default) == holdsPairs(f.Default)
+			if !f.Transient && !stays {
+				missing = append(missing, i)
+			}
+		}
+		return missing
 	}
-	return restyle(v, model)
+	return missingFrom(old, next), missingFrom(next, old)
+}
+
+func holdsPairs(v Value) bool {
+	return v.kind == KindDict && v.tag&pairsTag != 0 || slices.ContainsFunc(v.Items(), holdsPairs) ||
+		slices.ContainsFunc(v.Pairs(), func(p Pair) bool { return holdsPairs(p.Value) })
 }

@@ -18,6 +18,8 @@ type member struct {
 	Field
 	index []int
 	codec *codec
+	// isRest marks the member that holds the keys which no other member has.
+	isRest bool
 }
 
 func newStructSchema[T any]() (Schema[T], error) {
@@ -30,6 +32,9 @@ func newStructSchema[T any]() (Schema[T], error) {
 	zero := new(T)
 	for i := range s.members {
 		f := s.members[i].Field
+		if s.members[i].isRest {
+			return nil, fmt.Errorf("%v.%s: only a nested struct needs the option rest; an entity keeps unknown fields by itself", t, f.Name)
+		}
 		f.Default = s.Get(zero, i)
 		s.fields = append(s.fields, f)
 	}
@@ -91,8 +96,12 @@ func (m *member) applyTag(t reflect.Type, tag string) error {
 			m.Form = FormPairs
 		case option == "pairs":
 			return fmt.Errorf("only a map can be stored as pairs, not %v", t)
+		case option == "rest" && t == reflect.TypeFor[Value]():
+			m.isRest = true
+		case option == "rest":
+			return fmt.Errorf("only an engine.Value can hold the rest, not %v", t)
 		default:
-			return &UnknownError{What: "tag option", Name: option, Known: []string{"transient", "pairs"}}
+			return &UnknownError{What: "tag option", Name: option, Known: []string{"transient", "pairs", "rest"}}
 		}
 	}
 	return nil
@@ -101,35 +110,52 @@ func (m *member) applyTag(t reflect.Type, tag string) error {
 func (cs *codecs) compileStruct(c *codec, t reflect.Type) {
 	members := cs.members(t, nil)
 	byName := map[string]*member{}
+	var rest *member
 	for i, m := range members {
+		if m.isRest {
+			rest, c.hasRest = &members[i], true
+			continue
+		}
 		byName[m.Name] = &members[i]
 		c.keys = append(c.keys, m.Name)
 	}
 	c.get = func(from reflect.Value, path *valuePath) Value {
 		pairs := make([]Pair, 0, len(members))
-		for _, m := range members {
-			if m.Transient {
-				continue
+		for i := range members {
+			if m := &members[i]; !m.Transient {
+				pairs = m.appendPairs(pairs, m.codec.get(from.FieldByIndex(m.index), path))
 			}
-			v := m.codec.get(from.FieldByIndex(m.index), path)
-			if m.Form == FormPairs {
-				v = v.asPairs()
-			}
-			pairs = append(pairs, Pair{String(m.Name), v})
 		}
-		return Value{kind: KindDict, tag: structDict, ref: pairs}
+		return Value{kind: KindDict, tag: goTag | structTag, ref: pairs}
 	}
 	c.build = func(to reflect.Value, v Value) error {
 		if v.kind != KindDict {
 			return mismatch(v, t)
 		}
+		var unknown []Pair
 		for _, p := range v.Pairs() {
-			if m := byName[p.Key.Text()]; m != nil {
-				if err := m.codec.set(to.FieldByIndex(m.index), p.Value); err != nil {
-					return fmt.Errorf("%s: %w", m.Name, err)
-				}
+			m := byName[p.Key.Text()]
+			if m == nil {
+				unknown = append(unknown, p)
+			} else if err := m.codec.set(to.FieldByIndex(m.index), p.Value); err != nil {
+				return fmt.Errorf("%s: %w", m.Name, err)
 			}
 		}
-		return nil
+		if rest == nil || unknown == nil {
+			return nil
+		}
+		return rest.codec.set(to.FieldByIndex(rest.index), Dict(unknown))
 	}
+}
+
+// appendPairs adds the member's value to the entries of its struct.
+func (m *member) appendPairs(pairs []Pair, v Value) []Pair {
+	switch {
+	case m.isRest:
+		return append(pairs, v.Pairs()...)
+	case m.Form == FormPairs:
+		v = v.asPairs()
+		v.tag = goTag | pairsTag
+	}
+	return append(pairs, Pair{String(m.Name), v})
 }

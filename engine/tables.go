@@ -28,6 +28,10 @@ func (w *World) Install(modules ...*Module) error {
 	if w.busy() {
 		return ErrBusy
 	}
+	if misuse := w.misuse; misuse != nil {
+		w.misuse = nil
+		return misuse
+	}
 	for _, m := range modules {
 		if err := w.checkModule(m); err != nil {
 			return err

@@ -32,6 +32,7 @@ type Type struct {
 	data          storage
 
 	fields     []Field
+	shapes     []*Shape // of the fields, as declared
 	fieldIndex map[string]int
 	systems    [phaseCount][]*System
 	bound      [phaseCount][]bound[func(Entity)]
@@ -57,7 +58,8 @@ type storage interface {
 	setOwned(owner, component handle)
 	get(e Entity, field int) Value
 	set(e Entity, field int, v Value) error
-	check(field int, v Value) error
+	// try returns what a field would hold after it was set to v.
+	try(field int, v Value) (Value, error)
 
 	bind()
 	enqueue(phase Phase, e Entity)
@@ -135,6 +137,9 @@ type Counts struct{ Created, Disposed, Live, InPool int64 }
 func (t *Type) Counts() Counts {
 	return Counts{t.created, t.disposed, t.created - t.disposed, int64(len(t.pool))}
 }
+
+// Capacity is the most entities that the type has had at once.
+func (t *Type) Capacity() int { return t.used }
 
 // Entities lists the live entities of the type by instance number.
 func (t *Type) Entities() []Entity {

@@ -37,7 +37,7 @@ func (k Kind) String() string { return kindNames[int(k)%len(kindNames)] }
 // An accessor for another kind returns its zero value.
 type Value struct {
 	kind Kind
-	tag  byte   // a raw value's BSON type, or else where the value came from
+	tag  byte   // a raw value's BSON type, or else some of the tags below
 	bits uint64 // numbers, booleans and times
 	ref  any    // string, []Value, []Pair, Entity or raw
 }
@@ -47,17 +47,16 @@ type Pair struct{ Key, Value Value }
 
 type raw struct{ data, text string }
 
-// Where a value came from decides how it is written back. See [restyle].
+// These say where a value came from, which decides how it is stored.
 const (
-	exactValue byte = iota
-	// looseValue is from a Go field, which cannot tell null from zero, or 2.0 from 2.
-	looseValue
-	structDict
-	mapDict
+	goTag     byte = 1 << iota // from a Go field, so a dict has no order of its own
+	structTag                  // a dict that stands for a Go struct
+	pairsTag                   // a dict that is to be stored as pairs, or a Go map as such a list
+	singleTag                  // a C# float
 )
 
-func loose(v Value) Value {
-	v.tag = looseValue
+func fromGo(v Value) Value {
+	v.tag |= goTag
 	return v
 }
 
@@ -83,6 +82,13 @@ func Long(i int64) Value { return Value{kind: KindInt64, bits: uint64(i)} }
 // Float makes a double.
 func Float(f float64) Value { return Value{kind: KindFloat, bits: math.Float64bits(f)} }
 
+// Float32 makes a double that a C# float can hold. In a default, it declares one.
+func Float32(f float32) Value {
+	v := Float(float64(f))
+	v.tag = singleTag
+	return v
+}
+
 // String makes a string.
 func String(s string) Value { return Value{kind: KindString, ref: s} }
 
@@ -97,6 +103,9 @@ func List(items []Value) Value { return Value{kind: KindList, ref: items} }
 
 // Dict makes an ordered dictionary, which takes over the slice.
 func Dict(pairs []Pair) Value { return Value{kind: KindDict, ref: pairs} }
+
+// PairsDict is [Dict] for a default, in which it declares a dict that is stored as pairs.
+func PairsDict(pairs []Pair) Value { return Value{kind: KindDict, tag: pairsTag, ref: pairs} }
 
 // Raw wraps the bytes of a BSON value of that type, and the text to show for it.
 func Raw(bsonType byte, data []byte, text string) Value {
@@ -119,6 +128,9 @@ func (v Value) Kind() Kind { return v.kind }
 
 // IsInt reports whether v is an integer of either width.
 func (v Value) IsInt() bool { return v.kind == KindInt32 || v.kind == KindInt64 }
+
+// IsContainer reports whether v is a list or a dict.
+func (v Value) IsContainer() bool { return v.kind == KindList || v.kind == KindDict }
 
 // Bool returns a boolean.
 func (v Value) Bool() bool { return v.kind == KindBool && v.bits != 0 }

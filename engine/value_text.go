@@ -15,6 +15,7 @@ func (v Value) String() string { return v.Brief(math.MaxInt) }
 
 // Brief is String cut to about that many bytes, with an ellipsis if it was.
 func (v Value) Brief(most int) string {
+	most = max(most, 0)
 	text := v.appendText(nil, most)
 	if len(text) <= most {
 		return string(text)

@@ -52,6 +52,7 @@ type World struct {
 	kept      map[handle]*kept
 	teardown  []handle // disposals under way, outermost first
 	lingering []Entity // disposed, but with fields still usable
+	loops     []*siblingLoop
 
 	scenes      *Class[scene]
 	types       map[string]*Type
@@ -61,6 +62,10 @@ type World struct {
 	eventList   []*Event
 	modules     []*Module
 	systemCount int
+	// misuse is a fault of a call that could not return it. The next Install does.
+	misuse error
+	// publishing holds the events whose handlers run, outermost first, if the world is observed.
+	publishing []Publication
 
 	tick    int64
 	ticking bool
@@ -152,6 +157,9 @@ func (w *World) busy() bool { return w.ticking || w.pass.active || len(w.calls) 
 // Do runs f as one operation: the fields of entities that it disposes stay
 // usable, and a halt stays in force, until f returns.
 func (w *World) Do(f func() error) (err error) {
+	if f == nil {
+		return errNilFunction
+	}
 	if w.outermost() {
 		w.ids.expire()
 	}

@@ -105,8 +105,20 @@ func (a *activity) flush() {
 	a.flushed = time.Now()
 	if err := s.console.Printer.Print(context.Background(), a.output, a.calls.take(false)...); err != nil && a.err == nil {
 		a.err = err
-		s.run.world.Halt(err) // nobody is reading
+		s.run.world.Halt(err)
 	}
+	if s.mayEndEarly && s.console.Printer.Unread() {
+		s.run.world.Halt(s.earlyEnd())
+	}
+}
+
+// earlyEnd ends the last ticks of a run whose output nobody reads. That is no
+// success if they were to be traced or checked.
+func (s *Session) earlyEnd() error {
+	if s.Strict || s.trace != nil {
+		return errors.New("the output was closed, so the run was ended early")
+	}
+	return ErrQuit
 }
 
 // end returns the calls and prints that are still to be shown.
@@ -250,17 +262,25 @@ func (u *unclaimed) addHazard(name string, count int64) {
 // Unclaimed returns an error if a system has failed, or a hazard has occurred,
 // that no expect claimed.
 func (s *Session) Unclaimed() error {
+	if err := s.dropPending(); err != nil {
+		return err
+	}
+	if found := s.unclaimed.describe(); found != "" {
+		return fmt.Errorf("--strict: no expect claimed %s", found)
+	}
+	return nil
+}
+
+// describe lists them, and is empty if there are none.
+func (u *unclaimed) describe() string {
 	var found []string
-	if n := s.unclaimed.failures; n > 0 {
+	if n := u.failures; n > 0 {
 		found = append(found, counted(n, "failing call"))
 	}
 	for _, kind := range hazard.Kinds() {
-		if s.unclaimed.hazards[kind.Name] > 0 {
+		if u.hazards[kind.Name] > 0 {
 			found = append(found, "hazard "+kind.Name)
 		}
 	}
-	if len(found) == 0 {
-		return nil
-	}
-	return fmt.Errorf("--strict: no expect claimed %s", strings.Join(found, ", "))
+	return strings.Join(found, ", ")
 }

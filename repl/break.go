@@ -17,7 +17,7 @@ func breakCommands() []*command {
 	return []*command{{
 		name: "break", aliases: []string{"b"}, params: "TYPE|E|EVENT [PHASE] [if EXPR]", raw: true, run: addBreakpoint,
 		summary: "Stop before calls on a type or an entity, before an event's handlers, or at a hazard",
-		details: "The condition sees self and its fields, and for an event, event. `break hazard [NAME]` stops as a hazard occurs. " +
+		details: "The condition sees self and its fields, and for an event, event; it can change nothing. `break hazard [NAME]` stops as a hazard occurs. " +
 			"`break --call N` stops at the Nth call of the run, which is how export writes a pause.",
 		examples: []string{"break Minion update", "break hero if self.Hp < 10", "break Died", "break hazard update-before-start"},
 	}, {
@@ -131,12 +131,14 @@ func readHazard(b *debug.Breakpoint, name string) error {
 }
 
 func readPosition(b *debug.Breakpoint, text string) (err error) {
-	call, after, inside := strings.Cut(text, ".")
-	if b.Position.Call, err = parseNumber("--call", call, 0, math.MaxInt64); err == nil && inside {
-		b.Position.After, err = parseNumber("--call", after, 0, math.MaxInt64)
-	}
 	b.Kind, b.Label = debug.OnPosition, "call "+text
-	return err
+	counts := []*int64{&b.Position.Call, &b.Position.After, &b.Position.Edits}
+	for i, part := range strings.SplitN(text, ".", len(counts)) {
+		if *counts[i], err = parseNumber("--call", part, 0, math.MaxInt64); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // cutField splits E.field. The dots of a path's .. and of a type's namespace do not count.

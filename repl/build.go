@@ -15,7 +15,7 @@ var asFlag = flag{"as", "NAME", "name it; the name follows a transfer"}
 func buildCommands() []*command {
 	pooled := flag{"pooled", "", "take it from the pool, and return it there; the pool does not reset fields"}
 	childFlags := []flag{asFlag, pooled, {"id", "N", "its Id, in place of a fresh one"}, {"count", "N", "create N of them"}}
-	const values = "A value is a Starlark literal, an entity, or else a bare string. The fields are set before awake runs."
+	const values = "A value must have the type of its field. The fields are set before awake runs."
 	return []*command{{
 		name: "scene", params: "NAME", access: changes, run: addScene,
 		flags:    []flag{{"kind", "KIND", "its kind, to which a handler can be limited; Map by default"}},
@@ -49,8 +49,10 @@ func buildCommands() []*command {
 		summary: "Dispose an entity and all below it", examples: []string{"dispose @7"},
 	}, {
 		name: "set", params: "E field=value...", access: writes, run: set,
-		summary: "Write fields, also while paused", details: "No change system runs; the change command runs those.",
-		examples: []string{`set hero Gold=100 Code="12" Target=@7`},
+		summary: "Write fields, also while paused",
+		details: "A value must have the type of its field: the declared one, or else the one that it was stored with. " +
+			"No change system runs; the change command runs those.",
+		examples: []string{"set hero Gold=100 Name=10086 Banned=false Target=@7", `set hero Position={"x": 1.5f, "y": 0f}`},
 	}}
 }
 
@@ -94,7 +96,7 @@ func (c *call) create(parentPath string, words []word, spec engine.Spec) (result
 	if err != nil {
 		return nil, err
 	}
-	fields, err := c.assignments(words[1:], t, false)
+	fields, err := c.assignments(words[1:], valueUse{shapeOf: t.Shape})
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +205,7 @@ func set(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := c.assignments(c.args[1:], e.Type(), false)
+	fields, err := c.assignments(c.args[1:], valueUse{shapeOf: e.Shape})
 	if err != nil {
 		return nil, err
 	}

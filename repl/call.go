@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/width"
-
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -22,6 +21,8 @@ type Line struct {
 	At   engine.Source
 	// Folder is what its paths are relative to.
 	Folder string
+	// Final is set if nothing follows it, so that nothing depends on its running to its end.
+	Final bool
 }
 
 // A call is a parsed line, on its way through a command.
@@ -54,6 +55,9 @@ func (c *call) parse(text string) error {
 			return c.usageError("%s needs more", c.command.name)
 		}
 		return c.readOutputFlags()
+	}
+	if slices.ContainsFunc(strings.Fields(text), store.IsURI) {
+		return store.ErrMisplacedURI
 	}
 	for {
 		w, rest, err := cutWord(text)
@@ -207,64 +211,3 @@ func parseID(text string) (int64, error) {
 func (c *call) path(i int) string { return script.Resolve(c.line.Folder, c.arg(i)) }
 
 func (c *call) code(text string) script.Code { return script.Code{Text: text, At: c.line.At} }
-
-// assignments reads field=value words. Of is the type that has the fields, if
-// any; declaring says that the values are defaults.
-func (c *call) assignments(words []word, of *engine.Type, declaring bool) ([]script.Assignment, error) {
-	var all []script.Assignment
-	for _, w := range words {
-		name, text, found := strings.Cut(string(w), "=")
-		switch {
-		case !found || name == "":
-			return nil, fmt.Errorf("expected name=value, with no spaces around =, but found %s", w)
-		case slices.ContainsFunc(all, func(a script.Assignment) bool { return a.Name == name }):
-			return nil, fmt.Errorf("%s is given twice", name)
-		}
-		if of != nil && of.FieldIndex(name) >= 0 && of.Fields()[of.FieldIndex(name)].Default.Kind() == engine.KindBool {
-			text = starlarkBool(text)
-		}
-		value, err := c.value(text, declaring)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, withoutPlace(err, c.line.At))
-		}
-		all = append(all, script.Assignment{Name: name, Value: value})
-	}
-	return all, nil
-}
-
-// starlarkBool keeps C#'s false from becoming a string, which would be true.
-func starlarkBool(text string) string {
-	for _, literal := range []string{"True", "False"} {
-		if strings.EqualFold(text, literal) {
-			return literal
-		}
-	}
-	return text
-}
-
-// value reads a Starlark literal, an entity, or else a bare string.
-func (c *call) value(text string, declaring bool) (script.Literal, error) {
-	if literal, isLiteral, err := c.script.ParseLiteral(text, declaring, c.line.At); isLiteral {
-		return literal, err
-	}
-	if c.looksLikeEntity(text) {
-		e, err := c.reference(text)
-		return c.script.Entity(e), err
-	}
-	if mistyped(text) {
-		return script.Literal{}, fmt.Errorf("%s looks mistyped%s; values are separated by spaces, and text like this needs quotes", text, script.FullWidthHint(text))
-	}
-	return script.Text(text), nil
-}
-
-// mistyped reports whether a bare string was surely meant as something else: a
-// number or a literal in full-width characters, or fields with commas between them.
-func mistyped(text string) bool {
-	narrow := width.Narrow.String(text)
-	first, rest, listed := strings.Cut(narrow, ",")
-	_, notNumber := strconv.ParseFloat(first, 64)
-	isNumber := notNumber == nil && strings.ContainsAny(first, "0123456789")
-	name, _, assigns := strings.Cut(rest, "=")
-	return listed && (isNumber && rest == "" || assigns && script.IsName(name)) || isNumber && !listed && narrow != text ||
-		strings.IndexAny(text, "“‘【［｛＠") == 0
-}

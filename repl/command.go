@@ -4,8 +4,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -25,7 +28,15 @@ type command struct {
 	// A raw command gets the rest of its line unsplit. If it is flagged, that
 	// may end in --format or --limit.
 	raw, flagged bool
-	run          func(*call) (result, error)
+	// runsCode marks one that runs typed code, which may change anything before it fails.
+	runsCode bool
+	// claims marks one that may claim a failure or a hazard.
+	claims bool
+	// secret marks one whose argument may hold a password.
+	secret bool
+	// inner, if set, finds a command inside the rest of the line.
+	inner func(rest string) string
+	run   func(*call) (result, error)
 
 	group       string
 	least, most int
@@ -74,7 +85,7 @@ func newTable() *table {
 		{"View", "look, without changing anything", slices.Concat(treeCommands(), tableCommands(), traceCommands())},
 		{"Store", "documents, files and MongoDB", slices.Concat(storeCommands(), databaseCommands())},
 		{"Debug", "step, go back, ask why", slices.Concat(stepCommands(), breakCommands(), whyCommands())},
-		{"Script", "files, checks and settings", scriptCommands()},
+		{"Script", "files, checks and settings", slices.Concat(scriptCommands(), pinCommands())},
 	}}
 	for _, g := range t.groups {
 		for _, c := range g.commands {
@@ -149,9 +160,22 @@ func (t *table) find(line string) (c *command, rest string, err error) {
 	if c = t.byName[name]; c != nil {
 		return c, rest, nil
 	}
-	unknown := &engine.UnknownError{What: "command", Name: briefLine(name), Known: t.names()}
+	if store.IsURI(name) {
+		return nil, "", store.ErrMisplacedURI
+	}
+	unknown := &engine.UnknownError{What: "command", Name: briefLine(upToPunctuation(name)), Known: t.names()}
 	if strings.HasPrefix(name, "db") {
 		unknown.Known = slices.DeleteFunc(unknown.Known, func(n string) bool { return !strings.HasPrefix(n, "db ") })
 	}
 	return nil, "", unknown
+}
+
+// upToPunctuation cuts a mistyped command where an argument, which may be a password, could have run into it.
+func upToPunctuation(name string) string {
+	for i, r := range name {
+		if end := i + utf8.RuneLen(r); !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != ' ' && end < len(name) {
+			return name[:end] + "…"
+		}
+	}
+	return name
 }

@@ -101,11 +101,11 @@ func FuzzLine(f *testing.F) {
 	}
 	f.Add("show hero/Bag/Item[-1]/../0")
 	f.Fuzz(func(t *testing.T, line string) {
-		x := newTester(t, "config steps 10000", "config entities 100")
+		x := newTester(t, "config steps 10000", "config memory 64", "config entities 100")
 		x.do(sampleWorld...)
 		x.files.unwritten = map[string][]byte{}
-		// Files and servers are not the parsers' business, and Starlark's memory cannot be bounded.
-		for _, outside := range []string{"db", "source", "load", "restore", "pin", "config", "tick", "*", "<<", "range"} {
+		// Files, servers and long work are not the parsers' business.
+		for _, outside := range []string{"db", "source", "load", "restore", "pin", "config", "tick"} {
 			if strings.Contains(strings.ToLower(line), outside) {
 				return
 			}

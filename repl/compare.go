@@ -96,7 +96,7 @@ func (m *comparison) run(ctx context.Context, s *Session, settings Settings, pat
 		return &InputError{err}
 	}
 	s.adopt(r, "compare")
-	if err = s.RunFile(ctx, path); errors.As(err, new(*Error)) && !errors.Is(err, ErrInterrupted) {
+	if err = s.RunFile(ctx, path, false); errors.As(err, new(*Error)) && !errors.Is(err, ErrInterrupted) {
 		m.failure = err
 	} else if !errors.Is(err, ErrQuit) {
 		return err

@@ -2,9 +2,12 @@ package repl
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
+	"unicode"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
@@ -17,17 +20,17 @@ const uriVariable = "ETCTL_MONGO_URI"
 func databaseCommands() []*command {
 	collection := flag{"collection", "NAME", "the collection, in place of the profile's for the type"}
 	return []*command{{
-		name: "db connect", params: "[URI]", raw: true, flagged: true, run: connect,
+		name: "db connect", params: "[URI]", raw: true, flagged: true, secret: true, run: connect,
 		summary: "Connect to MongoDB",
 		details: "The URI's path names the database, which is " + store.DefaultDatabase + " by default. Without a URI, " + uriVariable +
 			" is used, and then the other db commands connect by themselves. The password is never shown or kept.",
 		examples: []string{"db connect mongodb://localhost:27017/ET1"},
 	}, {
 		name: "db save", params: "E", access: writes, run: saveToDatabase,
-		flags:   []flag{collection, {"force", "", "overwrite whatever is stored under that Id"}},
+		flags:   []flag{collection, {"force", "", "overwrite whatever is stored under that Id, and whatever is lost or changes its type"}},
 		summary: "Save a tree as one document, replaced by its Id",
-		details: "This may be a live game, so without --force it replaces only the very version that this run read or " +
-			"wrote. The server checks that in the same operation.",
+		details: "It goes back to the collection that it was restored from. This may be a live game, so without --force it replaces only the " +
+			"very version that E was read from or saved as, and writes nothing that loses stored data or that ET could not read.",
 		examples: []string{"db save hero"},
 	}, {
 		name: "db restore", params: "TYPE ID [PARENT]", access: changes, run: restoreFromDatabase,
@@ -65,7 +68,7 @@ func (s *Session) connected() (*store.Database, error) {
 
 // connect is raw, so that no error can quote a piece of a password that has a space in it.
 func connect(c *call) (result, error) {
-	if err := c.session.connect(word(withoutComment(c.rest)).text()); err != nil {
+	if err := c.session.connect(uriArgument(c.rest)); err != nil {
 		return nil, err
 	}
 	return confirm("connected to %v", c.session.database), nil
@@ -85,32 +88,65 @@ func saveToDatabase(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, collection := c.session, c.collection(e.Type().Name())
-	c.record.exported = func(*exporter) string {
-		return "# " + c.record.command.Text + " (left out, so that this file writes to no database)"
+	if c.origins[e] == nil {
+		c.giveOrigins([]engine.Entity{e}, func(int) *origin { return &origin{} })
 	}
-	var database *store.Database
-	if !c.silent && s.files.unwritten == nil {
-		if database, err = s.connected(); err != nil {
-			return nil, err
-		}
+	own, typeName, id := c.origins[e], e.Type().Name(), e.ID()
+	collection := cmp.Or(c.flags["collection"], own.collection, c.collection(typeName))
+	c.record.exported = func(x *exporter) string {
+		return fmt.Sprintf("save %s %s --dry-run # in place of db save", c.args[0], x.path(exportName(typeName, id)))
 	}
-	saved, err := document.Save(e)
+	s, err := c.snapshot(e)
 	if err != nil || c.silent {
 		return nil, err
 	}
-	if database == nil {
-		s.files.unwritten[unwrittenName(collection, e.ID())] = saved.BSON
+	target := fmt.Sprintf("document %d in %s", id, collection)
+	c.session.pending = &pendingWrite{target, func(ctx context.Context) (result, error) { return s.writeDocument(ctx, target, collection, own) }}
+	return nil, nil
+}
+
+// exportName is the file that stands for a stored document in an export.
+func exportName(typeName string, id int64) string {
+	plain := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return '_'
+	}, typeName)
+	return fmt.Sprintf("db-%s-%d.bson", plain, id)
+}
+
+func (s *snapshot) writeDocument(ctx context.Context, target, collection string, own *origin) (result, error) {
+	if unwritten := s.session.files.unwritten; unwritten != nil {
+		unwritten[unwrittenName(collection, s.root.ID)] = s.BSON
 		return nil, nil
 	}
-	if err = database.Save(s.pulse.ctx, collection, e.ID(), saved.BSON, c.has("force")); errors.Is(err, store.ErrConflict) {
-		err = fmt.Errorf("%w. Use db restore to see it, or --force to replace it", err)
+	database, err := s.session.connected()
+	if err != nil {
+		return nil, err
+	}
+	version := own.version(database, collection)
+	warnings, err := s.review(target, version.Document())
+	if err != nil {
+		return nil, err
+	}
+	if s.force {
+		err = database.Overwrite(ctx, collection, s.root.ID, s.BSON, version)
+	} else {
+		err = database.Save(ctx, collection, s.root.ID, s.BSON, version)
+	}
+	if errors.Is(err, store.ErrConflict) {
+		err = fmt.Errorf("%w. To keep what is stored, dispose %s, db restore it and repeat your changes; --force overwrites it", err, s.label)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return append(confirm("saved %s to collection %s with Id %d: %s, %d bytes", c.label(e), collection, e.ID(),
-		counted(saved.Entities, "entity"), len(saved.BSON)), leftOut(saved.Left)...), nil
+	if collection == own.collection {
+		own.document = s.BSON
+	}
+	s.session.console.Printer.Warn(warnings...)
+	return append(confirm("saved %s to collection %s with Id %d: %s, %d bytes", s.label, collection, s.root.ID,
+		counted(s.Entities, "entity"), len(s.BSON)), leftOut(s.Left)...), nil
 }
 
 func restoreFromDatabase(c *call) (result, error) {
@@ -124,7 +160,8 @@ func restoreFromDatabase(c *call) (result, error) {
 		return nil, err
 	}
 	s, collection := c.session, c.collection(c.arg(0))
-	doc, err := c.input("", func() ([]byte, error) {
+	name := exportName(c.arg(0), id)
+	doc, err := c.input(name, func() ([]byte, error) {
 		if doc, saved := s.files.unwritten[unwrittenName(collection, id)]; saved {
 			return doc, nil
 		}
@@ -138,13 +175,15 @@ func restoreFromDatabase(c *call) (result, error) {
 		return nil, err
 	}
 	c.record.exported = func(x *exporter) string {
-		return fmt.Sprintf("restore %s %s --type %s%s", x.keep(c.arg(0)+".bson", doc), parentPath, quoteWord(c.arg(0)), c.flagText("as"))
+		return fmt.Sprintf("restore %s %s --type %s%s", x.path(name), parentPath, quoteWord(c.arg(0)), c.flagText("as"))
 	}
-	blocks, err := c.attach("collection "+collection, parent, [][]byte{doc}, c.arg(0))
-	if blocks != nil && !c.silent && s.database != nil {
-		s.database.Accept(collection, id, doc)
-	}
-	return blocks, err
+	return c.attach("collection "+collection, parent, [][]byte{doc}, c.arg(0), func(int) *origin {
+		o := &origin{document: doc, collection: collection}
+		if s.database != nil {
+			*o.version(s.database, collection) = *store.VersionOf(doc)
+		}
+		return o
+	})
 }
 
 func listDatabase(c *call) (result, error) {

@@ -113,17 +113,27 @@ func TestExportReproducesTheRun(t *testing.T) {
 	})
 }
 
+// settledGoroutines leaves out the timer of Starlark's limits, which runs for a moment now and then.
+func settledGoroutines() int {
+	least := runtime.NumGoroutine()
+	for range 3 {
+		time.Sleep(3 * time.Millisecond)
+		least = min(least, runtime.NumGoroutine())
+	}
+	return least
+}
+
 func TestLeavingAPauseLeaksNoGoroutine(t *testing.T) {
-	before := runtime.NumGoroutine()
+	before := settledGoroutines()
 	for _, leave := range []string{"reset", "back", "goto 0", "quit"} {
 		x := newTester(t, "type A", "on A awake", `on A update: self.add_child("A")`, "new A", "step 2")
-		if !x.run.paused() || runtime.NumGoroutine() != before+1 {
+		if !x.run.paused() || settledGoroutines() != before+1 {
 			t.Fatalf("there are %d goroutines while paused, and were %d", runtime.NumGoroutine(), before)
 		}
 		if err := x.try(leave); leave == "quit" && errors.Is(err, ErrQuit) || leave == "back" {
 			_ = x.Close()
 		}
-		if got := runtime.NumGoroutine(); got != before {
+		if got := settledGoroutines(); got != before {
 			t.Errorf("%s left %d goroutines, from %d", leave, got, before)
 		}
 	}

@@ -21,7 +21,7 @@ func defineCommands() []*command {
 	}, {
 		name: "reload", params: "[MODULE]", access: changes, run: reload,
 		summary:  "Load one module's file again, or all of them",
-		details:  "Live entities keep their values by field name, and new fields get their defaults.",
+		details:  "Live entities keep their values by field name, and new fields get their defaults. A restored entity also keeps the stored fields that are no longer declared.",
 		examples: []string{"reload", "reload model"},
 	}, {
 		name: "type", params: "NAME [field=default...]", access: changes, run: declareType,
@@ -98,7 +98,7 @@ func countSystems(m *engine.Module) (systems, handlers int) {
 }
 
 func declareType(c *call) (result, error) {
-	fields, err := c.assignments(c.args[1:], nil, true)
+	fields, err := c.assignments(c.args[1:], valueUse{declaring: true})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/document"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/debug"
 )
@@ -40,7 +41,7 @@ func (c *call) dispatchAs(more access) (result, error) {
 // journaled runs work as c's entry in the journal.
 func (c *call) journaled(stride debug.Stride, work func(debug.Plan) (result, error)) (result, error) {
 	c.record = &record{
-		line: c.line, now: c.settings.clock(), assigns: c.command.name == "eval",
+		line: c.line, now: c.settings.clock(), runsCode: c.command.runsCode,
 		command: &trace.Command{Text: briefLine(c.line.Text), Source: c.line.At},
 	}
 	return c.enter(debug.Entry[*record]{Command: c.record, Stride: stride}, debug.Plan{Breakpoints: true}, work)
@@ -51,6 +52,11 @@ func (r *run) enter(entry debug.Entry[*record], plan debug.Plan, work func(debug
 	rec, records, registered := entry.Command, r.recorder.Len(), r.world.Registered()
 	r.current, r.now, rec.read = rec, rec.now, 0
 	r.recorder.SetCommand(rec.command)
+	if r.silent {
+		r.script.BeginReplay(rec.cutoffs)
+	} else {
+		r.script.BeginCommand()
+	}
 	entry.From = r.debugger.Mark()
 	interrupted := r.debugger.Interrupted()
 
@@ -64,9 +70,9 @@ func (r *run) enter(entry debug.Entry[*record], plan debug.Plan, work func(debug
 		r.lastCalls.after, r.lastCalls.last = records, r.recorder.Len()
 	}
 	if !r.silent {
-		rec.failed = err != nil
+		rec.failed, rec.cutoffs = err != nil, r.script.Cutoffs()
 	}
-	effective := entry.To != entry.From || r.recorder.Len() != records || rec.assigns
+	effective := entry.To != entry.From || r.recorder.Len() != records || rec.runsCode
 	if (err == nil || effective) && r.session.host == nil {
 		r.journal = append(r.journal, entry)
 	}
@@ -101,6 +107,9 @@ func (r *run) conclude(err error) (blocks result, _ error) {
 	ofTick := r.suspended == nil
 	if !ofTick {
 		blocks, r.suspended = r.suspended.blocks, nil
+	}
+	if errors.As(err, new(*document.LostError)) {
+		return blocks, err
 	}
 	// A limit that a system passed is that system's failure, and not the command's.
 	if errors.As(err, new(*engine.LimitError)) && (ofTick || errors.Is(err, r.lastFailure)) {

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,7 @@ func (t Tools) stream(ctx context.Context, verb, path string, visit func(doc []b
 		return err
 	}
 	defer file.Close()
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })() // which ends a wait on a pipe
 	in := &countingReader{Reader: file}
 	progress := &task{name: verb, total: size, bytes: true, done: func() int64 { return in.count }}
 	defer progress.hide()
@@ -54,10 +56,10 @@ func (t Tools) stream(ctx context.Context, verb, path string, visit func(doc []b
 	})
 	var output *outputError
 	switch {
+	case ctx.Err() != nil:
+		return ErrInterrupted
 	case err == nil:
 		return nil
-	case errors.Is(err, ErrInterrupted):
-		return ErrInterrupted
 	case errors.As(err, &output):
 		return output.err
 	}
@@ -70,7 +72,8 @@ type outputError struct{ err error }
 func (e *outputError) Error() string { return e.err.Error() }
 
 // Convert writes all documents of one file to another, in the formats of their names.
-func (t Tools) Convert(ctx context.Context, from, to string) error {
+// Without force, it replaces only an earlier conversion of no more documents.
+func (t Tools) Convert(ctx context.Context, from, to string, force bool) error {
 	format, err := store.FormatOf(to)
 	if err != nil {
 		return &InputError{err}
@@ -83,27 +86,59 @@ func (t Tools) Convert(ctx context.Context, from, to string) error {
 		return err
 	}
 	defer replacement.Discard()
-	out, count := bufio.NewWriterSize(replacement, 1<<16), 0
+	out, count, firstType := bufio.NewWriterSize(replacement, 1<<16), 0, ""
 	err = t.stream(ctx, "converting", from, func(doc []byte) error {
 		content, err := document.Encode(doc, format)
 		if err != nil {
 			return err
 		}
 		count++
+		if count == 1 {
+			firstType = rootTypeOf(doc)
+		}
 		if _, err := out.Write(content); err != nil {
 			return &outputError{err}
 		}
 		return nil
 	})
-	for _, step := range []func() error{out.Flush, replacement.Commit} {
-		if err == nil {
-			err = step()
-		}
+	if err == nil {
+		err = out.Flush()
+	}
+	if err == nil && !force {
+		err = guardConversion(ctx, to, firstType, count)
+	}
+	if err == nil {
+		err = replacement.Commit(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	return t.Console.Printer.Print(ctx, t.Output, confirm("converted %s to %s", counted(count, "document"), to)...)
+}
+
+// rootTypeOf is empty for a document that is no entity.
+func rootTypeOf(doc []byte) string {
+	root, _ := document.Summary(doc, "")
+	return root.Type
+}
+
+// guardConversion is for count documents, of which the first has that type.
+func guardConversion(ctx context.Context, path, firstType string, count int) error {
+	err := store.Guard(path, func(content io.Reader) string {
+		old, err := store.Survey(ctx, path, content, document.DefaultDepth, count+1)
+		switch {
+		case err != nil:
+			return fmt.Sprintf("what it holds cannot be read as documents (%v)", err)
+		case !old.AsWritten:
+			return "it holds something other than an earlier conversion"
+		case old.Count > count:
+			return fmt.Sprintf("it holds more than the %s that would replace it", counted(count, "document"))
+		case rootTypeOf(old.First) != firstType:
+			return fmt.Sprintf("it holds documents of %s, and these are of %s", rootTypeOf(old.First), firstType)
+		}
+		return ""
+	})
+	return cmp.Or(ctx.Err(), err)
 }
 
 // Diff shows what differs between the trees of two files.

@@ -26,14 +26,15 @@ func driveCommands() []*command {
 		name: "change", params: "E", access: changes, run: change,
 		summary: "Run an entity's change systems", examples: []string{"change hero"},
 	}, {
-		name: "eval", params: "CODE", raw: true, access: writes,
+		name: "eval", params: "CODE", raw: true, access: writes, runsCode: true,
 		run:      func(c *call) (result, error) { return nil, c.script.Eval(c.code(c.rest)) },
 		summary:  "Run Starlark",
 		details:  "It sees names, @7 and the globals of modules, and what it assigns stays for later lines. While paused it also sees self, and may write fields but not change the tree.",
 		examples: []string{`eval for u in find("Unit"): u.Gold += 10`, "eval after(3, hero.dispose)"},
 	}, {
-		name: "print", aliases: []string{"p"}, params: "EXPR", raw: true, flagged: true, access: writes, run: printValue,
+		name: "print", aliases: []string{"p"}, params: "EXPR", raw: true, flagged: true, access: writes, runsCode: true, run: printValue,
 		summary:  "Show the value of a Starlark expression",
+		details:  "As in eval, what the expression changes stays changed and is part of the run, also if it then fails.",
 		examples: []string{"print hero.Gold", "print [c.type for c in @1.components]"},
 	}}
 }
@@ -128,7 +129,7 @@ func publish(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := c.assignments(c.args[1:], nil, false)
+	values, err := c.assignments(c.args[1:], valueUse{})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
@@ -63,7 +64,11 @@ func (c *call) where(entities iter.Seq[engine.Entity]) (matches []engine.Entity,
 	}
 	var missing error
 	tested, cancelled := false, c.session.pulse.ctx.Err
+	began := time.Now()
 	for e := range entities {
+		if err := c.script.CheckTime(began); err != nil {
+			return nil, fmt.Errorf("--where, which counts as one call, took %w", err)
+		}
 		switch holds, err := test(e); {
 		case errors.Is(err, script.ErrMissingField):
 			missing = err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
@@ -150,7 +151,7 @@ func (c *call) expectError(rest string) error {
 	defer func() { a.expected, a.expectedIn = outer, outerIn }()
 
 	line := c.line
-	line.Text = strings.TrimSpace(command)
+	line.Text, line.Final = strings.TrimSpace(command), false
 	err = c.session.Execute(c.session.pulse.ctx, line)
 	var placed *Error
 	if errors.As(err, &placed) && placed.At == line.At {
@@ -167,4 +168,14 @@ func (c *call) expectError(rest string) error {
 		return fmt.Errorf("expected an error with %q, but it was: %s", expected.text, expected.other)
 	}
 	return fmt.Errorf("expected an error with %q, but there was none", expected.text)
+}
+
+// expectedToFail is the COMMAND of expect error TEXT COMMAND, or "" for the other forms.
+func expectedToFail(rest string) string {
+	form, rest, _ := cutWord(rest)
+	_, command, _ := cutWord(rest)
+	if !strings.EqualFold(string(form), "error") {
+		return ""
+	}
+	return strings.TrimLeftFunc(command, unicode.IsSpace)
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,14 +13,16 @@ import (
 	"github.com/etctl/etctl/repl/debug"
 )
 
+const exportHeading = "# Exported by etctl."
+
 // An exporter words a journal as a command file.
 type exporter struct {
-	file   string
-	lines  []string
-	copies []input
-	// changed holds the files that are not on disk as every command read them.
-	changed map[string]bool
-	clock   time.Time
+	file  string
+	lines []string
+	// pinned holds the inputs as the lines so far give them, and inputs counts their versions.
+	pinned map[string][]byte
+	inputs int
+	clock  time.Time
 }
 
 func export(c *call) (result, error) {
@@ -28,44 +30,51 @@ func export(c *call) (result, error) {
 	if s.host != nil {
 		return nil, errors.New("export is unavailable when attached: what a live program did cannot be replayed")
 	}
-	x := &exporter{file: c.path(0), changed: map[string]bool{}}
-	if _, err := store.FormatOf(x.file); err == nil || strings.EqualFold(filepath.Ext(x.file), ".star") {
-		return nil, fmt.Errorf("%s is not a name for a command file; end it in .et", x.file)
-	}
-	checked := ""
-	for _, entry := range c.journal {
-		from := entry.Command.line.At.File
-		if from != checked && store.SameFile(from, x.file) {
-			return nil, fmt.Errorf("cannot write %s: this run came from it", x.file)
-		}
-		checked = from
-		for _, in := range entry.Command.inputs {
-			if now, _ := os.ReadFile(in.path); in.path != "" && in.err == nil && !bytes.Equal(now, in.data) {
-				x.changed[in.path] = true
-			}
-		}
+	x := &exporter{file: c.path(0), pinned: map[string][]byte{}}
+	if err := c.checkExportTarget(x.file); err != nil {
+		return nil, err
 	}
 	if err := x.addSettings(s, c.initial); err != nil {
 		return nil, err
 	}
 	x.addJournal(c.journal)
-	for _, kept := range x.copies {
-		if s.files.unwritten == nil {
-			if err := os.MkdirAll(filepath.Dir(kept.path), 0o777); err != nil {
-				return nil, err
-			}
-		}
-		if err := s.writeFile(kept.path, kept.data); err != nil {
-			return nil, err
-		}
+	content := []byte(strings.Join(x.lines, "\n") + "\n")
+	if len(content) > maxText {
+		return nil, fmt.Errorf("with its inputs the export would have %d MB, and a command file can have %d", len(content)>>20, maxText>>20)
 	}
-	if err := s.writeFile(x.file, []byte(store.Redact(strings.Join(x.lines, "\n"))+"\n")); err != nil {
+	if err := s.writeFile(s.pulse.ctx, x.file, content); err != nil {
 		return nil, err
 	}
-	if len(x.copies) > 0 {
-		return confirm("exported to %s, with %s in %s", x.file, counted(len(x.copies), "input"), filepath.Dir(x.copies[0].path)), nil
+	if x.inputs > 0 {
+		return confirm("exported to %s, with %s in it", x.file, counted(x.inputs, "input")), nil
 	}
 	return confirm("exported to %s", x.file), nil
+}
+
+func (c *call) checkExportTarget(path string) error {
+	if _, err := store.FormatOf(path); err == nil || strings.EqualFold(filepath.Ext(path), ".star") {
+		return fmt.Errorf("%s is not a name for a command file; end it in .et", path)
+	}
+	checked := ""
+	for _, entry := range c.journal {
+		from := entry.Command.line.At.File
+		if from != checked && store.SameFile(from, path) {
+			return fmt.Errorf("cannot write %s: this run came from it", path)
+		}
+		checked = from
+	}
+	if c.has("force") || c.session.files.unwritten != nil {
+		return nil
+	}
+	return store.Guard(path, func(old io.Reader) string {
+		switch {
+		case !store.StartsWith(store.TextReader(old), exportHeading):
+			return "it holds something other than an earlier export"
+		case len(c.journal) == 0:
+			return "it holds an export, and this run has done nothing"
+		}
+		return ""
+	})
 }
 
 func (x *exporter) add(format string, args ...any) {
@@ -81,7 +90,7 @@ func (x *exporter) addSettings(s *Session, initial Settings) error {
 	defer start.close()
 	plain, _ := newRun(s, Settings{}) // the defaults cannot fail
 	defer plain.close()
-	x.add("# Exported by etctl. Run it with: etctl run %s", filepath.Base(x.file))
+	x.add("%s Run it with: etctl run %s", exportHeading, filepath.Base(x.file))
 	for _, setting := range allSettings() {
 		value := setting.get(start)
 		if setting.key == "queue" && initial.policy == nil {
@@ -94,21 +103,25 @@ func (x *exporter) addSettings(s *Session, initial Settings) error {
 	return nil
 }
 
-// path writes a path relative to the exported file.
+// path writes a path relative to the exported file. An absolute one stays so,
+// since a module may name it in a load.
 func (x *exporter) path(path string) string {
 	relative, err := filepath.Rel(absolute(filepath.Dir(x.file)), absolute(path))
-	if err != nil {
+	if err != nil || filepath.IsAbs(path) {
 		relative = absolute(path)
 	}
 	return quoteWord(filepath.ToSlash(relative))
 }
 
-// keep copies an input beside the exported file, and returns its path.
-func (x *exporter) keep(name string, data []byte) string {
-	folder := strings.TrimSuffix(x.file, filepath.Ext(x.file)) + ".files"
-	path := filepath.Join(folder, fmt.Sprintf("%d-%s", len(x.copies)+1, filepath.Base(name)))
-	x.copies = append(x.copies, input{path: path, data: data})
-	return x.path(path)
+// pin puts an input in the export, unless it is there already.
+func (x *exporter) pin(in input) {
+	if data, pinned := x.pinned[in.path]; in.err != nil || pinned && bytes.Equal(data, in.data) {
+		return
+	}
+	x.pinned[in.path] = in.data
+	x.inputs++
+	x.add("pin %s", x.path(in.path))
+	x.lines = append(x.lines, contentLines(in.path, in.data)...)
 }
 
 // addJournal writes motions as ticks, and a pause only where something was done in it.
@@ -124,9 +137,7 @@ func (x *exporter) addJournal(journal debug.Journal[*record]) {
 			x.add("config clock %s", now.UTC().Format(time.RFC3339))
 		}
 		for _, in := range rec.inputs {
-			if x.changed[in.path] && in.err == nil {
-				x.add("pin %s %s", x.path(in.path), x.keep(in.path, in.data))
-			}
+			x.pin(in)
 		}
 		if entry.To.Paused && entry.To.Position != entry.From.Position {
 			x.add("break --call %v", entry.To.Position)
@@ -156,7 +167,7 @@ func (x *exporter) addCommand(entry debug.Entry[*record]) {
 	case strings.HasPrefix(strings.ToLower(line), "config"):
 		x.clock = time.Time{} // it may have set the clock
 	}
-	if rec.failed && entry.InterruptAt == (debug.Position{}) && !rec.motion && line[0] != '#' {
+	if rec.failed && entry.InterruptAt == (debug.Position{}) && !rec.motion {
 		line = `expect error "" ` + line
 	}
 	x.add("%s", line)

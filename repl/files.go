@@ -2,6 +2,8 @@ package repl
 
 import (
 	"bytes"
+	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -28,9 +30,32 @@ type files struct {
 	embedded fs.FS
 	// unwritten, if set, takes the place of the disk for all writes.
 	unwritten map[string][]byte
-	pinned    map[string]string
+	// pinned and contents stand in for files, by [pinKey].
+	pinned   map[string]string
+	contents []pinnedContent
+	uses     map[string]*fileUse
 	// sourcing lists the command files that are running, outermost first.
 	sourcing []string
+}
+
+// A fileUse is what a session has done with a file of documents.
+type fileUse struct {
+	restored bool
+	saved    [sha256.Size]byte // the digest of the document that it last wrote there
+}
+
+func (f *files) use(path string) *fileUse {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	path = absolute(path)
+	if f.uses == nil {
+		f.uses = map[string]*fileUse{}
+	}
+	if f.uses[path] == nil {
+		f.uses[path] = &fileUse{}
+	}
+	return f.uses[path]
 }
 
 // An InputError is a file that cannot be read.
@@ -78,6 +103,9 @@ func openFile(path string) (*os.File, int64, error) {
 // readFile returns at most that many bytes, or an error.
 func (s *Session) readFile(path string, most int64) ([]byte, error) {
 	f := &s.files
+	if data, found := f.pinnedContent(pinKey(path)); found {
+		return data, nil
+	}
 	if data, written := f.unwritten[absolute(path)]; written {
 		return data, nil
 	}
@@ -86,7 +114,7 @@ func (s *Session) readFile(path string, most int64) ([]byte, error) {
 			return data, nil
 		}
 	}
-	if pinned, ok := f.pinned[absolute(path)]; ok {
+	if pinned, ok := f.pinned[pinKey(path)]; ok {
 		path = pinned
 	}
 	if err := s.trace.protect(path); err != nil {
@@ -117,7 +145,8 @@ func readAll(r io.Reader, size int64) ([]byte, error) {
 }
 
 // writeFile never replaces a file that the running command depends on.
-func (s *Session) writeFile(path string, data []byte) error {
+func (s *Session) writeFile(ctx context.Context, path string, data []byte) error {
+	s.files.unpinContent(pinKey(path))
 	if s.files.unwritten != nil {
 		s.files.unwritten[absolute(path)] = data
 		return nil
@@ -132,13 +161,13 @@ func (s *Session) writeFile(path string, data []byte) error {
 	if slices.ContainsFunc(inputs, func(input string) bool { return store.SameFile(input, path) }) {
 		return fmt.Errorf("cannot write %s: this run is using it", path)
 	}
-	delete(s.files.pinned, absolute(path))
-	return store.WriteFile(path, data)
+	delete(s.files.pinned, pinKey(path))
+	return store.WriteFile(ctx, path, data)
 }
 
 // An input is what a command got from outside.
 type input struct {
-	path string // empty for a database's reply
+	path string // for a database's reply, a name to export it under
 	data []byte
 	err  error
 }

@@ -12,7 +12,7 @@ import (
 const helpWidth = 96
 
 const syntaxHelp = "E is an entity: root, @7, a name given with --as, or a path such as hero/Bag/Item[0]. " +
-	"In field=value, the value is a Starlark literal, an E, or else a bare string. " +
+	"In field=value, the value is a literal of Starlark or C# (true, null, 100L, 1.5f), an E, or else a bare word, which is read by the field's type. " +
 	"CODE and EXPR are the rest of the line, as Starlark; names and @7 work there too. " +
 	"A # that starts a word starts a comment. Commands take --format and --limit."
 

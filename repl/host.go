@@ -18,9 +18,9 @@ import (
 type host struct {
 	logger   *slog.Logger
 	consoles []*Console
-	// held stops the program's loop, for as long as holder is attached.
-	held   bool
-	holder int
+	// holders are the owners of the consoles that have stopped the program's loop.
+	// It runs again when one resumes it, or when all of them have left.
+	holders map[int]bool
 	// waits is set by a command that is over only when a breakpoint is hit.
 	waits bool
 }
@@ -29,16 +29,28 @@ func (h *host) detached() bool { return h != nil && len(h.consoles) == 0 }
 
 func (h *host) hold(by *Console) {
 	if h != nil {
-		h.held, h.holder = true, by.Owner
+		h.holders[by.Owner] = true
 	}
 }
 
-// stopped holds the loop for whoever the pause belongs to.
+func (h *host) held() bool { return h != nil && len(h.holders) > 0 }
+
+// stopped holds the loop for whoever the pause belongs to: the console whose
+// command has paused, and those whose breakpoints were hit.
 func (h *host) stopped(stop *debug.Stop, by *Console) {
-	if h.hold(by); h != nil && len(stop.Hits) > 0 && by.Owner == 0 {
-		h.holder = stop.Hits[0].Owner
+	if h == nil {
+		return
+	}
+	if by.Owner != 0 {
+		h.hold(by)
+	}
+	for _, hit := range stop.Hits {
+		h.holders[hit.Owner] = true
 	}
 }
+
+// guestLimits are short, since the program stands still while Starlark runs.
+var guestLimits = script.Limits{Memory: 256, Time: 1000}
 
 // A Guest is a session on the world of a running program, shared by all who are
 // attached. Every method must run on the world's goroutine. With nobody
@@ -54,9 +66,10 @@ func NewGuest(w *engine.World, broadcast *view.Printer) *Guest {
 	everyone := &Console{Printer: broadcast, Quiet: true}
 	s := newSession(everyone)
 	options := w.Options()
-	s.host = &host{logger: cmp.Or(options.Logger, slog.Default())}
-	s.run = &run{session: s, world: w, settings: Settings{profile: options.Profile, policy: &options.Policy, process: options.Process, limits: options.Limits}}
+	s.host = &host{logger: cmp.Or(options.Logger, slog.Default()), holders: map[int]bool{}}
+	s.run = &run{session: s, world: w, settings: Settings{profile: options.Profile, policy: &options.Policy, process: options.Process, limits: options.Limits, script: guestLimits}}
 	s.run.script = script.New(w, s.run)
+	s.run.script.SwitchesOff = true
 	return &Guest{s, everyone}
 }
 
@@ -84,14 +97,13 @@ func (g *Guest) Leave(console *Console) {
 	}
 	last := len(h.consoles) == 1
 	s.breakpoints.Delete(func(b *debug.Breakpoint) bool { return b.Owner == console.Owner })
-	if h.holder == console.Owner || last {
-		if h.held = false; s.run.paused() {
-			g.advance(s.run.world.Now())
-		}
+	delete(h.holders, console.Owner)
+	if !h.held() && s.run.paused() {
+		g.advance(s.run.world.Now())
 	}
 	if h.consoles = slices.DeleteFunc(h.consoles, func(c *Console) bool { return c == console }); last {
 		s.run.close()
-		s.run.recorder, s.run.hazards = nil, nil // their memory is the program's again
+		s.run.recorder, s.run.hazards, s.run.origins = nil, nil, nil // their memory is the program's again
 		s.run.debugger = nil
 		if s.database != nil {
 			s.database.Close()
@@ -120,7 +132,7 @@ func (g *Guest) Complete(line Line) (stem string, candidates []string) {
 func (g *Guest) Prompt() string { return g.session.Prompt() }
 
 // Held reports whether the program's loop is stopped.
-func (g *Guest) Held() bool { return g.session.host.held }
+func (g *Guest) Held() bool { return g.session.host.held() }
 
 // Tick runs one of the program's own ticks, unless its loop is stopped.
 func (g *Guest) Tick() {
@@ -141,6 +153,7 @@ func (g *Guest) advance(goal int64) {
 	s := g.session
 	output := view.Options{Quiet: true}
 	s.run.recorder.SetCommand(nil)
+	s.run.script.BeginCommand()
 	s.activity.begin(output)
 	blocks, _ := s.run.advance(goal, debug.Plan{Breakpoints: true}) // failures are in the activity
 	_ = g.everyone.Printer.Print(context.Background(), output, append(s.activity.end(), blocks...)...)
@@ -164,7 +177,8 @@ func resumeHost(c *call) (blocks result, err error) {
 	if c.session.host == nil {
 		return nil, errNotAttached
 	}
-	if c.session.host.held = false; c.paused() {
+	clear(c.session.host.holders)
+	if c.paused() {
 		blocks, err = c.travel(debug.Runs, c.world.Now(), false, debug.Plan{})
 	}
 	if err == nil && !c.paused() {

@@ -14,7 +14,6 @@ import (
 	"github.com/chzyer/readline"
 
 	"github.com/etctl/etctl/engine"
-	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -115,7 +114,7 @@ func (p *Prompt) Run(ctx context.Context) error {
 		case text == "":
 			text = repeated
 		default:
-			_ = p.editor.SaveHistory(store.Redact(text)) // a read-only home is no reason to stop
+			_ = p.editor.SaveHistory(forHistory(text)) // a read-only home is no reason to stop
 		}
 		if repeated = ""; text == "" {
 			continue

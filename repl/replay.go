@@ -53,6 +53,7 @@ func (s *Session) rewind(journal debug.Journal[*record]) error {
 		}
 	}
 	r.silent = false
+	r.script.BeginCommand()
 	s.adopt(r, "rewind")
 	return nil
 }

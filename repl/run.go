@@ -27,6 +27,7 @@ type run struct {
 	now     time.Time
 	journal debug.Journal[*record]
 	current *record
+	origins map[engine.Entity]*origin
 	// silent is set while the run replays, or is being abandoned.
 	silent bool
 
@@ -51,8 +52,10 @@ type record struct {
 	read    int // inputs, during a replay
 	created bool
 	failed  bool
-	// assigns marks code that may have set variables, unseen, before it failed.
-	assigns bool
+	// runsCode marks code that may have changed variables, unseen, before it failed.
+	runsCode bool
+	cutoffs  []script.Cutoff
+	origins  []*origin // of the trees that it restored or first saved
 	// exported, if set, words the command for a file in another folder.
 	exported func(*exporter) string
 }
@@ -106,6 +109,7 @@ func (r *run) watch() {
 		r.recorder.SetAside(paused)
 	}
 	r.unwatch = r.world.Observe(engine.Observer{Notice: func(n *engine.Notice) {
+		r.followTransfer(n)
 		if n.Kind == engine.Failed {
 			r.lastFailure = n.Err
 		} else if n.Kind == engine.Restored && !n.Other.IsZero() {

@@ -16,7 +16,7 @@ func scriptCommands() []*command {
 		summary: "Run a command file", details: "Paths in it are relative to it. It stops at its first failing command.",
 		examples: []string{"source setup.et"},
 	}, {
-		name: "expect", params: "EXPR", raw: true, run: expect,
+		name: "expect", params: "EXPR", raw: true, runsCode: true, claims: true, inner: expectedToFail, run: expect,
 		summary: "Fail unless something holds",
 		details: "`expect EXPR` wants a true Starlark expression. " +
 			"`expect calls PHASE E, PHASE E...` lists exactly the calls on the entities that it names, during the last command that ran systems. " +
@@ -35,14 +35,11 @@ func scriptCommands() []*command {
 		examples: []string{"config", "config queue safe", "config generations 100"},
 	}, {
 		name: "export", params: "FILE", run: export,
-		summary: "Write the run so far as a command file that reproduces it",
-		details: "Inputs that have changed since they were read, and documents from a database, are copied to a folder beside it. " +
-			"It writes to no database.",
+		flags:   []flag{{"force", "", "replace a file that is not an earlier export"}},
+		summary: "Write the run so far as one command file that reproduces it",
+		details: "It holds every module and document as the run read it, players' data included, so it needs no other file. " +
+			"Running it writes to no file and no database.",
 		examples: []string{"export bug.et"},
-	}, {
-		name: "pin", params: "FILE COPY", run: pin,
-		summary: "From now on, read COPY in place of FILE", details: "Export uses it for a file that was edited during the run.",
-		examples: []string{"pin model.star bug.files/1-model.star"},
 	}, {
 		name: "reset", run: reset,
 		summary: "Start again with an empty world", details: "Types, modules, names and breakpoints go; the settings stay.",
@@ -60,7 +57,7 @@ func source(c *call) (result, error) {
 	if strings.EqualFold(filepath.Ext(c.arg(0)), ".star") {
 		return nil, fmt.Errorf("%s is a module; use load", c.arg(0))
 	}
-	return nil, c.session.source(c.session.pulse.ctx, c.path(0), nil)
+	return nil, c.session.source(c.session.pulse.ctx, c.path(0), c.line.Final, nil)
 }
 
 func echo(c *call) (result, error) {
@@ -83,15 +80,6 @@ func withoutComment(text string) string {
 		}
 		rest = after
 	}
-}
-
-func pin(c *call) (result, error) {
-	f := &c.session.files
-	if f.pinned == nil {
-		f.pinned = map[string]string{}
-	}
-	f.pinned[absolute(c.path(0))] = c.path(1)
-	return nil, nil
 }
 
 func reset(c *call) (result, error) {

@@ -31,7 +31,13 @@ type Console struct {
 
 // A Session runs commands. It outlives its worlds, which reset and going back replace.
 type Session struct {
-	console     *Console
+	// Strict holds back a write while there is a failure or hazard that no expect has claimed.
+	Strict bool
+
+	console *Console
+	pending *pendingWrite
+	// mayEndEarly is set while ticks run that no later command depends on.
+	mayEndEarly bool
 	run         *run
 	breakpoints debug.Breakpoints
 	files       files
@@ -81,7 +87,7 @@ func (s *Session) adopt(r *run, why string) {
 
 // Close abandons any paused work, and completes the trace file.
 func (s *Session) Close() error {
-	err := s.trace.close()
+	err := s.trace.close(s.console.Printer)
 	s.run.close()
 	if s.database != nil {
 		s.database.Close()
@@ -105,9 +111,9 @@ func ErrorLines(err error) []view.Line {
 	if errors.As(err, &placed) && placed.At.File == promptFile {
 		err = placed.Err
 	}
-	lines := []view.Line{view.Styled(view.Failure, "error: ").Add(view.Plain, store.Redact(err.Error()))}
+	lines := []view.Line{view.Styled(view.Failure, "error: ").Add(view.Plain, err.Error())}
 	if placed != nil && placed.At.File != promptFile {
-		lines[0] = view.Styled(view.Failure, placed.At.String()+": ").Add(view.Plain, store.Redact(placed.Err.Error()))
+		lines[0] = view.Styled(view.Failure, placed.At.String()+": ").Add(view.Plain, placed.Err.Error())
 	}
 	return append(lines, backtrace(err)...)
 }
@@ -150,7 +156,7 @@ func (s *Session) Execute(ctx context.Context, line Line) (err error) {
 	switch err = s.execute(line); {
 	case err == nil || errors.Is(err, ErrQuit) || errors.As(err, &placed):
 		return err
-	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()) && !errors.Is(err, store.ErrUnconfirmed):
 		err = ErrInterrupted
 	}
 	err = withoutPlace(err, line.At)
@@ -175,6 +181,12 @@ func (s *Session) execute(line Line) error {
 	if err := s.pulse.ctx.Err(); err != nil {
 		return err
 	}
+	if !c.command.claims {
+		if err := s.dropPending(); err != nil {
+			return err
+		}
+	}
+	s.mayEndEarly = line.Final && c.command.access == moves
 	s.activity.begin(c.output)
 	blocks, err := c.dispatch()
 	s.pulse.endProgress()
@@ -183,11 +195,11 @@ func (s *Session) execute(line Line) error {
 	s.activity.report()
 	for _, err := range [...]error{err, s.activity.err, printErr, s.trace.flush()} {
 		if err != nil {
-			s.activity.err = nil
+			s.activity.err, s.pending = nil, nil
 			return err
 		}
 	}
-	return nil
+	return s.finishPending(c)
 }
 
 func (s *Session) show(c *call, blocks result) error {
@@ -207,7 +219,7 @@ func (s *Session) show(c *call, blocks result) error {
 // Prompt shows the tick, and whether the world is paused.
 func (s *Session) Prompt() string {
 	state := ""
-	if s.run.paused() || s.host != nil && s.host.held {
+	if s.run.paused() || s.host.held() {
 		state = " paused"
 	}
 	return fmt.Sprintf("et[%d%s]> ", s.run.world.Now(), state)

@@ -23,7 +23,7 @@ type Settings struct {
 	pinned  time.Time
 	process int
 	limits  engine.Limits
-	steps   int
+	script  script.Limits // a zero field is the default
 	records int
 }
 
@@ -59,7 +59,8 @@ func (s *Settings) clock() time.Time {
 
 // applyOwnLimits sets the limits that are not the engine's.
 func (r *run) applyOwnLimits() {
-	r.script.MaxSteps = cmp.Or(r.settings.steps, script.DefaultMaxSteps)
+	own, usual := r.settings.script, script.DefaultLimits
+	r.script.SetLimits(script.Limits{Steps: cmp.Or(own.Steps, usual.Steps), Memory: cmp.Or(own.Memory, usual.Memory), Time: own.Time})
 	if records := cmp.Or(r.settings.records, trace.DefaultCapacity); records != r.recorder.Capacity() {
 		r.recorder.SetCapacity(records)
 	}
@@ -71,8 +72,10 @@ type setting struct {
 	choices    []string
 	// ofConsole marks a setting of the output, which no replay needs.
 	ofConsole bool
-	get       func(*run) string
-	set       func(*Settings, *Console, string) error
+	// outsideWorld marks one that the engine does not know, which can change while it is paused.
+	outsideWorld bool
+	get          func(*run) string
+	set          func(*Settings, *Console, string) error
 }
 
 func names[T fmt.Stringer](items []T) []string {
@@ -88,6 +91,22 @@ func limitSetting(limit engine.Limit, field func(*engine.Limits) *int) setting {
 		limits := r.world.Options().Limits
 		return *field(&limits)
 	})
+}
+
+func scriptSetting(limit engine.Limit, least, most int64, field func(*script.Limits) *int) setting {
+	about := limit.Counts()
+	if least == 0 {
+		about += "; 0 is no limit"
+	}
+	return setting{
+		key: string(limit), about: about, outsideWorld: true,
+		get: func(r *run) string { return strconv.Itoa(*field(new(r.script.Limits()))) },
+		set: func(s *Settings, _ *Console, text string) error {
+			n, err := parseNumber(string(limit), text, least, most)
+			*field(&s.script) = int(n)
+			return err
+		},
+	}
 }
 
 func numberSetting(key, about string, field func(*Settings) *int, get func(*run) int) setting {
@@ -144,8 +163,9 @@ func limitSettings() []setting {
 		limitSetting(engine.LimitGenerations, func(l *engine.Limits) *int { return &l.Generations }),
 		limitSetting(engine.LimitNewcomers, func(l *engine.Limits) *int { return &l.Newcomers }),
 		limitSetting(engine.LimitNesting, func(l *engine.Limits) *int { return &l.Nesting }),
-		numberSetting(string(engine.LimitSteps), engine.LimitSteps.Counts(), func(s *Settings) *int { return &s.steps },
-			func(r *run) int { return r.script.MaxSteps }),
+		scriptSetting(engine.LimitSteps, 1, math.MaxInt>>1, func(l *script.Limits) *int { return &l.Steps }),
+		scriptSetting(engine.LimitMemory, 1, 1<<20, func(l *script.Limits) *int { return &l.Memory }),
+		scriptSetting(engine.LimitTime, 0, 1<<30, func(l *script.Limits) *int { return &l.Time }),
 		limitSetting(engine.LimitEntities, func(l *engine.Limits) *int { return &l.Entities }),
 		limitSetting(engine.LimitCallbacks, func(l *engine.Limits) *int { return &l.Callbacks }),
 		limitSetting(engine.LimitDepth, func(l *engine.Limits) *int { return &l.Depth }),
@@ -197,15 +217,14 @@ func parseClock(text string) (time.Time, error) {
 	if strings.EqualFold(text, "real") {
 		return time.Time{}, nil
 	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil {
-			if t.Year() < 2020 || t.Year() > 2053 {
-				return t, fmt.Errorf("an Id can only hold a time from 2020 to 2053, not %s", text)
-			}
-			return t, nil
-		}
+	t, ok := parseTime(text)
+	switch {
+	case !ok:
+		return t, fmt.Errorf("the clock is real, or a time like 2027-01-02T13:14:52Z, not %q", text)
+	case t.Year() < 2020 || t.Year() > 2053:
+		return t, fmt.Errorf("an Id can only hold a time from 2020 to 2053, not %s", text)
 	}
-	return time.Time{}, fmt.Errorf("the clock is real, or a time like 2027-01-02T13:14:52Z, not %q", text)
+	return t, nil
 }
 
 func config(c *call) (result, error) {
@@ -241,7 +260,7 @@ func (c *call) configure(s setting, value string) (result, error) {
 	if c.session.host != nil && slices.Contains([]string{"profile", "clock", "process"}, s.key) {
 		return nil, fmt.Errorf("the %s of an attached program is its own to choose", s.key)
 	}
-	if old, now := c.world.Options(), settings.options(); s.key != "clock" && s.key != "records" && s.key != string(engine.LimitSteps) {
+	if old, now := c.world.Options(), settings.options(); s.key != "clock" && s.key != "records" && !s.outsideWorld {
 		if c.paused() {
 			return nil, fmt.Errorf("%s cannot change while paused; finish or continue first", s.key)
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
@@ -17,10 +18,11 @@ import (
 )
 
 // RunFile runs a command file, or loads a module if the name ends in .star.
-// If the file itself cannot be read, the error is an [*InputError].
-func (s *Session) RunFile(ctx context.Context, path string) error {
+// If the file itself cannot be read, the error is an [*InputError]. Final says
+// that nothing follows the file.
+func (s *Session) RunFile(ctx context.Context, path string, final bool) error {
 	if !strings.EqualFold(filepath.Ext(path), ".star") {
-		return s.source(ctx, path, nil)
+		return s.source(ctx, path, final, nil)
 	}
 	return s.loadFile(ctx, path)
 }
@@ -40,7 +42,7 @@ func (s *Session) loadFile(ctx context.Context, path string) error {
 }
 
 // source runs the lines of a file, each after a call of before if that is set.
-func (s *Session) source(ctx context.Context, path string, before func(Line) error) error {
+func (s *Session) source(ctx context.Context, path string, final bool, before func(Line) error) error {
 	const deepest = 100
 	f := &s.files
 	if first := slices.IndexFunc(f.sourcing, func(open string) bool { return open == path || store.SameFile(open, path) }); first >= 0 {
@@ -61,10 +63,14 @@ func (s *Session) source(ctx context.Context, path string, before func(Line) err
 		return &InputError{err}
 	}
 	f.sourcing = append(f.sourcing, path)
-	defer func() { f.sourcing = f.sourcing[:len(f.sourcing)-1] }()
+	pinnedBefore := len(f.contents)
+	defer func() { f.sourcing, f.contents = f.sourcing[:len(f.sourcing)-1], f.contents[:pinnedBefore] }()
+	unread := len(strings.TrimRightFunc(text, unicode.IsSpace))
 	line := Line{At: engine.Source{File: path}, Folder: filepath.Dir(path)}
 	for line.Text = range strings.Lines(text) {
 		line.At.Line++
+		unread -= len(line.Text)
+		line.Final = final && unread <= 0
 		line.Text = strings.TrimSpace(line.Text)
 		if before != nil {
 			err = before(line)
@@ -129,7 +135,7 @@ func RunStream(ctx context.Context, x Executor, in io.Reader) error {
 // Narrate runs a command file as a tour: it shows each comment, and each
 // command before its result.
 func (s *Session) Narrate(ctx context.Context, path string) error {
-	return s.source(ctx, path, func(line Line) error {
+	return s.source(ctx, path, true, func(line Line) error {
 		shown := view.Styled(view.Faint, s.Prompt()).Add(view.Strong, line.Text)
 		if line.Text == "" || strings.HasPrefix(line.Text, "#") {
 			shown = view.Styled(view.Accent, line.Text)

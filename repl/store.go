@@ -18,10 +18,14 @@ const maxRestored = 1 << 30
 func storeCommands() []*command {
 	return []*command{{
 		name: "save", params: "E FILE", access: writes, run: save,
-		flags:   []flag{{"force", "", "replace a file that holds several documents"}},
+		flags: []flag{
+			{"force", "", "write it whatever the file holds, and whatever is lost or changes its type"},
+			{"dry-run", "", "make the document and report its hazards, but check and write no file"},
+		},
 		summary: "Save a tree as ET's document, in .bson or .json",
-		details: "E is always saved. Below it only types marked serialize are, and an unmarked one hides all below it. " +
-			"JSON is canonical Extended JSON. The file is replaced all at once.",
+		details: "E is always saved. Below it only types marked serialize are, and under et6 and et7 what was restored there; " +
+			"any other hides all below it. JSON is canonical Extended JSON. Without --force it replaces only an earlier save, or the " +
+			"version that E was read from, and writes nothing that loses stored data or that ET could not read.",
 		examples: []string{"save hero hero.bson"},
 	}, {
 		name: "restore", params: "FILE [PARENT]", access: changes, run: restore,
@@ -44,37 +48,6 @@ func leftOut(left []engine.Entity) result {
 		return nil
 	}
 	return confirm("left out, with all below them: %s", listEntities(left, len(left)))
-}
-
-func save(c *call) (result, error) {
-	e, err := c.entity(c.arg(0))
-	if err != nil {
-		return nil, err
-	}
-	path := c.path(1)
-	format, err := store.FormatOf(path)
-	if err != nil {
-		return nil, err
-	}
-	c.record.exported = func(x *exporter) string {
-		return "save " + string(c.args[0]) + " " + x.path(path) + c.flagText("force")
-	}
-	writes := !c.silent
-	if writes && !c.has("force") && c.session.files.unwritten == nil && store.HoldsSeveral(path, c.world.Options().Limits.Depth) {
-		return nil, fmt.Errorf("%s holds several documents, and would be replaced by one; add --force if that is meant", path)
-	}
-	saved, err := document.Save(e)
-	if err != nil || !writes {
-		return nil, err
-	}
-	content, err := document.Encode(saved.BSON, format)
-	if err != nil {
-		return nil, fmt.Errorf("cannot save %v as JSON: %w", e, err)
-	}
-	if err := c.session.writeFile(path, content); err != nil {
-		return nil, err
-	}
-	return append(confirm("saved %s to %s: %s, %d bytes", c.label(e), path, counted(saved.Entities, "entity"), len(content)), leftOut(saved.Left)...), nil
 }
 
 // flagText writes the flags that were given, of those named.
@@ -118,11 +91,15 @@ func restore(c *call) (result, error) {
 	case len(docs) > 1 && c.has("as"):
 		return nil, fmt.Errorf("--as names one entity, and %s holds %d documents", path, len(docs))
 	}
-	return c.attach(path, parent, docs, c.flags["type"])
+	if !c.silent {
+		c.session.files.use(path).restored = true
+	}
+	file := absolute(path)
+	return c.attach(path, parent, docs, c.flags["type"], func(i int) *origin { return &origin{document: docs[i], file: file} })
 }
 
 // attach restores documents that came from a file or a database.
-func (c *call) attach(from string, parent engine.Entity, docs [][]byte, rootType string) (result, error) {
+func (c *call) attach(from string, parent engine.Entity, docs [][]byte, rootType string, originOf func(i int) *origin) (result, error) {
 	if err := c.checkAs(); err != nil {
 		return nil, err
 	}
@@ -135,6 +112,7 @@ func (c *call) attach(from string, parent engine.Entity, docs [][]byte, rootType
 		return nil, fmt.Errorf("%s: %w", from, err)
 	}
 	c.nameAs(roots[0])
+	c.giveOrigins(roots, originOf)
 	what := c.label(roots[0])
 	if len(roots) > 1 {
 		what = listEntities(roots, len(roots))
@@ -152,9 +130,9 @@ func transfer(c *call) (result, error) {
 		return nil, err
 	}
 	moved, err := document.Transfer(e, parent)
-	if moved.Copy.IsZero() {
+	if moved.Copy.Disposed() {
 		return nil, err
 	}
-	return append(confirm("transferred %v to %s as %s: %s, %d bytes", e, c.label(parent), c.label(moved.Copy),
+	return append(confirm("transferred %v to %s as %s: %s, %d bytes", e, c.label(moved.Copy.Parent()), c.label(moved.Copy),
 		counted(moved.Entities, "entity"), moved.Bytes), leftOut(moved.Left)...), err
 }

@@ -1,7 +1,6 @@
 package repl
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -11,77 +10,72 @@ import (
 
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/view"
 )
 
 // A traceFile is the session's --trace-file. Its methods do nothing on nil.
 type traceFile struct {
 	path string
 	*trace.File
+	out      *lateFile
 	unfollow func()
-	finish   func() error
-	// spared is set once the run has turned out to need the old file.
-	spared bool
+}
+
+// A lateFile is emptied only when there is something to write, so that a run
+// which records nothing leaves an earlier trace as it was.
+type lateFile struct {
+	*os.File
+	holdsOld bool
+}
+
+func (f *lateFile) Write(b []byte) (int, error) {
+	if f.holdsOld {
+		if err := f.Truncate(0); err != nil {
+			return 0, err
+		}
+		f.holdsOld = false
+	}
+	return f.File.Write(b)
 }
 
 // TraceTo writes every record to a file: for Perfetto if its name ends in
-// .json, and otherwise as JSON Lines. It refuses to be one of the inputs.
-func (s *Session) TraceTo(path string, inputs ...string) error {
+// .json, and otherwise as JSON Lines. It refuses to be one of the inputs and,
+// without force, to replace anything but an earlier trace.
+func (s *Session) TraceTo(path string, force bool, inputs ...string) error {
 	t := &traceFile{path: path, unfollow: func() {}}
 	for _, input := range inputs {
 		if err := t.protect(input); err != nil {
 			return err
 		}
 	}
-	var out io.Writer
-	if holdsOtherData(path) {
-		// It may be an input of this very run, so it stays until the run is over.
-		replacement, err := store.Replace(path)
-		if err != nil {
-			return err
+	err := store.Guard(path, func(old io.Reader) string {
+		if force || store.StartsWith(old, trace.FileStarts()...) {
+			return ""
 		}
-		out, t.finish = replacement, func() error {
-			defer replacement.Discard()
-			if t.spared {
-				return nil
-			}
-			return replacement.Commit()
-		}
-	} else {
-		file, err := os.Create(path)
-		if err != nil {
-			return t.explain(err)
-		}
-		out, t.finish = file, file.Close
+		return "it holds something other than an earlier trace"
+	})
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return t.explain(err)
 	}
 	format := trace.Lines
 	if strings.EqualFold(filepath.Ext(path), ".json") {
 		format = trace.Chrome
 	}
-	t.File, s.trace = trace.NewFile(out, format), t
+	t.out = &lateFile{file, store.HoldsData(path)}
+	t.File, s.trace = trace.NewFile(t.out, format), t
 	t.follow(s.run, "")
 	return nil
 }
 
-// holdsOtherData reports whether path is a file with anything but an earlier trace.
-func holdsOtherData(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 32))
-	return !bytes.HasPrefix(start, []byte(`{"seq":1,"kind":`)) && !bytes.HasPrefix(start, []byte(`{"displayTimeUnit":"ns",`))
-}
-
-// protect refuses to read the trace file as an input, and keeps it as it was.
+// protect refuses to read the trace file as an input.
 func (t *traceFile) protect(input string) error {
 	if t == nil || !store.SameFile(t.path, input) {
 		return nil
 	}
-	t.spared = true
 	return &InputError{fmt.Errorf("%s is both an input and the --trace-file; give the trace another name", input)}
 }
 
@@ -109,12 +103,17 @@ func (t *traceFile) flush() error {
 	return t.explain(t.Flush())
 }
 
-func (t *traceFile) close() error {
+// close says on the printer if the file is still an earlier run's.
+func (t *traceFile) close(printer *view.Printer) error {
 	if t == nil {
 		return nil
 	}
 	t.unfollow()
-	err := t.Close()
-	t.spared = t.spared || err != nil
-	return t.explain(cmp.Or(err, t.finish()))
+	var err error
+	if t.Empty() && t.out.holdsOld {
+		printer.Warn(view.Styled(view.Faint, "nothing was recorded, so "+t.path+" is as it was"))
+	} else {
+		err = t.Close()
+	}
+	return t.explain(cmp.Or(err, t.out.Close()))
 }

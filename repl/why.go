@@ -19,8 +19,8 @@ func whyCommands() []*command {
 	}, {
 		name: "history", params: "E[.field]", run: history,
 		summary: "List what happened to an entity, or the writes to a field with their writers",
-		details: "It sees assignments, and changes in place such as self.items.append(1), but not those made through " +
-			"another variable or by Go code; watch sees all.",
+		details: "It sees assignments, and each change in place such as self.items.append(1), through whatever variable it is made. " +
+			"It does not see what Go code writes; watch does.",
 		examples: []string{"history hero", "history hero.Hp"},
 	}}
 }
@@ -123,19 +123,10 @@ func history(c *call) (result, error) {
 	if field == "" {
 		return c.records(filter{to: math.MaxInt64, entity: trace.WhoIs(e)}, "nothing is on record for "+e.String()), nil
 	}
-	var writes []trace.Write
-	oldest := int64(-1)
-	for w := range c.recorder.Writes() {
-		if oldest < 0 {
-			oldest = w.Tick
-		}
-		if w.Entity == e.Instance() && w.Field == field {
-			writes = append(writes, w)
-		}
-	}
+	writes := slices.Collect(c.recorder.Writes(e.Instance(), field))
 	writes, notes := newest(c, writes)
 	if c.recorder.ForgottenWrites() > 0 {
-		notes = append(notes, view.Note(fmt.Sprintf("writes up to tick %d are older than the last %d and no longer kept", oldest, c.recorder.Capacity())))
+		notes = append(notes, view.Note(fmt.Sprintf("writes up to tick %d are no longer kept; config records keeps more", c.recorder.OldestWrite())))
 	}
 	if _, scripted := c.script.Declared(e.Type()); !scripted {
 		notes = append(notes, view.Note("what Go code writes is not seen here; watch sees it"))
@@ -145,9 +136,12 @@ func history(c *call) (result, error) {
 }
 
 func (c *call) writeRow(w trace.Write) view.Row {
-	row := view.Row{number(w.Tick), w.Value, text("assigned"), {}, {}, {}}
+	row := view.Row{number(w.Tick), {}, text("assigned"), {}, {}, {}}
 	if c.drawn() {
-		row[1] = text(w.Value.Brief(60))
+		const longest = 60
+		row[1] = text(w.Value(longest).Brief(longest))
+	} else {
+		row[1] = w.Value(math.MaxInt)
 	}
 	if w.InPlace {
 		row[2] = text("in place")

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine"
-	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -64,10 +63,11 @@ func counted[T int | int64](n T, noun string) string {
 	return fmt.Sprintf("%d %s", n, noun)
 }
 
-// briefLine is a command as a sentence about it may quote it: short, and with no password.
+// briefLine is a command as a sentence about it may quote it.
 func briefLine(line string) string {
 	const longest = 80
-	if line = store.Redact(strings.TrimSpace(line)); len(line) > longest {
+	line = strings.TrimSpace(line)
+	if len(line) > longest {
 		return strings.ToValidUTF8(line[:longest], "") + "…"
 	}
 	return line

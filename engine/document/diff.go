@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 type Forest struct {
 	roots []*entry
 	names map[string]string
+	depth int // of its trees at most, if that is not DefaultDepth
 }
 
 type entry struct {
@@ -56,7 +58,7 @@ func (f *Forest) entry(n *node, parent *entry) (*entry, error) {
 	if n.component && !n.hasID {
 		e.id = parent.id
 	}
-	return e, n.below(DefaultDepth, func(below node) error {
+	return e, n.below(max(f.depth, DefaultDepth), func(below node) error {
 		inner, err := f.entry(&below, e)
 		e.below = append(e.below, inner)
 		return err
@@ -87,6 +89,22 @@ type Change struct {
 // then anywhere. The order of keys and siblings does not count, nor, unless
 // exact is set, whether an integer is stored in 32 or 64 bits.
 func Diff(a, b *Forest, exact bool) ([]Change, error) {
+	if a == nil || b == nil {
+		return nil, errors.New("a forest is nil")
+	}
+	matchForests(a, b)
+	d := differ{exact: exact}
+	eachEntry(a.roots, d.compare)
+	eachEntry(b.roots, func(e *entry) {
+		if e.twin == nil {
+			d.add("added", e, "", nil, placeOf(e))
+		}
+	})
+	return d.changes, d.err
+}
+
+// matchForests gives each entity its twin on the other side, if it has one.
+func matchForests(a, b *Forest) {
 	adoptTypes(a.roots, b.roots)
 	adoptTypes(b.roots, a.roots)
 	match(a.roots, b.roots)
@@ -97,15 +115,6 @@ func Diff(a, b *Forest, exact bool) ([]Change, error) {
 		}
 	})
 	eachEntry(a.roots, func(e *entry) { pairWithFirst(e, strays) })
-
-	d := differ{exact: exact}
-	eachEntry(a.roots, d.compare)
-	eachEntry(b.roots, func(e *entry) {
-		if e.twin == nil {
-			d.add("added", e, "", nil, placeOf(e))
-		}
-	})
-	return d.changes, d.err
 }
 
 // adoptTypes gives an untyped root the type of the other side's root with its Id.

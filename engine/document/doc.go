@@ -3,6 +3,7 @@
 //
 //   - One tree: [Save], [Restore], [Transfer].
 //   - Streams of documents, as BSON or JSON: [NewReader], [Encode].
+//   - What a save would do to the stored version: [Reviewer].
 //   - Documents without a world: [Inspector], [Diff].
 //
 // A document is always held as BSON. This is the only package that uses the

@@ -23,7 +23,7 @@ func (in *Inspector) checkType(n *node, name string) *engine.Type {
 		in.report(at, "ET rejects the whole document for an %v", err)
 	case n.depth > 1 && !t.Has(engine.Serialize):
 		in.report(problemPlace{name: "not-serialized", typeName: name},
-			"%s is stored but not marked serialize; ET reads it, and drops it at the next save", name)
+			"%s is stored but not marked serialize; ET reads it, and ET 8 drops it at the next save", name)
 	}
 	return t
 }

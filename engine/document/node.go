@@ -34,6 +34,9 @@ func isTreeKey(key []byte) bool {
 // readRoot unwraps a root that is stored as {_t, _v}.
 func readRoot(doc []byte) (node, error) {
 	outer := node{depth: 1}
+	if prefixedSize(doc, 5, 0) != len(doc) {
+		return outer, errors.New("it is not a BSON document")
+	}
 	err := outer.read(doc)
 	var wrapped []byte
 	for e := range elementsOf(doc) {

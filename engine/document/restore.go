@@ -10,6 +10,8 @@ import (
 // ErrUntyped is returned for a root without _t when no type was given for it.
 var ErrUntyped = errors.New("the root has no _t, so its type must be given")
 
+var errNoWorld = errors.New("the world is nil")
+
 // Restore attaches the tree in a BSON document as a child of parent. No awake
 // runs; deserialize does, and then start. Unknown types and fields are kept.
 // After any fault in the document, the world is as it was.
@@ -68,6 +70,7 @@ type builder struct {
 	originals []engine.Entity
 	last      *engine.Type
 	names     map[string]string // of extras
+	loaded    []bool            // by field, of the entity being built
 }
 
 // discard drops the trees that were not attached.
@@ -136,6 +139,7 @@ func (b *builder) below(d engine.Draft, n *node, depth int) error {
 func (b *builder) fields(d engine.Draft, doc []byte) error {
 	t := d.Type()
 	declared, next := t.Fields(), 0
+	b.loaded = append(b.loaded[:0], make([]bool, len(declared))...)
 	for e := range elementsOf(doc) {
 		if isTreeKey(e.key()) {
 			continue
@@ -156,7 +160,12 @@ func (b *builder) fields(d engine.Draft, doc []byte) error {
 		if err := d.Load(i, v); err != nil {
 			return err
 		}
-		next = i + 1
+		b.loaded[i], next = true, i+1
+	}
+	for i, loaded := range b.loaded {
+		if !loaded && !declared[i].Transient {
+			d.Lacks(declared[i].Name)
+		}
 	}
 	return nil
 }

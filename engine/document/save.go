@@ -18,8 +18,8 @@ type Saved struct {
 	Left []engine.Entity
 }
 
-// Save writes e, and below it the entities whose types are marked
-// [engine.Serialize], as one BSON document.
+// Save writes e, and below it the entities that are saved with their parents
+// (see [engine.Entity.SavedWithParent]), as one BSON document.
 func Save(e engine.Entity) (Saved, error) {
 	if err := e.Check(); err != nil {
 		return Saved{}, err
@@ -29,7 +29,7 @@ func Save(e engine.Entity) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	s.report(e)
+	s.report(e, engine.LeftBehind)
 	return Saved{doc, s.count, s.left}, nil
 }
 
@@ -41,9 +41,9 @@ type saver struct {
 	order []engine.Entity
 }
 
-func (s *saver) report(root engine.Entity) {
+func (s *saver) report(root engine.Entity, kind engine.NoticeKind) {
 	for _, e := range s.left {
-		root.World().Notify(engine.Notice{Kind: engine.LeftBehind, Entity: e, Other: root})
+		root.World().Notify(engine.Notice{Kind: kind, Entity: e, Other: root})
 	}
 }
 
@@ -69,10 +69,16 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 	}
 	fields := t.Fields()
 	for i := range fields {
-		if f := &fields[i]; !f.Transient {
-			if b, err = appendValue(beginElement(b, f.Name), len(b), e.Stored(i), 0); err != nil {
-				return nil, fieldError(e, f.Name, err)
-			}
+		f := &fields[i]
+		if f.Transient {
+			continue
+		}
+		v, err := e.Stored(i)
+		if err == nil {
+			b, err = appendValue(beginElement(b, f.Name), len(b), v, 0)
+		}
+		if err != nil {
+			return nil, fieldError(e, f.Name, err)
 		}
 	}
 	for _, x := range e.Extras() {
@@ -87,12 +93,12 @@ func fieldError(e engine.Entity, field string, err error) error {
 	return fmt.Errorf("cannot save field %s of %v: %w", field, e, err)
 }
 
-// list writes the marked entities as an array, or nothing if there are none.
+// list writes the entities that are saved as an array, or nothing if there are none.
 func (s *saver) list(b []byte, key string, entities iter.Seq[engine.Entity]) (_ []byte, err error) {
 	var start int32
 	count := 0
 	for e := range entities {
-		if !e.Type().Has(engine.Serialize) {
+		if !e.SavedWithParent() {
 			s.left = append(s.left, e)
 			continue
 		}
@@ -108,4 +114,20 @@ func (s *saver) list(b []byte, key string, entities iter.Seq[engine.Entity]) (_ 
 		return b, nil
 	}
 	return endDocument(b, start)
+}
+
+// IsAsSaved reports whether a document starts as [Save] starts one. One from
+// MongoDB does not, as its _id comes first.
+func IsAsSaved(doc []byte) bool {
+	if prefixedSize(doc, 5, 0) != len(doc) {
+		return false
+	}
+	var first []element
+	for e := range elementsOf(doc) {
+		first = append(first, e)
+		if len(first) == 2 || e.Type == broken {
+			break
+		}
+	}
+	return len(first) == 2 && first[1].Type == bsoncore.TypeInt64 && string(first[0].key()) == typeKey && string(first[1].key()) == idKey
 }

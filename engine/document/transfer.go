@@ -20,7 +20,8 @@ type Transferred struct {
 // Transfer sends e to another parent as ET sends a unit to another scene:
 // through bytes. It saves e and, separately, its components marked
 // [engine.Transfer], restores them under target, and disposes the original.
-// It refuses what [engine.Entity.Move] refuses, and then changes nothing.
+// It refuses what [engine.Entity.Move] refuses, and then changes nothing. If
+// systems that run meanwhile leave neither alive, the error is a [*LostError].
 func Transfer(e, target engine.Entity) (result Transferred, err error) {
 	if err := e.CanMove(target); err != nil {
 		return result, err
@@ -46,7 +47,7 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 		return result, err
 	}
 
-	s.report(e)
+	s.report(e, engine.LostInTransfer)
 	for c := range e.Components() {
 		if c.Type().Has(engine.Serialize) && c.Type().Has(engine.Transfer) {
 			w.Notify(engine.Notice{Kind: engine.DoubleMarked, Entity: c})
@@ -61,15 +62,38 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 		}
 		return err
 	})
+	if e.Disposed() && result.Copy.Disposed() {
+		err = &LostError{e, result.Copy, err}
+	}
 	return result, err
 }
+
+// A LostError is the result of a transfer that has left neither the original nor a copy.
+type LostError struct {
+	// Copy is zero if it never arrived.
+	Original, Copy engine.Entity
+	// Err is what else went wrong, if anything.
+	Err error
+}
+
+func (e *LostError) Error() string {
+	switch {
+	case e.Copy.IsZero():
+		return fmt.Sprintf("%v was lost in the transfer: it is disposed, and its copy could not be attached: %v", e.Original, e.Err)
+	case e.Err != nil:
+		return fmt.Sprintf("%v was lost in the transfer: it and its copy @%d are disposed: %v", e.Original, e.Copy.Instance(), e.Err)
+	}
+	return fmt.Sprintf("%v was lost in the transfer: a system disposed its copy @%d", e.Original, e.Copy.Instance())
+}
+
+func (e *LostError) Unwrap() error { return e.Err }
 
 // parcels saves e, and then each component that travels on its own.
 func (s *saver) parcels(e engine.Entity) ([][]byte, error) {
 	doc, err := s.entity(nil, e)
 	docs := [][]byte{doc}
 	alone := func(c engine.Entity) bool {
-		return c.Parent() == e && c.IsComponent() && c.Type().Has(engine.Transfer) && !c.Type().Has(engine.Serialize)
+		return c.Parent() == e && c.IsComponent() && c.Type().Has(engine.Transfer) && !c.SavedWithParent()
 	}
 	for c := range e.Components() {
 		if err == nil && alone(c) {
@@ -91,7 +115,10 @@ func attachThenDispose(original, target engine.Entity, trees []engine.Draft) (en
 	}
 	if err != nil {
 		_ = arrived.Dispose() // err says more
-		return engine.Entity{}, fmt.Errorf("%v stays where it was: %w", original, err)
+		if !original.Disposed() {
+			err = fmt.Errorf("%v stays where it was: %w", original, err)
+		}
+		return engine.Entity{}, err
 	}
 	return arrived, original.Dispose()
 }

@@ -107,7 +107,7 @@ func (f *Finder) notice(n *engine.Notice) {
 		f.dirtyPool(n.Entity)
 	case engine.Refused:
 		f.teardownMutation(n)
-	case engine.LeftBehind:
+	case engine.LeftBehind, engine.LostInTransfer:
 		f.lostOnSave(n)
 	case engine.Deserialized:
 		f.emptyAfterRestore(n.Entity)

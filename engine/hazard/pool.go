@@ -2,16 +2,27 @@ package hazard
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/trace"
 )
 
 // A reuse is a pooled object between leaving the pool and the end of its awake.
 type reuse struct {
 	entity    engine.Entity
-	leftovers []engine.NamedValue // that differ from the default, and are not yet set again
+	leftovers []*leftover // that differ from the default, and are not yet set again
 }
+
+// A leftover is a field that holds a value from the object's last life.
+type leftover struct {
+	engine.NamedValue
+	// edited follows the changes in place, with renewed for all that they put in.
+	edited *trace.Replica
+}
+
+var renewed = engine.Opaque("set again")
 
 func (f *Finder) noteReuse(n *engine.Notice) {
 	if !n.Reused {
@@ -21,7 +32,7 @@ func (f *Finder) noteReuse(n *engine.Notice) {
 	if fields := n.Entity.Type().Fields(); seesWrites(n) {
 		for i, v := range n.Entity.Values() {
 			if !v.Value.Equal(fields[i].Default) {
-				r.leftovers = append(r.leftovers, v)
+				r.leftovers = append(r.leftovers, &leftover{NamedValue: v})
 			}
 		}
 	}
@@ -37,9 +48,31 @@ func seesWrites(n *engine.Notice) bool {
 
 func (f *Finder) wrote(w *engine.Write) {
 	for i := range f.reused {
-		if r := &f.reused[i]; r.entity == w.Entity && !w.Adds {
-			r.leftovers = slices.DeleteFunc(r.leftovers, func(v engine.NamedValue) bool { return v.Name == w.Field })
+		r := &f.reused[i]
+		at := slices.IndexFunc(r.leftovers, func(old *leftover) bool { return old.Name == w.Field })
+		switch {
+		case r.entity != w.Entity || at < 0:
+		case len(w.Edits) == 0:
+			r.leftovers = slices.Delete(r.leftovers, at, at+1)
+		default:
+			r.leftovers[at].follow(w.Edits)
 		}
+	}
+}
+
+func (old *leftover) follow(edits []engine.Edit) {
+	if old.edited == nil {
+		old.edited = trace.NewReplica(old.Value)
+	}
+	for _, edit := range edits {
+		switch edit.Op {
+		case engine.EditPut:
+			edit.Value = renewed
+		case engine.EditInsert:
+			edit.Value = engine.List(slices.Repeat([]engine.Value{renewed}, len(edit.Value.Items())))
+		default:
+		}
+		old.edited.Apply(edit)
 	}
 }
 
@@ -54,20 +87,33 @@ func (f *Finder) dirtyPool(e engine.Entity) {
 		return
 	}
 	for _, old := range leftovers {
-		if now, _ := e.Get(old.Name); retains(now, old.Value) {
+		t := e.Type()
+		fresh := t.Fields()[t.FieldIndex(old.Name)].Default
+		if old.edited == nil || remains(old.edited.Value(math.MaxInt), fresh) {
 			f.raise(place{kind: dirtyPool, detail: old.Name}, e, func(h *Hazard) {
-				t := e.Type()
 				h.Message = fmt.Sprintf("%v came from the pool with %s = %s from its last life; the default is %s. It was created by %v.",
-					e, old.Name, old.Value.Brief(60), t.Fields()[t.FieldIndex(old.Name)].Default.Brief(60), f.recorder.Cause())
+					e, old.Name, old.Value.Brief(60), fresh.Brief(60), f.recorder.Cause())
 			})
 		}
 	}
 }
 
-// retains reports whether now is old, or a list that has only been added to.
-func retains(now, old engine.Value) bool {
-	if n := len(old.Items()); 0 < n && n < len(now.Items()) {
-		now = engine.List(now.Items()[:n])
+// remains reports whether an edited value has a part that was not set again, and
+// that a fresh entity would not have.
+func remains(edited, fresh engine.Value) bool {
+	switch {
+	case edited.Equal(renewed):
+		return false
+	case !edited.IsContainer() || edited.Kind() != fresh.Kind():
+		return !edited.Equal(fresh)
 	}
-	return now.Equal(old)
+	for i, item := range edited.Items() {
+		if !item.Equal(renewed) && (i >= len(fresh.Items()) || remains(item, fresh.Items()[i])) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(edited.Pairs(), func(p engine.Pair) bool {
+		at := slices.IndexFunc(fresh.Pairs(), func(other engine.Pair) bool { return other.Key.Equal(p.Key) })
+		return !p.Value.Equal(renewed) && (at < 0 || remains(p.Value, fresh.Pairs()[at].Value))
+	})
 }

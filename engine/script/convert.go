@@ -16,7 +16,6 @@ import (
 const (
 	fullBudget  = 8 << 20
 	briefBudget = 64
-	traceBudget = 16
 )
 
 // Abridge makes fields show only their first items, until restore is called.
@@ -55,6 +54,25 @@ func snapshot(v starlark.Value, budget int) engine.Value {
 		return c.copy(v)
 	}
 	return engine.Opaque("a " + v.Type())
+}
+
+// copyOf is a full snapshot. It makes that of a module's constant only once.
+func (r *Runtime) copyOf(v starlark.Value) engine.Value {
+	if !r.isConstant(v) {
+		return snapshot(v, fullBudget)
+	}
+	if r.owners.constants[v] == nil {
+		r.owners.constants[v] = new(snapshot(v, fullBudget))
+	}
+	return *r.owners.constants[v]
+}
+
+func (r *Runtime) isConstant(v starlark.Value) bool {
+	if !isMutable(v) {
+		return false
+	}
+	_, found := r.owners.constants[v]
+	return found
 }
 
 type copier struct {

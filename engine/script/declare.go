@@ -25,10 +25,16 @@ func (d *declared) Freeze()               {}
 func (d *declared) Truth() starlark.Bool  { return d.value.Truth() }
 func (d *declared) Hash() (uint32, error) { return d.value.Hash() }
 
+// snapshot gives a value that still says what was declared.
 func (d *declared) snapshot() engine.Value {
 	v := snapshot(d.value, fullBudget)
-	if d.form == engine.FormLong {
+	switch {
+	case d.form == engine.FormLong:
 		return engine.Long(v.Int())
+	case d.form == engine.FormFloat32:
+		return engine.Float32(float32(v.Float()))
+	case d.form == engine.FormPairs && v.Kind() == engine.KindDict:
+		return engine.PairsDict(v.Pairs())
 	}
 	return v
 }
@@ -155,7 +161,7 @@ func (r *Runtime) entityBuiltin(_ *starlark.Thread, b *starlark.Builtin, args st
 		if !isString {
 			return nil, fmt.Errorf("entity: the field name %v is not a string", key)
 		}
-		defaults = append(defaults, Assignment{field, Literal{value}})
+		defaults = append(defaults, Assignment{field, Literal{value: value}})
 	}
 	d, err := r.newDeclaration(name, defaults, marks, r.Locate())
 	if err != nil {

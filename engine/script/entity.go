@@ -44,7 +44,7 @@ func (c *class) wrap(e engine.Entity) *entity {
 		return &entity{e, c, nil}
 	}
 	if data.self == nil || data.self.ref != e {
-		data.self = &entity{e, c, data}
+		data.self, data.indexed = &entity{e, c, data}, nil
 	}
 	return data.self
 }
@@ -54,6 +54,7 @@ func (r *Runtime) wrapAll(entities iter.Seq[engine.Entity]) starlark.Value {
 	for e := range entities {
 		list = append(list, r.wrap(e))
 	}
+	r.charge(entitySteps * len(list))
 	return starlark.NewList(list)
 }
 
@@ -88,7 +89,11 @@ func (e *entity) check() error {
 
 func (e *entity) Attr(name string) (starlark.Value, error) {
 	if i := e.class.index(name); i >= 0 && e.ref.Usable() {
-		return e.data.values[i], nil
+		v := e.data.values[i]
+		if mayHoldMutable(v) && (e.data.indexed == nil || !e.data.indexed[i]) {
+			e.index(i)
+		}
+		return v, nil
 	}
 	r := e.class.runtime
 	switch name {
@@ -125,10 +130,28 @@ func (e *entity) Attr(name string) (starlark.Value, error) {
 	if method := r.methods[name]; method != nil {
 		return method.BindReceiver(e), nil
 	}
-	if field, how := cutEditMark(name); how != 0 {
-		return e.lend(field, how)
-	}
 	return e.foreignField(name)
+}
+
+// index enters the containers of a field of a record in the index of owners.
+func (e *entity) index(field int) {
+	if e.data.indexed == nil {
+		e.data.indexed = make([]bool, len(e.data.values))
+	}
+	e.data.indexed[field] = true
+	e.class.runtime.owners.enterField(e, e.class.fields[field].Name, e.data.values[field])
+}
+
+// held returns the Starlark value that a field has, or nil if it has none.
+func (e *entity) held(name string) starlark.Value {
+	if i := e.class.index(name); i >= 0 && e.ref.Usable() {
+		return e.data.values[i]
+	}
+	if x := e.ref.Extra(name); x != nil {
+		own, _ := x.Live.(live)
+		return own.value
+	}
+	return nil
 }
 
 // A missingField is the error for a field that an entity does not have.
@@ -140,7 +163,7 @@ func (e *entity) foreignField(name string) (starlark.Value, error) {
 	r := e.class.runtime
 	if x := e.ref.Extra(name); x != nil && e.class.typ.FieldIndex(name) < 0 {
 		if _, lent := x.Live.(live); !lent {
-			x.Live = live{r.starlarkValue(x.Value())}
+			e.holdExtra(x, r.starlarkValue(x.Value()))
 		}
 		return x.Live.(live).value, nil
 	}
@@ -149,6 +172,7 @@ func (e *entity) foreignField(name string) (starlark.Value, error) {
 		return nil, missingField{e.unknownField(name)}
 	}
 	copied := r.starlarkValue(v)
+	r.charge(entitySteps * max(starlark.Len(copied), 0))
 	copied.Freeze() // a change to the copy would be lost
 	return copied, nil
 }
@@ -166,28 +190,61 @@ type live struct{ value starlark.Value }
 
 func (l live) Snapshot() engine.Value { return snapshot(l.value, fullBudget) }
 
+func (e *entity) holdExtra(x *engine.Extra, v starlark.Value) {
+	x.Live = live{v}
+	if mayHoldMutable(v) {
+		e.class.runtime.owners.enterField(e, x.Name, v)
+	}
+}
+
 func (e *entity) SetField(name string, v starlark.Value) error {
-	r, i := e.class.runtime, e.class.index(name)
+	assigned := Literal{value: v}
+	if x := e.class.runtime.exec; len(x.longs) > 0 {
+		assigned.longs = x.takeLongs("")
+	}
+	return e.set(name, assigned)
+}
+
+func (e *entity) set(name string, assigned Literal) (err error) {
+	r, i, v := e.class.runtime, e.class.index(name), assigned.value
 	if i < 0 || !e.ref.Usable() || r.exec.readOnly {
-		return e.setForeignField(name, v)
+		return e.setForeignField(name, assigned)
 	}
-	write := &r.exec.write
-	write.Value = snapshot(v, traceBudget)
-	if form := e.class.fields[i].Form; form != engine.FormPlain || write.Value.Kind() == engine.KindOpaque {
-		var err error
-		if v, err = conform(form, v); err != nil {
-			return fmt.Errorf("%s.%s: %w", e.class.name, name, err)
-		}
-		write.Value = snapshot(v, traceBudget)
+	if v, err = conform(e.class.fields[i].Form, v); err != nil {
+		return fmt.Errorf("%s.%s: %w", e.class.name, name, err)
 	}
-	e.data.values[i] = v
-	write.Entity, write.Field = e.ref, name
-	r.world.NotifyWrite(write)
+	if assigned.longs != nil {
+		e.ref.MarkLongs(name, assigned.longs)
+	}
+	if !mayHoldMutable(v) {
+		e.data.values[i] = v
+		e.notifyAssigned(name, v)
+		return nil
+	}
+	if isMutable(v) && v == e.data.values[i] { // as after self.items += [1], which was a change of its own
+		return nil
+	}
+	e.data.values[i] = r.rounded(v, e.class.roundedShape(i))
+	e.index(i)
+	e.notifyAssigned(name, e.data.values[i])
 	return nil
 }
 
-func (e *entity) setForeignField(name string, v starlark.Value) error {
-	if r := e.class.runtime; r.exec.readOnly {
+func (e *entity) notifyAssigned(name string, v starlark.Value) {
+	r := e.class.runtime
+	if mayHoldMutable(v) && !r.isConstant(v) {
+		r.charge(starlark.Len(v))
+	}
+	if r.world.Observed() {
+		write := &r.exec.write
+		write.Entity, write.Field, write.Value, write.Shared = e.ref, name, r.copyOf(v), r.isConstant(v)
+		r.world.NotifyWrite(write)
+	}
+}
+
+func (e *entity) setForeignField(name string, assigned Literal) error {
+	r, v := e.class.runtime, assigned.value
+	if r.exec.readOnly {
 		return r.mayChange("setting " + name)
 	}
 	if err := e.check(); err != nil {
@@ -196,7 +253,17 @@ func (e *entity) setForeignField(name string, v starlark.Value) error {
 	if err := e.checkValue(name, v); err != nil {
 		return err
 	}
-	return e.ref.Set(name, snapshot(v, fullBudget))
+	if assigned.longs != nil {
+		e.ref.MarkLongs(name, assigned.longs)
+	}
+	if e.class.typ.FieldIndex(name) >= 0 {
+		return e.ref.Set(name, snapshot(v, fullBudget))
+	}
+	if !isMutable(v) || v != e.held(name) {
+		e.holdExtra(e.ref.Extra(name), v)
+		e.notifyAssigned(name, v)
+	}
+	return nil
 }
 
 // checkValue returns the error that SetField would.

@@ -3,7 +3,6 @@ package script
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -66,13 +65,13 @@ func (r *Runtime) explain(err error, base int) error {
 }
 
 func (r *Runtime) unknownName(name string) error {
-	known := slices.Concat(slices.Sorted(maps.Keys(r.names.values)), starlark.Universe.Keys(), []string{"self", "event"})
+	known := slices.Concat(r.Names(false), starlark.Universe.Keys(), []string{"self", "event"})
 	return &engine.UnknownError{What: "name", Name: name, Known: slices.DeleteFunc(known, func(k string) bool { return k == name })}
 }
 
 func (r *Runtime) explainFailure(eval *starlark.EvalError, base int) error {
 	const longest = 5
-	e := &Error{Message: withoutEditMarks(eval.Msg), cause: eval.Unwrap()}
+	e := &Error{Message: eval.Msg, cause: eval.Unwrap()}
 	if stopped := r.exec.stopped; stopped != nil {
 		e.Message, e.cause = stopped.Error(), stopped
 	}

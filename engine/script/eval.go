@@ -15,8 +15,10 @@ import (
 	"github.com/etctl/etctl/engine"
 )
 
+const stringPattern = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
+
 var stringOrRef = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|@[0-9]+`)
+	return regexp.MustCompile(stringPattern + `|@[0-9]+`)
 })
 
 // rewriteRefs turns @7, outside strings, into a call.
@@ -32,18 +34,18 @@ func rewriteRefs(code string) string {
 	})
 }
 
-func parseExpr(at engine.Source, text string) (syntax.Expr, error) {
+func (r *Runtime) parseExpr(at engine.Source, text string) (syntax.Expr, error) {
 	portion := syntax.FilePortion{Content: []byte(rewriteRefs(text)), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}
 	expr, err := dialect.ParseExpr(at.File, portion, 0)
 	if err == nil {
-		err = prepare(expr, at)
+		err = r.instrument(expr, at)
 	}
 	return expr, err
 }
 
 // Eval runs statements. What they assign stays for later code.
 func (r *Runtime) Eval(code Code) error {
-	file, err := parse(code.At, rewriteRefs(code.Text))
+	file, err := r.parse(code.At, rewriteRefs(code.Text))
 	if err != nil {
 		return r.explain(err, 0)
 	}
@@ -70,11 +72,16 @@ func (r *Runtime) showPausedCall() (hide func()) {
 	}
 }
 
+// currentEvent is the innermost event whose handlers are running, or None.
 func (r *Runtime) currentEvent() starlark.Value {
-	if len(r.events) == 0 {
+	published, running := r.world.Publishing()
+	if !running {
 		return starlark.None
 	}
-	return r.events[len(r.events)-1]
+	if ev, isOurs := published.Payload.(**event); isOurs {
+		return *ev
+	}
+	return r.eventOf(published.Event.Name(), published.Scene, published.Value())
 }
 
 func (r *Runtime) evaluate(expr syntax.Expr) (v starlark.Value, err error) {
@@ -88,7 +95,7 @@ func (r *Runtime) evaluate(expr syntax.Expr) (v starlark.Value, err error) {
 
 // Value evaluates an expression, and also gives it as Starlark's print would.
 func (r *Runtime) Value(code Code) (_ engine.Value, text string, _ error) {
-	expr, err := parseExpr(code.At, code.Text)
+	expr, err := r.parseExpr(code.At, code.Text)
 	if err != nil {
 		return engine.Value{}, "", r.explain(err, 0)
 	}
@@ -111,7 +118,7 @@ func (r *Runtime) Value(code Code) (_ engine.Value, text string, _ error) {
 // Test evaluates an expression for its truth. If it is false, found says what
 // its value was, or the values on both sides of its comparison.
 func (r *Runtime) Test(code Code) (holds bool, found string, err error) {
-	expr, err := parseExpr(code.At, code.Text)
+	expr, err := r.parseExpr(code.At, code.Text)
 	if err != nil {
 		return false, "", r.explain(err, 0)
 	}
@@ -143,9 +150,9 @@ func (missingField) Is(target error) bool { return target == ErrMissingField }
 type Condition func(self engine.Entity) (bool, error)
 
 // Condition compiles an expression that sees self, and self's fields by their
-// bare names. During a publish from a script it also sees event.
+// bare names. During a publish it also sees event.
 func (r *Runtime) Condition(code Code) (Condition, error) {
-	expr, err := parseExpr(code.At, code.Text)
+	expr, err := r.parseExpr(code.At, code.Text)
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}
@@ -163,7 +170,7 @@ func (r *Runtime) Condition(code Code) (Condition, error) {
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}
-	x := r.newExec("in a condition", true)
+	x := r.newLookingExec("in a condition")
 	globals, err := program.Init(x.thread, env)
 	if err != nil {
 		return nil, r.explain(err, 0)
@@ -176,13 +183,14 @@ func (r *Runtime) Condition(code Code) (Condition, error) {
 				return false, err
 			}
 		}
-		r.arm(x)
+		holds := false
 		x.argument[0] = self
-		v, err := starlark.Call(x.thread, globals["condition"], x.argument[:], nil)
-		if err != nil {
-			return false, r.explain(err, 0)
-		}
-		return bool(v.Truth()), nil
+		err := r.run(func(thread *starlark.Thread) error {
+			v, err := starlark.Call(thread, globals["condition"], x.argument[:], nil)
+			holds = err == nil && bool(v.Truth())
+			return err
+		})
+		return holds, err
 	}, nil
 }
 

@@ -39,7 +39,6 @@ func (e *event) AttrNames() []string {
 }
 
 func (e *event) Attr(name string) (starlark.Value, error) {
-	name, _ = cutEditMark(name)
 	for _, v := range e.values {
 		if v.Name == name {
 			return v.Value.value, nil
@@ -76,11 +75,8 @@ func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) 
 	if err != nil {
 		return err
 	}
-	ev := &event{name, r.wrap(from.Scene()), values}
-	r.events = append(r.events, ev)
-	defer func() { r.events = r.events[:len(r.events)-1] }()
 	if t != nil {
-		return t.Publish(from, ev)
+		return t.Publish(from, &event{name, r.wrap(from.Scene()), values})
 	}
 	pairs := make([]engine.Pair, len(values))
 	for i, v := range values {
@@ -100,7 +96,7 @@ func (r *Runtime) publishBuiltin(_ *starlark.Thread, b *starlark.Builtin, args s
 	}
 	values := make([]Assignment, len(kwargs))
 	for i, kw := range kwargs {
-		values[i] = Assignment{string(kw[0].(starlark.String)), Literal{kw[1]}}
+		values[i] = Assignment{string(kw[0].(starlark.String)), Literal{value: kw[1]}}
 	}
 	from := r.world.Self()
 	if !from.Usable() {
@@ -119,13 +115,18 @@ func (r *Runtime) subscribe(m *engine.Module, name string, fn starlark.Callable)
 		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.callWith(fn, ev) }), nil
 	}
 	return r.world.Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v engine.Value) {
-		ev := &event{name: name, scene: r.wrap(scene)}
-		for _, p := range v.Pairs() {
-			ev.values = append(ev.values, Assignment{p.Key.Text(), Literal{r.starlarkValue(p.Value)}})
-		}
-		if v.Kind() != engine.KindDict {
-			ev.values = []Assignment{{"value", Literal{r.starlarkValue(v)}}}
-		}
-		r.callWith(fn, ev)
+		r.callWith(fn, r.eventOf(name, scene, v))
 	}), nil
+}
+
+// eventOf makes a copy of an event that Go code has defined.
+func (r *Runtime) eventOf(name string, scene engine.Entity, payload engine.Value) *event {
+	ev := &event{name: name, scene: r.wrap(scene)}
+	for _, p := range payload.Pairs() {
+		ev.values = append(ev.values, Assignment{p.Key.Text(), Literal{value: r.starlarkValue(p.Value)}})
+	}
+	if payload.Kind() != engine.KindDict {
+		ev.values = []Assignment{{"value", Literal{value: r.starlarkValue(payload)}}}
+	}
+	return ev
 }

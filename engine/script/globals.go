@@ -76,6 +76,7 @@ func (r *Runtime) findBuiltin(_ *starlark.Thread, b *starlark.Builtin, args star
 	if err != nil {
 		return nil, err
 	}
+	r.charge(methodSteps + t.Capacity()/entitySteps) // which it looks through
 	return r.wrapAll(slices.Values(t.Entities())), nil
 }
 

@@ -1,8 +1,12 @@
 package script
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
+	"time"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -11,7 +15,10 @@ import (
 )
 
 // A Literal is a value that a command was given.
-type Literal struct{ value starlark.Value }
+type Literal struct {
+	value starlark.Value
+	longs *engine.Shape // see [longMark]
+}
 
 // An Assignment is the field=value of a command.
 type Assignment struct {
@@ -20,41 +27,79 @@ type Assignment struct {
 }
 
 // Text is a string as a literal.
-func Text(s string) Literal { return Literal{starlark.String(s)} }
+func Text(s string) Literal { return Literal{value: starlark.String(s)} }
 
 // Entity is an entity as a literal.
-func (r *Runtime) Entity(e engine.Entity) Literal { return Literal{r.wrap(e)} }
+func (r *Runtime) Entity(e engine.Entity) Literal { return Literal{value: r.wrap(e)} }
 
-// ParseLiteral evaluates text if it is a Starlark literal. Containers may hold
-// names and @7. With declaring set, long, float32, pairs and transient declare
-// a field's form. Text that only starts like a literal is an error.
+// Number is a double as a literal.
+func Number(f float64) Literal { return Literal{value: starlark.Float(f)} }
+
+// Date is a date as a literal.
+func Date(t time.Time) Literal { return Literal{value: &stored{engine.Time(t)}} }
+
+var stringOrWord = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(stringPattern + `|-?[0-9.]+[eE][-+][0-9]+\w*|-?[\pL\w.@]+`)
+})
+
+// csharpNumber matches a decimal number, and the suffix that C# may give it.
+var csharpNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(-?)0*([0-9][0-9_]*(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?|\.[0-9]+)([lLfFdD]?)$`)
+})
+
+// fromCSharp turns the literals of C# and JSON, outside strings, into Starlark's.
+func fromCSharp(text string) string {
+	return stringOrWord().ReplaceAllStringFunc(text, func(word string) string {
+		switch strings.ToLower(word) {
+		case "true":
+			return "True"
+		case "false":
+			return "False"
+		case "null":
+			return "None"
+		}
+		parts := csharpNumber().FindStringSubmatch(word)
+		if parts == nil {
+			return word
+		}
+		number := parts[1] + strings.ReplaceAll(parts[2], "_", "")
+		switch strings.ToLower(parts[3]) {
+		case "l":
+			return "long(" + number + ")"
+		case "f":
+			return "float32(" + number + ")"
+		case "d":
+			return "float(" + number + ")"
+		}
+		return number
+	})
+}
+
+// ParseLiteral evaluates text if it is a literal of Starlark or C#. Containers
+// may hold names and @7. With declaring set, long, float32, pairs and transient
+// declare a field's form. Text that only starts like a literal is an error.
 func (r *Runtime) ParseLiteral(text string, declaring bool, at engine.Source) (_ Literal, isLiteral bool, err error) {
+	if i, err := strconv.ParseInt(text, 10, 64); err == nil { // the common case needs no compiler
+		return Literal{value: starlark.MakeInt64(i)}, true, nil
+	}
 	opens := text != "" && strings.ContainsRune(`"'[{(`, rune(text[0]))
-	expr, err := parseExpr(at, text)
+	expr, err := r.parseExpr(at, fromCSharp(text))
 	if err != nil && opens {
 		return Literal{}, true, r.explain(err, 0)
 	}
 	if err != nil || !opens && (strings.Contains(text, "#") || !isScalarOrDeclaration(expr)) {
 		return Literal{}, false, nil
 	}
-	if scalar, ok := expr.(*syntax.Literal); ok { // the common case needs no compiler
-		switch v := scalar.Value.(type) {
-		case int64:
-			return Literal{starlark.MakeInt64(v)}, true, nil
-		case float64:
-			return Literal{starlark.Float(v)}, true, nil
-		}
-	}
 	if declaring {
 		r.loading = &loader{module: &module{types: map[string]*declaration{}}}
 		defer func() { r.loading = nil }()
 	}
-	defer r.use(r.newExec("in a value", true))()
+	defer r.use(r.newLookingExec("in a value"))()
 	v, err := r.evaluate(expr)
 	if fault := findOpaque(snapshot(v, fullBudget)); err == nil && fault != "" {
 		err = &Error{At: at, Message: "a value cannot hold " + fault}
 	}
-	return Literal{v}, true, err
+	return Literal{v, longsIn(expr)}, true, err
 }
 
 func isScalarOrDeclaration(expr syntax.Expr) bool {
@@ -68,7 +113,7 @@ func isScalarOrDeclaration(expr syntax.Expr) bool {
 		return x.Name == "True" || x.Name == "False" || x.Name == "None"
 	case *syntax.CallExpr:
 		fn, named := x.Fn.(*syntax.Ident)
-		return named && slices.Contains([]string{"long", "float32", "pairs", "transient", "set"}, fn.Name)
+		return named && slices.Contains([]string{"long", "float32", "pairs", "transient", "set", "float"}, fn.Name)
 	}
 	return false
 }
@@ -91,7 +136,7 @@ func (r *Runtime) Set(e engine.Entity, fields []Assignment) error {
 
 func copies(fields []Assignment) (own []Assignment) {
 	for _, f := range fields {
-		own = append(own, Assignment{f.Name, Literal{clone(f.Value.value)}})
+		own = append(own, Assignment{f.Name, Literal{clone(f.Value.value), f.Value.longs}})
 	}
 	return own
 }

@@ -88,15 +88,15 @@ func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.String
 		return nil, err
 	}
 	l.module.lines[path] = strings.Split(text, "\n")
-	file, err := parse(engine.Source{File: path, Line: 1}, text)
+	file, err := r.parse(engine.Source{File: path, Line: 1}, text)
 	var program *starlark.Program
 	if err == nil {
-		program, err = starlark.FileProgram(file, r.builtins.Has)
+		program, err = starlark.FileProgram(file, r.predeclared.Has)
 	}
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}
-	globals, err := program.Init(thread, r.builtins)
+	globals, err := program.Init(thread, r.predeclared)
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}
@@ -110,14 +110,17 @@ func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.String
 	if f.tooDeep {
 		return nil, fmt.Errorf("%s: a global nests more than %d levels deep", path, deepestCode)
 	}
+	for v := range f.seen {
+		r.owners.constants[v] = nil
+	}
 	l.done[path] = globals
 	return globals, nil
 }
 
-func parse(at engine.Source, text string) (*syntax.File, error) {
+func (r *Runtime) parse(at engine.Source, text string) (*syntax.File, error) {
 	file, err := dialect.Parse(at.File, syntax.FilePortion{Content: []byte(text), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}, 0)
 	if err == nil {
-		err = prepare(file, at)
+		err = r.instrument(file, at)
 	}
 	return file, err
 }
@@ -141,7 +144,7 @@ func (f *freezer) freeze(v starlark.Value) (reachesFunction bool) {
 			return reaches
 		}
 		f.seen[v] = true // assume so on a cycle
-	case starlark.Tuple:
+	case starlark.Tuple, *starlark.Builtin:
 	default:
 		return false
 	}
@@ -153,7 +156,7 @@ func (f *freezer) freeze(v starlark.Value) (reachesFunction bool) {
 	switch v := v.(type) {
 	case *starlark.Function:
 		return true
-	case starlark.Tuple:
+	case starlark.Tuple, *starlark.Builtin:
 		return reachesFunction
 	case starlark.Iterable:
 		if reachesFunction {
@@ -176,6 +179,8 @@ func partsOf(v starlark.Value) (parts []starlark.Value) {
 			_, captured := v.FreeVar(i)
 			parts = append(parts, captured)
 		}
+	case *starlark.Builtin: // such as [1, 2].pop
+		parts = append(parts, v.Receiver())
 	case *starlark.Dict:
 		for key, value := range v.Entries() {
 			parts = append(parts, key, value)

@@ -12,6 +12,14 @@ import (
 
 type builtin = func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error)
 
+// What etctl's own work counts as, so that the step limit ends a loop of it in
+// about the time that it ends any other.
+const (
+	methodSteps   = 8  // for a method of an entity
+	entitySteps   = 4  // for each entity that is listed
+	transferSteps = 64 // for each entity that is transferred
+)
+
 // A call is a method's receiver and arguments.
 type call struct {
 	*Runtime
@@ -33,6 +41,7 @@ func entityMethods() map[string]*starlark.Builtin {
 			if name != "dispose" && !e.ref.Usable() { // a method can be kept for later
 				return nil, e.check()
 			}
+			r.charge(methodSteps)
 			return r.outcome(body(call{r, e.ref, name, args, kwargs}))
 		})
 	}
@@ -89,7 +98,7 @@ func (c call) add(spec engine.Spec) (starlark.Value, error) {
 		if key := string(kw[0].(starlark.String)); key == "pooled" {
 			spec.Pooled = bool(kw[1].Truth())
 		} else {
-			fields = append(fields, Assignment{key, Literal{kw[1]}})
+			fields = append(fields, Assignment{key, Literal{kw[1], c.exec.takeLongs(key)}})
 		}
 	}
 	e, err := c.create(c.self, t, spec, fields)
@@ -117,7 +126,7 @@ func (r *Runtime) create(parent engine.Entity, t *engine.Type, spec engine.Spec,
 
 func (e *entity) assign(fields []Assignment) error {
 	for _, f := range fields {
-		if err := e.SetField(f.Name, f.Value.value); err != nil {
+		if err := e.set(f.Name, f.Value); err != nil {
 			return err
 		}
 	}
@@ -159,5 +168,6 @@ func (c call) transfer() (starlark.Value, error) {
 		return nil, err
 	}
 	result, err := document.Transfer(c.self, parent)
+	c.charge(transferSteps * result.Entities)
 	return c.wrap(result.Copy), err
 }

@@ -25,8 +25,11 @@ type names struct {
 	evaluating int
 }
 
-func newNames(builtins starlark.StringDict) names {
-	return names{values: builtins, offered: map[string]bool{}, given: map[engine.Entity][]string{}}
+// newNames takes the names that cannot be replaced, and those that can.
+func newNames(builtins, replaceable starlark.StringDict) names {
+	n := names{values: maps.Clone(builtins), offered: map[string]bool{}, given: map[engine.Entity][]string{}}
+	n.offer(replaceable)
+	return n
 }
 
 func (n *names) offer(globals starlark.StringDict) {
@@ -83,7 +86,7 @@ func (r *Runtime) NameOf(e engine.Entity) string {
 func (r *Runtime) Names(entitiesOnly bool) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.names.values)), func(name string) bool {
 		_, isEntity := r.Named(name)
-		return entitiesOnly && !isEntity || name == atName
+		return !isEntity && (entitiesOnly || name == atName || !IsName(name) || starlark.Universe.Has(name))
 	})
 }
 

@@ -14,6 +14,8 @@ import (
 type record struct {
 	values []starlark.Value
 	self   *entity // kept, so that a call allocates nothing for its argument
+	// indexed, unless it is nil, says which fields are in the index of owners.
+	indexed []bool
 }
 
 // A class is a type as scripts see it. For one defined in Go, records is nil.
@@ -23,6 +25,8 @@ type class struct {
 	records *engine.Class[record]
 	*declaration
 	guesses [256]uint8
+	// rounding holds, by field, the shapes that have a float32 in them.
+	rounding []*engine.Shape
 }
 
 // A declaration is what entity() or the type command says. With its runtime it
@@ -39,7 +43,7 @@ type declaration struct {
 func (d *declaration) Fields() []engine.Field { return d.fields }
 
 func (d *declaration) Init(data *record) {
-	data.values = make([]starlark.Value, len(d.defaults))
+	data.values, data.indexed = make([]starlark.Value, len(d.defaults)), nil
 	for i, v := range d.defaults {
 		data.values[i] = clone(v)
 	}
@@ -68,7 +72,13 @@ func (d *declaration) Set(data *record, field int, v engine.Value) error {
 			value = starlark.NewList(items)
 		}
 	}
-	data.values[field] = d.conformed(field, value)
+	if v.IsInt() && d.fields[field].Form == engine.FormFloat32 {
+		value = starlark.Float(v.Float())
+	}
+	data.values[field] = value
+	if data.indexed != nil {
+		data.indexed[field] = false
+	}
 	return nil
 }
 
@@ -137,6 +147,23 @@ func (r *Runtime) classOf(t *engine.Type) *class {
 	return c
 }
 
+// roundedShape is the shape of a field of a record if it has a float32 in it, and otherwise nil.
+func (c *class) roundedShape(field int) *engine.Shape {
+	if field < 0 {
+		return nil
+	}
+	return c.rounding[field]
+}
+
+func (c *class) noteRounding() {
+	c.rounding = make([]*engine.Shape, len(c.fields))
+	for i, f := range c.fields {
+		if shape := c.typ.Shape(f.Name); rounds(shape) {
+			c.rounding[i] = shape
+		}
+	}
+}
+
 // checkDeclarable refuses the name of a type that Go code owns.
 func (r *Runtime) checkDeclarable(name string) error {
 	if t := r.world.Type(name); t != nil && r.classOf(t).records == nil {
@@ -156,7 +183,9 @@ func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.classes[records.Type] = &class{runtime: r, typ: records.Type, records: records, declaration: d}
+	c := &class{runtime: r, typ: records.Type, records: records, declaration: d}
+	c.noteRounding()
+	r.classes[records.Type] = c
 	return records.Type, nil
 }
 
@@ -167,7 +196,7 @@ func (c *class) redefine(d *declaration) error {
 	sameForm := func(a, b engine.Field) bool { return a.Name == b.Name && a.Form == b.Form }
 	migrate := func(*record) {}
 	if !slices.EqualFunc(c.fields, d.fields, sameForm) {
-		from := make([]int, len(d.fields))
+		oldFields, from := c.fields, make([]int, len(d.fields))
 		for i, f := range d.fields {
 			from[i] = c.index(f.Name)
 		}
@@ -175,14 +204,18 @@ func (c *class) redefine(d *declaration) error {
 			old := data.values
 			d.Init(data)
 			for i, j := range from {
-				if j >= 0 {
+				if j >= 0 && oldFields[j].Form == d.fields[i].Form {
+					data.values[i] = old[j]
+				} else if j >= 0 {
 					data.values[i] = d.conformed(i, old[j])
 				}
 			}
 		}
 	}
 	c.declaration = d
-	return c.records.Redefine(d, migrate, d.marks)
+	err := c.records.Redefine(d, migrate, d.marks)
+	c.noteRounding()
+	return err
 }
 
 // Declared returns where a type was declared, if a script did so.

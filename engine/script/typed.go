@@ -88,7 +88,7 @@ func (r *Runtime) retype(code *Code, bindings ...binding) error {
 // function compiles code as the body of a function. It looks names up as it
 // runs, so that they follow a transfer.
 func (r *Runtime) function(name, parameter string, code Code) (starlark.Callable, error) {
-	file, err := parse(code.At, rewriteRefs(code.Text))
+	file, err := r.parse(code.At, rewriteRefs(code.Text))
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}

@@ -43,23 +43,3 @@ func SameFile(a, b string) bool {
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
-
-// HoldsSeveral reports whether path is a file with more than one document.
-func HoldsSeveral(path string, depth int) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	count := 0
-	err = EachDocument(path, file, depth, func([]byte) error {
-		if count++; count > 1 {
-			return io.ErrShortBuffer // any error ends the reading
-		}
-		return nil
-	})
-	return count > 0 && err != nil // what follows the first may be a damaged second
-}

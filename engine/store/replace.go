@@ -1,12 +1,14 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/natefinch/atomic"
 )
@@ -16,6 +18,21 @@ import (
 type Replacement struct {
 	name, path string
 	temp       *os.File
+}
+
+// unfinished holds the replacements that have a temporary file.
+var unfinished = struct {
+	sync.Mutex
+	all map[*Replacement]bool
+}{all: map[*Replacement]bool{}}
+
+// AbandonReplacements removes every temporary file, for a program that is about
+// to end. From then on, replacing a file blocks.
+func AbandonReplacements() {
+	unfinished.Lock()
+	for r := range unfinished.all {
+		r.removeTemp()
+	}
 }
 
 // Replace starts new content for a file. It follows links and keeps the mode.
@@ -31,11 +48,14 @@ func Replace(name string) (*Replacement, error) {
 			return nil, r.explain(errors.New("it is read-only"))
 		}
 	}
+	unfinished.Lock()
+	defer unfinished.Unlock()
 	var err error
 	temp := filepath.Join(filepath.Dir(r.path), ".etctl-"+rand.Text()+".tmp")
 	if r.temp, err = os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 		return nil, r.explain(err)
 	}
+	unfinished.all[r] = true
 	if statErr == nil {
 		_ = r.temp.Chmod(mode) // undoes the umask, on the file systems that have modes
 	}
@@ -79,22 +99,35 @@ func (r *Replacement) Write(b []byte) (int, error) {
 	return n, r.explain(err)
 }
 
-// Commit puts the new content in place.
-func (r *Replacement) Commit() error {
-	if err := errors.Join(r.temp.Sync(), r.temp.Close()); err != nil {
+// Commit puts the new content in place, unless ctx has ended by then.
+func (r *Replacement) Commit(ctx context.Context) error {
+	err := errors.Join(r.temp.Sync(), r.temp.Close())
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	if err != nil {
 		return r.explain(err)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	return r.explain(atomic.ReplaceFile(r.temp.Name(), r.path))
 }
 
 // Discard drops content that was not committed.
 func (r *Replacement) Discard() {
+	unfinished.Lock()
+	defer unfinished.Unlock()
+	delete(unfinished.all, r)
+	r.removeTemp()
+}
+
+func (r *Replacement) removeTemp() {
 	_ = r.temp.Close()
 	_ = os.Remove(r.temp.Name())
 }
 
 // WriteFile is [Replace] for content that is at hand.
-func WriteFile(name string, content []byte) error {
+func WriteFile(ctx context.Context, name string, content []byte) error {
 	r, err := Replace(name)
 	if err != nil {
 		return err
@@ -103,5 +136,5 @@ func WriteFile(name string, content []byte) error {
 	if _, err := r.Write(content); err != nil {
 		return err
 	}
-	return r.Commit()
+	return r.Commit(ctx)
 }

@@ -16,19 +16,24 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func TestRedact(t *testing.T) {
+func TestHideSecrets(t *testing.T) {
 	for text, want := range map[string]string{
-		"db connect mongodb://bob:s3cr3t@host:1/ET":            "db connect mongodb://bob:***@host:1/ET",
-		`db conect "mongodb+srv://bob:p@ss w/rd@host"`:         `db conect "mongodb+srv://bob:***@host"`,
-		"db connect mongodb://bob:x@host":                      "db connect mongodb://bob:***@host",
-		"db connect mongodb://bob:/x/@host":                    "db connect mongodb://bob:***@host",
-		"db connect bob:secret@host":                           "db connect bob:***@host",
-		"db connect mogodb://bob:secret@host":                  "db connect mogodb://bob:***@host",
+		"mongodb://bob:s3cr3t@host:1/ET":                       "mongodb://bob:***@host:1/ET",
+		"mongodb+srv://bob:密码：1@host":                          "mongodb+srv://bob:***@host",
+		"mongodb://a:1,[::1]:2/ET?replicaSet=r&timeoutMS=5":    "mongodb://a:1,[::1]:2/ET?replicaSet=r&timeoutMS=5",
 		"mongodb://h/?tlsCertificateKeyFilePassword=abc&tls=1": "mongodb://h/?tlsCertificateKeyFilePassword=***&tls=1",
-		"db connect mongodb://localhost:27017/ET":              "db connect mongodb://localhost:27017/ET",
-		"on Unit update: print(@3)":                            "on Unit update: print(@3)",
+		"mongodb://h/?pwd=abc&abc":                             "mongodb://h/?pwd=***&***",
+		"mongodb+srv://bob:p@ss w/rd@host":                     "***",
+		"mongodb://bob:/x/@host":                               "***",
+		"mongodb://bob:123 456@host":                           "***",
+		"mongodb://bob:secret":                                 "***",
+		"mongodb://bob：secret@host":                            "***",
+		"mongodb://bob:secret＠host":                            "***",
+		"mongodb：／／bob:secret@host":                            "***",
+		"mongodb://host/ET -u admin -p secret":                 "***",
+		"bob:secret@host":                                      "***",
 	} {
-		if got := store.Redact(text); got != want {
+		if got := store.HideSecrets(text); got != want {
 			t.Errorf("%s became %s", text, got)
 		}
 	}
@@ -48,7 +53,7 @@ func TestReplaceFollowsLinksAndKeepsTheMode(t *testing.T) {
 		t.Errorf("an abandoned replacement left %q", got)
 	}
 
-	must(0, store.WriteFile(link, []byte("new")))
+	must(0, store.WriteFile(t.Context(), link, []byte("new")))
 	if got := string(must(os.ReadFile(target))); got != "new" || must(os.Stat(target)).Mode() != 0o664 {
 		t.Errorf("the target holds %q, with mode %v", got, must(os.Stat(target)).Mode())
 	}

@@ -182,6 +182,7 @@ func (r *Recorder) died(e engine.Entity) {
 	if life.Birth != nil {
 		r.births[e.Index()] = birth{}
 	}
+	r.writes.forget(e)
 	r.add(Dispose, life.Entity, nil)
 }
 

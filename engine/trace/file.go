@@ -19,24 +19,29 @@ const (
 
 // A File writes every record of the worlds that it follows.
 type File struct {
-	out    *bufio.Writer
-	format Format
-	seq    int64
-	line   []byte
-	quoted map[string]string
-	open   int   // spans begun and not ended
-	began  int64 // time of the first event
+	out     *bufio.Writer
+	format  Format
+	seq     int64
+	started bool
+	line    []byte
+	quoted  map[string]string
+	open    int   // spans begun and not ended
+	began   int64 // time of the first event
 }
 
-// NewFile starts a trace. The caller closes out, after [File.Close].
+const chromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M","pid":1,"tid":1,"name":"process_name","args":{"name":"etctl"}}`
+
+// FileStarts lists the texts with which a trace file can begin.
+func FileStarts() []string { return []string{`{"seq":1,"kind":`, chromeStart} }
+
+// NewFile starts a trace, and writes nothing until there is a record. The caller
+// closes out, after [File.Close].
 func NewFile(out io.Writer, format Format) *File {
-	f := &File{out: bufio.NewWriterSize(out, 1<<16), format: format, quoted: map[string]string{}, began: nanoseconds()}
-	if format == Chrome {
-		f.write(append(f.line, `{"displayTimeUnit":"ns","traceEvents":[`+"\n"+
-			`{"ph":"M","pid":1,"tid":1,"name":"process_name","args":{"name":"etctl"}}`...))
-	}
-	return f
+	return &File{out: bufio.NewWriterSize(out, 1<<16), format: format, quoted: map[string]string{}, began: nanoseconds()}
 }
+
+// Empty reports whether nothing has been written.
+func (f *File) Empty() bool { return !f.started }
 
 // Follow writes what r records from now on, until stop is called.
 func (f *File) Follow(r *Recorder) (stop func()) {
@@ -80,7 +85,10 @@ func (f *File) Close() error {
 }
 
 func (f *File) write(line []byte) {
-	f.line = line
+	if !f.started && f.format == Chrome {
+		_, _ = f.out.WriteString(chromeStart)
+	}
+	f.started, f.line = true, line
 	_, _ = f.out.Write(line) // the error sticks, for Flush
 }
 

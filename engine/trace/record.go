@@ -80,10 +80,10 @@ func (r *Record) Subject() string {
 
 // A Write is an assignment to a field, with its writer.
 type Write struct {
-	Tick    int64
-	Entity  int64
-	Field   string
-	Value   engine.Value
+	Tick int64
+	// Value makes a copy of what the field held afterwards, in which a container
+	// is cut after so many values. Ask in order, for speed.
+	Value   func(most int) engine.Value
 	InPlace bool // see [engine.Write]
 	// System wrote it while running on Writer. If it is nil, Command did.
 	System  *engine.System

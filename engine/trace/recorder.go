@@ -13,6 +13,7 @@ type Recorder struct {
 	world *engine.World
 	stop  func()
 	archive
+	writes    writeLog
 	told      Record
 	listeners []func(*Record)
 	frames    []frame // parallel to World.Calls
@@ -28,8 +29,7 @@ type frame struct {
 
 // Watch starts recording w, between ticks.
 func Watch(w *engine.World) *Recorder {
-	r := &Recorder{world: w, ledger: newLedger()}
-	r.fieldIndex = map[string]int32{}
+	r := &Recorder{world: w, ledger: newLedger(), writes: newWriteLog()}
 	r.SetCapacity(DefaultCapacity)
 	r.stop = w.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
 	return r
@@ -46,7 +46,6 @@ func (r *Recorder) SetCapacity(capacity int) {
 	r.records.resize(capacity)
 	r.details.resize(capacity)
 	r.writes.resize(capacity)
-	r.boxes.resize(capacity)
 	r.deaths.resize(capacity)
 }
 
@@ -127,6 +126,8 @@ func (r *Recorder) notice(n *engine.Notice) {
 		r.born(n.Entity, Create, 0)
 	case engine.Restored:
 		r.born(n.Entity, Restore, n.Other.Instance())
+	case engine.Redefined:
+		clear(r.writes.latest) // its containers may have been replaced
 	case engine.Moved:
 		r.add(Move, WhoIs(n.Entity), nil)
 	case engine.Disposed:

@@ -15,16 +15,24 @@ import (
 type Position struct {
 	// Call counts the calls that have been about to start.
 	Call int64
-	// After is 0 just before that call, and then counts writes, returns and other points.
+	// After is 0 just before that call, and then counts assignments, returns and other points.
 	After int64
+	// Edits counts the changes in place since the last of those.
+	Edits int64
 }
 
 func (p Position) String() string {
-	if p.After == 0 {
+	switch {
+	case p.Edits > 0:
+		return fmt.Sprintf("%d.%d.%d", p.Call, p.After, p.Edits)
+	case p.After == 0:
 		return fmt.Sprint(p.Call)
 	}
 	return fmt.Sprintf("%d.%d", p.Call, p.After)
 }
+
+// pass moves on to the next point.
+func (p *Position) pass() { p.After, p.Edits = p.After+1, 0 }
 
 // A Plan says where work should pause. Zero fields never do.
 type Plan struct {
@@ -137,7 +145,8 @@ func (d *Debugger) Point(pulse bool) error {
 		}
 		return nil
 	}
-	if d.at.After++; pulse {
+	d.at.pass()
+	if pulse {
 		d.untilPulse = 0
 	}
 	d.checkInterrupt()
@@ -170,7 +179,8 @@ func (d *Debugger) before(c *engine.Call) {
 }
 
 func (d *Debugger) leave(*engine.Call) {
-	if d.at.After++; d.yield != nil {
+	d.at.pass()
+	if d.yield != nil {
 		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Calls())-1, false) })
 	}
 }
@@ -179,8 +189,13 @@ func (d *Debugger) wrote(w *engine.Write) {
 	if d.stop != nil {
 		return
 	}
-	if d.at.After++; d.yield != nil {
-		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Calls())-1, !w.InPlace) })
+	if w.InPlace {
+		d.at.Edits++
+	} else {
+		d.at.pass()
+	}
+	if d.yield != nil {
+		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Calls())-1, true) })
 	}
 }
 
@@ -189,7 +204,8 @@ func (d *Debugger) Hazard(name string, who trace.Who) {
 	if d.stop != nil {
 		return
 	}
-	if d.at.After++; d.yield != nil {
+	d.at.pass()
+	if d.yield != nil {
 		d.consider(false, false, func() []Hit { return d.hazardBreakpoints(name, who) })
 	}
 }

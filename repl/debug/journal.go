@@ -24,7 +24,7 @@ func (m Mark) Ended() int64 {
 
 // Started counts the calls that have started.
 func (m Mark) Started() int64 {
-	if m.Paused && m.After == 0 {
+	if m.Paused && m.After == 0 && m.Edits == 0 {
 		return m.Call - 1
 	}
 	return m.Call

@@ -21,6 +21,7 @@ import (
 // A Client is a connection to a [Server]. It is a [repl.Backend].
 type Client struct {
 	conn    net.Conn
+	path    string
 	folder  string
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -34,7 +35,17 @@ type Client struct {
 	prompted func(string)
 }
 
-var errExited = errors.New("the program has exited")
+// whyEnded explains a connection that has ended without a word.
+func (c *Client) whyEnded() error {
+	const closing = 100 * time.Millisecond // a dying program's sockets close one by one
+	time.Sleep(closing)
+	conn, err := net.DialTimeout("unix", c.path, silence)
+	if err != nil {
+		return errors.New("the program has exited")
+	}
+	_ = conn.Close()
+	return errors.New("the program has closed the connection, as it does when it hears nothing from a client for some seconds; output may be missing")
+}
 
 // Dial attaches to the program that serves path. Results go to the console's printer.
 func Dial(path string, console *repl.Console) (*Client, error) {
@@ -48,7 +59,7 @@ func Dial(path string, console *repl.Console) (*Client, error) {
 		return nil, fmt.Errorf("cannot attach to %s: %w", path, err)
 	}
 	printer := console.Printer
-	c := &Client{conn: conn, answers: make(chan reply, 1), out: printer.Out, err: printer.Err}
+	c := &Client{conn: conn, path: path, answers: make(chan reply, 1), out: printer.Out, err: printer.Err}
 	c.folder, _ = os.Getwd() // without it, paths are the program's
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	go func() { c.cancel(c.receive()) }()
@@ -109,13 +120,15 @@ func (c *Client) receive() error {
 		var notJSON *json.SyntaxError
 		if err := decoder.Decode(&r); errors.As(err, &notJSON) {
 			return errors.New("what listens there is not an etctl program")
+		} else if errors.Is(err, net.ErrClosed) {
+			return err
 		} else if err != nil {
-			return errExited
+			return c.whyEnded()
 		}
 		if r.Op == opBye {
 			return errors.New(r.Text)
 		}
-		if err := c.show(r); err != nil {
+		if err := c.show(r); err != nil && !view.IsClosedPipe(err) {
 			return &view.WriteError{Err: err}
 		}
 		if r.Op == opDone {

@@ -7,16 +7,15 @@ import (
 	"net"
 	"slices"
 	"sync"
-	"time"
 )
 
 const (
 	// maxBacklog bounds what the host holds for a client that reads slowly.
-	maxBacklog = 512 << 20
+	maxBacklog = 256 << 20
 	pieceSize  = 32 << 10
 )
 
-var errTooSlow = errors.New("the client did not keep up with the output")
+var errTooSlow = errors.New("the output was cut: the program holds 256 MB at most for a client that reads slowly")
 
 // An outbox sends replies from a goroutine of its own, so that sending never blocks.
 type outbox struct {
@@ -40,11 +39,12 @@ func newOutbox(conn net.Conn, fail func(error)) *outbox {
 func (o *outbox) send(r reply) bool {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if o.backlog += len(r.Data); o.backlog > maxBacklog {
+	if o.backlog+len(r.Data) > maxBacklog {
 		o.fail(errTooSlow)
-		o.queue, o.closed = nil, true
+		r = reply{Op: opBye, Text: errTooSlow.Error()}
 	}
 	if !o.closed {
+		o.backlog += len(r.Data)
 		o.queue, o.closed = append(o.queue, r), r.Op == opBye
 	}
 	select {
@@ -57,20 +57,29 @@ func (o *outbox) send(r reply) bool {
 func (o *outbox) take() (batch []reply, closed bool) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	batch, o.queue, o.backlog = o.queue, nil, 0
+	batch, o.queue = o.queue, nil
 	return batch, o.closed
 }
 
+func (o *outbox) sent(r reply) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.backlog -= len(r.Data)
+}
+
+// deliver waits for a client for as long as it is heard from: see [peer.read].
 func (o *outbox) deliver() {
 	defer o.conn.Close()
 	encoder := json.NewEncoder(o.conn)
 	for range o.wake {
 		batch, closed := o.take()
-		for _, r := range batch {
-			if o.conn.SetWriteDeadline(time.Now().Add(silence)) != nil || encoder.Encode(r) != nil {
-				o.fail(errTooSlow)
+		for i, r := range batch {
+			if err := encoder.Encode(r); err != nil {
+				o.fail(err)
 				return
 			}
+			o.sent(r)
+			batch[i] = reply{}
 		}
 		if closed {
 			return

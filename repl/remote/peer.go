@@ -70,13 +70,20 @@ func (p *peer) serve() {
 	p.markLeft()
 }
 
+// expectMessage gives the client a few seconds to be heard from. Writes to it may
+// wait a little longer, so that it can still be told why it was dropped.
+func (p *peer) expectMessage() error {
+	now := time.Now()
+	return errors.Join(p.conn.SetReadDeadline(now.Add(silence)), p.conn.SetWriteDeadline(now.Add(2*silence)))
+}
+
 // read returns why the client must go.
 func (p *peer) read(jobs chan<- job) error {
 	lines := bufio.NewScanner(p.conn)
 	lines.Buffer(nil, maxRequest)
 	interrupt := context.CancelFunc(func() {})
 	defer func() { interrupt() }()
-	for first := true; p.conn.SetReadDeadline(time.Now().Add(silence)) == nil && lines.Scan(); first = false {
+	for first := true; p.expectMessage() == nil && lines.Scan(); first = false {
 		var r request
 		if err := json.Unmarshal(lines.Bytes(), &r); err != nil || first != (r.Op == opHello) || int(r.Format) >= len(view.FormatNames()) {
 			return errors.New("the program got a message that is not etctl's")

@@ -3,8 +3,10 @@ package view
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/etctl/etctl/engine"
@@ -16,6 +18,16 @@ type Printer struct {
 	ColourOut, ColourErr bool
 
 	buffer *bufio.Writer
+	unread bool
+}
+
+// Unread reports whether the reader of Out has gone, as head does. That fails
+// nothing: the work goes on, and only its output is dropped.
+func (p *Printer) Unread() bool { return p.unread }
+
+// IsClosedPipe reports whether a write has failed because its reader has gone.
+func IsClosedPipe(err error) bool {
+	return slices.ContainsFunc(closedPipeErrors, func(closed error) bool { return errors.Is(err, closed) })
 }
 
 // A WriteError is a failure to write results.
@@ -50,7 +62,11 @@ func (p *Printer) Print(ctx context.Context, options Options, blocks ...Block) e
 			block.write(w)
 		}
 	}
-	if err := w.out.Flush(); err != nil {
+	switch err := w.out.Flush(); {
+	case IsClosedPipe(err):
+		p.unread = true
+		return nil
+	case err != nil:
 		return &WriteError{err}
 	}
 	return w.err
@@ -58,6 +74,9 @@ func (p *Printer) Print(ctx context.Context, options Options, blocks ...Block) e
 
 // Warn writes lines to Err, where a failure has nowhere left to be reported.
 func (p *Printer) Warn(lines ...Line) {
+	if len(lines) == 0 {
+		return
+	}
 	var b []byte
 	for _, line := range lines {
 		b = appendLine(b, line, p.ColourErr)

@@ -88,7 +88,7 @@ func jobs(s *repl.Session, tools repl.Tools, folder string, sh shape, n int) []j
 		job{name: "transfer", script: "transfer twin map2"},
 		job{name: "a script that disposes each", script: disposals.String()},
 		job{name: "tick with a trace file", do: func() {
-			must(0, s.TraceTo(in("trace.jsonl")))
+			must(0, s.TraceTo(in("trace.jsonl"), false))
 			must(0, s.Execute(ctx, repl.Line{Text: "tick"}))
 		}},
 	)
@@ -106,7 +106,7 @@ func timeShape(folder string, sh shape, n int) (names []string, times []time.Dur
 	for _, j := range append([]job{setup}, jobs(s, repl.Tools{Console: console, Output: view.Options{Limit: view.DefaultLimit}}, folder, sh, n)...) {
 		if j.do == nil {
 			must(0, os.WriteFile(path, []byte(j.script), 0o600))
-			j.do = func() { must(0, s.RunFile(context.Background(), path)) }
+			j.do = func() { must(0, s.RunFile(context.Background(), path, false)) }
 		}
 		runtime.GC()
 		start := time.Now()

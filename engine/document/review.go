@@ -1,0 +1,271 @@
+package document
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A Review says what a save would do to a stored version of its tree, beyond
+// what the user has asked for. Each finding is a phrase, and only the first few
+// of each list are kept.
+type Review struct {
+	// Lost lists the stored entities and fields that nobody removed, and that the save lacks.
+	Lost Findings
+	// Unreadable lists the new values that ET could not read into their fields.
+	Unreadable Findings
+	// Retyped lists those that it could, although their stored type has changed.
+	Retyped Findings
+}
+
+// Findings are the first few of a kind, and a count of all.
+type Findings struct {
+	First []string
+	Count int
+}
+
+func (f *Findings) add(format string, args ...any) {
+	const most = 5
+	f.Count++
+	if len(f.First) < most {
+		f.First = append(f.First, fmt.Sprintf(format, args...))
+	}
+}
+
+// An EntitySet names entities as documents do, so it outlives them. The zero value is empty.
+type EntitySet struct{ members map[identity]bool }
+
+// Add takes in e and all below it.
+func (s *EntitySet) Add(e engine.Entity) {
+	if !e.Usable() {
+		return
+	}
+	if s.members == nil {
+		s.members = map[identity]bool{}
+	}
+	s.members[identity{e.Type().Name(), e.ID(), e.IsComponent()}] = true
+	for below := range e.Children() {
+		s.Add(below)
+	}
+	for below := range e.Components() {
+		s.Add(below)
+	}
+}
+
+// Include takes in all of another set.
+func (s *EntitySet) Include(other EntitySet) {
+	if s.members == nil {
+		s.members = map[identity]bool{}
+	}
+	maps.Copy(s.members, other.members)
+}
+
+// A Reviewer compares a save with what was stored.
+type Reviewer struct {
+	// World declares the types of the fields.
+	World *engine.World
+	// Left holds the entities that are missing from the save although nobody removed them.
+	Left EntitySet
+	// Foreign says that the stored version may be a game's, so that a number may
+	// be a C# float unless something shows that it is not.
+	Foreign bool
+}
+
+// Review compares two BSON documents of one tree.
+func (r Reviewer) Review(stored, saved []byte) (Review, error) {
+	var review Review
+	if r.World == nil {
+		return review, errNoWorld
+	}
+	if bytes.Equal(stored, saved) {
+		return review, nil
+	}
+	before := Forest{depth: r.World.Options().Limits.Depth}
+	after := before
+	if err := before.Add(stored); err != nil {
+		return review, err
+	}
+	if err := after.Add(saved); err != nil {
+		return review, err
+	}
+	matchForests(&before, &after)
+	if root := after.roots[0]; root.twin == nil { // a component may be saved without its owner
+		eachEntry(before.roots, func(e *entry) {
+			if root.twin == nil && e.twin == nil && e.typeName == root.typeName && e.id == root.id {
+				pair(e, root)
+			}
+		})
+	}
+
+	eachEntry(before.roots, func(e *entry) {
+		topOfLoss := e.parent == nil || e.parent.twin != nil || !r.Left.members[e.parent.identity]
+		if e.twin == nil && topOfLoss && r.Left.members[e.identity] {
+			review.Lost.add("%v%s", e, describeBelow(e))
+		}
+	})
+	var err error
+	eachEntry(after.roots, func(e *entry) {
+		if err == nil && (e.twin == nil || !bytes.Equal(e.doc, e.twin.doc)) {
+			err = r.reviewFields(e, &review)
+		}
+	})
+	return review, err
+}
+
+func describeBelow(e *entry) string {
+	below := 0
+	eachEntry(e.below, func(*entry) { below++ })
+	if below == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" with %d more below it", below)
+}
+
+func (r Reviewer) reviewFields(e *entry, review *Review) error {
+	fields, err := fieldsOf(e.doc)
+	if err != nil {
+		return err
+	}
+	var storedFields []engine.NamedValue
+	if e.twin != nil {
+		if storedFields, err = fieldsOf(e.twin.doc); err != nil {
+			return err
+		}
+	}
+	stored := make(map[string]engine.Value, len(storedFields))
+	for _, f := range storedFields {
+		stored[f.Name] = f.Value
+	}
+	t := r.World.Type(e.typeName)
+	for _, f := range fields {
+		field := fieldReview{review: review, entity: e, foreign: r.Foreign}
+		if old, wasStored := stored[f.Name]; !wasStored {
+			field.check(f.Name, nil, f.Value, nil, declaredShape(t, f.Name))
+		} else if !old.Identical(f.Value) {
+			field.check(f.Name, &old, f.Value, engine.StoredShape(old), declaredShape(t, f.Name))
+		}
+		delete(stored, f.Name)
+	}
+	for _, f := range storedFields {
+		if _, missing := stored[f.Name]; missing {
+			review.Lost.add("%s of %v", f.Name, e)
+		}
+	}
+	return nil
+}
+
+func declaredShape(t *engine.Type, field string) *engine.Shape {
+	if t == nil {
+		return nil
+	}
+	return t.Shape(field)
+}
+
+// A fieldReview checks the changed parts of one field.
+type fieldReview struct {
+	review  *Review
+	entity  *entry
+	foreign bool
+}
+
+// check takes the old value at a path, if there is one, and the types that
+// stored values and the declaration give that place.
+func (f fieldReview) check(path string, old *engine.Value, now engine.Value, stored, declared *engine.Shape) {
+	if old != nil && old.Identical(now) || stored == nil && declared == nil {
+		return
+	}
+	if declared != nil && declared.Pairs { // ET reads a dictionary in any layout
+		now = now.AsDict()
+		if old != nil && old.AsDict().Kind() != old.Kind() {
+			asDict := old.AsDict()
+			old, stored = &asDict, engine.StoredShape(asDict)
+		}
+	}
+	if reason := f.rejection(now, stored, declared); reason != "" {
+		f.review.Unreadable.add("%s of %v is %s, and %s", path, f.entity, now.Brief(40), reason)
+		return
+	}
+	if old != nil && old.Kind() != now.Kind() {
+		f.noteRetyped(path, *old, now)
+	}
+	f.checkParts(path, old, now, stored, declared)
+}
+
+func (f fieldReview) rejection(now engine.Value, stored, declared *engine.Shape) string {
+	switch {
+	case !reads(stored, now):
+		return fmt.Sprintf("it was stored as %v", stored) + floatAdvice(stored, now)
+	case !reads(declared, now):
+		return fmt.Sprintf("it is declared as %v", declared) + floatAdvice(declared, now)
+	}
+	mayBeFloat := f.foreign && stored != nil && stored.Kind == engine.KindFloat && stored.Precision == engine.EitherPrecision
+	if mayBeFloat && declared == nil && !engine.FitsFloat32(now.Float()) {
+		return fmt.Sprintf("what was stored may be a float, which cannot hold that (set it to %vf, or if it is a double, declare it as 0.0)", now)
+	}
+	return ""
+}
+
+func floatAdvice(s *engine.Shape, now engine.Value) string {
+	if s.Precision != engine.Single || now.Kind() != engine.KindFloat {
+		return ""
+	}
+	return fmt.Sprintf(" (set it to %vf)", now)
+}
+
+func (f fieldReview) noteRetyped(path string, old, now engine.Value) {
+	if old.Kind() == engine.KindNull || now.Kind() == engine.KindNull {
+		return
+	}
+	risk := ""
+	if old.Kind() == engine.KindInt32 && now.IsInt() && engine.Int(now.Int()).Kind() == engine.KindInt64 {
+		risk = ", which ET cannot read if the field is an int"
+	}
+	f.review.Retyped.add("%s of %v was the %v %s, and is now the %v %s%s", path, f.entity, old.Kind(), old.Brief(40), now.Kind(), now.Brief(40), risk)
+}
+
+func (f fieldReview) checkParts(path string, old *engine.Value, now engine.Value, stored, declared *engine.Shape) {
+	var oldItems []engine.Value
+	oldEntries := map[string]*engine.Value{}
+	if old != nil {
+		oldItems = old.Items()
+		for i, p := range old.Pairs() {
+			oldEntries[p.Key.String()] = &old.Pairs()[i].Value
+		}
+	}
+	items := now.Items()
+	unchanged := map[string]engine.Value{} // an item may only have moved
+	for _, item := range oldItems {
+		unchanged[item.String()] = item
+	}
+	for i, item := range items {
+		var before *engine.Value
+		if len(oldItems) == len(items) {
+			before = &oldItems[i]
+		}
+		if same, moved := unchanged[item.String()]; moved && (before == nil || same.Identical(item)) {
+			before = &same
+		}
+		f.check(fmt.Sprintf("%s[%d]", path, i), before, item, stored.At(i, len(items)), declared.At(i, len(items)))
+	}
+	for _, p := range now.Pairs() {
+		before := oldEntries[p.Key.String()]
+		if before == nil && p.Key.Kind() != engine.KindString || before == nil && stored != nil && stored.Key.IsInt() {
+			f.check("a key in "+path, nil, p.Key, keyShape(stored), keyShape(declared))
+		}
+		storedMember, _ := stored.Member(p.Key)
+		declaredMember, known := declared.Member(p.Key)
+		if !known && before != nil {
+			declaredMember = nil // the stored one is the better guide
+		}
+		f.check(fmt.Sprintf("%s[%v]", path, p.Key), before, p.Value, storedMember, declaredMember)
+	}
+}
+
+func keyShape(s *engine.Shape) *engine.Shape {
+	if s == nil {
+		return nil
+	}
+	return s.Key
+}

@@ -1,0 +1,175 @@
+package script
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A fitting gives a value the type of a field. It copies a container only if a
+// part of it has to change.
+type fitting struct {
+	// strict is for the value of a command, which must have the type. For code,
+	// which stays dynamic, only a float32 is rounded.
+	strict bool
+}
+
+// Fit gives a command's value the type of its field, or says why it cannot have it.
+func (l Literal) Fit(field string, shape *engine.Shape) (Literal, error) {
+	fitted, _, err := fitting{strict: true}.fit(l.value, shape, field)
+	return Literal{fitted, l.longs}, err
+}
+
+// rounded rounds the numbers in v that stand where the shape has a float32. A
+// container that belongs to no field stays the same object.
+func (r *Runtime) rounded(v starlark.Value, shape *engine.Shape) starlark.Value {
+	fitted, changed, _ := fitting{}.fit(v, shape, "") // only a strict one fails
+	if !changed || !isMutable(v) {
+		return fitted
+	}
+	if owners, _ := r.owners.ownersOf(v); len(owners) > 0 || refill(v, fitted) != nil {
+		return fitted
+	}
+	delete(r.owners.entries, v) // its parts may be others now
+	return v
+}
+
+// rounds reports whether any part of a shape is a float32.
+func rounds(s *engine.Shape) bool {
+	if s == nil {
+		return false
+	}
+	if s.Kind == engine.KindList {
+		return rounds(s.Item) || slices.ContainsFunc(s.Positions, rounds)
+	}
+	for _, member := range s.Members {
+		if rounds(member) {
+			return true
+		}
+	}
+	return s.Precision == engine.Single
+}
+
+func (f fitting) fit(v starlark.Value, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+	if s == nil {
+		return v, false, nil
+	}
+	fits := false
+	switch v := v.(type) {
+	case starlark.Int, starlark.Float:
+		if s.IsInt() || s.Kind == engine.KindFloat {
+			return f.fitNumber(v, s, path)
+		}
+	case *starlark.List, *starlark.Set, starlark.Tuple:
+		if s.Kind == engine.KindList {
+			return f.fitItems(v.(starlark.Iterable), s, path)
+		}
+	case *starlark.Dict:
+		if s.Kind == engine.KindDict {
+			return f.fitEntries(v, s, path)
+		}
+	case starlark.NoneType:
+		fits = s.Nullable || s.IsContainer() || s.Kind == engine.KindString || s.Kind == engine.KindBytes
+	default:
+		fits = snapshot(v, 0).Kind() == s.Kind
+	}
+	if fits || !f.strict {
+		return v, false, nil
+	}
+	return nil, false, misfit(path, s, v, "")
+}
+
+func misfit(path string, s *engine.Shape, v starlark.Value, advice string) error {
+	what := "the " + v.Type() + " " + brief(v)
+	if v == starlark.None {
+		what = "None"
+	}
+	return fmt.Errorf("%s is %v, and cannot take %s%s", path, s, what, advice)
+}
+
+func (f fitting) fitNumber(v starlark.Value, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+	number, _ := starlark.AsFloat(v)
+	_, isInt := v.(starlark.Int)
+	exact := snapshot(v, 0)
+	whole, isWhole := exact.Whole()
+	switch {
+	case s.Precision == engine.Single && (math.Abs(number) <= math.MaxFloat32 || engine.FitsFloat32(number)):
+		if !engine.FitsFloat32(number) || isInt {
+			return starlark.Float(float32(number)), true, nil
+		}
+	case !f.strict:
+	case exact.Kind() == engine.KindOpaque:
+		return nil, false, fmt.Errorf("%s: %.40v is beyond int64", path, v.String())
+	case s.Precision == engine.Single:
+		return nil, false, misfit(path, s, v, ", which is beyond float32")
+	case s.IsInt() && !isWhole:
+		return nil, false, misfit(path, s, v, ", which is not whole")
+	case s.IsInt():
+		return starlark.MakeInt64(whole), !isInt, nil
+	case isInt && int64(number) != whole:
+		return nil, false, misfit(path, s, v, ", which has too many digits")
+	case isInt:
+		return starlark.Float(number), true, nil
+	}
+	return v, false, nil
+}
+
+// under names a part of a value, for the errors that only a strict fitting has.
+func (f fitting) under(path string, key starlark.Value) string {
+	if !f.strict {
+		return ""
+	}
+	return fmt.Sprintf("%s[%v]", path, key)
+}
+
+func (f fitting) fitItems(v starlark.Iterable, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+	items := slices.Collect(starlark.Elements(v))
+	for i, item := range items {
+		fitted, itemChanged, err := f.fit(item, s.At(i, len(items)), f.under(path, starlark.MakeInt(i)))
+		if err != nil {
+			return nil, false, err
+		}
+		items[i], changed = fitted, changed || itemChanged
+	}
+	if !changed {
+		return v, false, nil
+	}
+	switch v.(type) {
+	case *starlark.Set:
+		set := starlark.NewSet(len(items))
+		for _, item := range items {
+			_ = set.Insert(item) // it was in a set before
+		}
+		return set, true, nil
+	case starlark.Tuple:
+		return starlark.Tuple(items), true, nil
+	}
+	return starlark.NewList(items), true, nil
+}
+
+func (f fitting) fitEntries(v *starlark.Dict, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+	dict := starlark.NewDict(v.Len())
+	for key, value := range v.Entries() {
+		if s.Pairs && f.strict {
+			if _, _, err := f.fit(key, s.Key, "a key of "+path); err != nil {
+				return nil, false, err
+			}
+		}
+		member, known := s.Member(snapshot(key, fullBudget))
+		// A new key may be a member of a class, with a type of its own.
+		fitted, valueChanged, err := fitting{f.strict && known}.fit(value, member, f.under(path, key))
+		if err != nil {
+			return nil, false, err
+		}
+		_ = dict.SetKey(key, fitted) // it was a key before
+		changed = changed || valueChanged
+	}
+	if !changed {
+		return v, false, nil
+	}
+	return dict, true, nil
+}

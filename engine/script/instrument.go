@@ -1,0 +1,165 @@
+package script
+
+import (
+	"fmt"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// Starlark does not tell when a list, dict or set is changed, or when one
+// operation is about to take all memory. But only a few operations can do
+// either, so the compiler passes an operand of each through a hook: x[i] = v
+// becomes $items[x][i] = v. The hook sees the object itself, by whatever name or
+// alias the code reached it. No user can type these names.
+const (
+	itemsHook   = "$items"   // x in x[i] = v
+	methodsHook = "$methods" // x in x.append, and the other guarded methods
+	inPlaceHook = "$inPlace" // y in x += y and x |= y
+	termHook    = "$term"    // y in x + y
+	factorHook  = "$factor"  // y in x * y
+	spreadHook  = "$spread"  // x in f(*x)
+	textHook    = "$text"    // y in "%s" % y
+	longsHook   = "$longs"   // a value that is written with long(...) in it
+)
+
+// A hook is indexed and not called, which costs a third as much.
+type hook func(starlark.Value) (starlark.Value, error)
+
+func (h hook) String() string        { return "hook" }
+func (h hook) Type() string          { return "hook" }
+func (h hook) Freeze()               {}
+func (h hook) Truth() starlark.Bool  { return true }
+func (h hook) Hash() (uint32, error) { return 0, nil }
+
+func (h hook) Get(operand starlark.Value) (_ starlark.Value, found bool, _ error) {
+	v, err := h(operand)
+	return v, true, err
+}
+
+func (r *Runtime) hooks() starlark.StringDict {
+	return starlark.StringDict{
+		itemsHook: hook(r.watchItems), methodsHook: hook(r.watchMethods), inPlaceHook: hook(r.watchInPlace),
+		termHook: hook(r.checkTerm), factorHook: hook(r.checkFactor), spreadHook: hook(r.checkSpread), textHook: hook(r.checkText), longsHook: hook(r.noteLongs),
+	}
+}
+
+func through(name string, operand syntax.Expr, at syntax.Position) syntax.Expr {
+	return &syntax.IndexExpr{X: &syntax.Ident{NamePos: at, Name: name}, Lbrack: at, Y: operand, Rbrack: at}
+}
+
+// instrument puts the hooks in parsed code. It refuses code that is so deep, as
+// a sum of a million terms is, that compiling it would overflow the stack.
+func (r *Runtime) instrument(root syntax.Node, at engine.Source) error {
+	var nodes []syntax.Node
+	depth, tooDeep := 0, false
+	syntax.Walk(root, func(n syntax.Node) bool {
+		tooDeep = tooDeep || depth > deepestCode
+		switch {
+		case n == nil:
+			depth--
+		case !tooDeep:
+			depth++
+			nodes = append(nodes, n)
+		}
+		return !tooDeep
+	})
+	if tooDeep {
+		return &Error{At: at, Message: fmt.Sprintf("the code nests more than %d levels deep", deepestCode)}
+	}
+	for _, n := range nodes {
+		r.instrumentNode(n)
+	}
+	return nil
+}
+
+func (r *Runtime) instrumentNode(n syntax.Node) {
+	switch n := n.(type) {
+	case *syntax.AssignStmt:
+		r.instrumentAssignment(n)
+	case *syntax.ForStmt:
+		instrumentTarget(n.Vars)
+	case *syntax.ForClause:
+		instrumentTarget(n.Vars)
+	case *syntax.DotExpr:
+		if r.guardedMethods[n.Name.Name] != nil {
+			n.X = through(methodsHook, n.X, n.Dot)
+		}
+	case *syntax.BinaryExpr:
+		instrumentOperator(n)
+	case *syntax.CallExpr:
+		r.markLongArguments(n)
+		for _, argument := range n.Args {
+			if star, ok := argument.(*syntax.UnaryExpr); ok && star.Op == syntax.STAR {
+				star.X = through(spreadHook, star.X, star.OpPos)
+			}
+		}
+	}
+}
+
+// instrumentOperator leaves alone what a literal shows to be harmless.
+func instrumentOperator(n *syntax.BinaryExpr) {
+	_, leftIsLiteral := n.X.(*syntax.Literal)
+	_, rightIsLiteral := n.Y.(*syntax.Literal)
+	switch {
+	case n.Op == syntax.PLUS && !leftIsLiteral && !rightIsLiteral:
+		n.Y = through(termHook, n.Y, n.OpPos)
+	case n.Op == syntax.STAR && !isLiteral(n.X, syntax.FLOAT) && !isLiteral(n.Y, syntax.FLOAT):
+		n.Y = through(factorHook, n.Y, n.OpPos)
+	case n.Op == syntax.PERCENT && isLiteral(n.X, syntax.STRING):
+		n.Y = through(textHook, n.Y, n.OpPos)
+	}
+}
+
+func (r *Runtime) instrumentAssignment(n *syntax.AssignStmt) {
+	instrumentTarget(n.LHS)
+	isNumber := isLiteral(n.RHS, syntax.INT) || isLiteral(n.RHS, syntax.FLOAT)
+	switch n.LHS.(type) {
+	case *syntax.DotExpr, *syntax.IndexExpr:
+		n.RHS = r.markLongs(n.RHS, "", n.OpPos)
+	}
+	switch {
+	case n.Op == syntax.STAR_EQ:
+		n.RHS = through(factorHook, n.RHS, n.OpPos)
+	case (n.Op == syntax.PLUS_EQ || n.Op == syntax.PIPE_EQ) && !isNumber:
+		n.RHS = through(inPlaceHook, n.RHS, n.OpPos)
+	}
+}
+
+// instrumentTarget takes what is assigned to, which may be several things.
+func instrumentTarget(target syntax.Expr) {
+	var parts []syntax.Expr
+	switch target := target.(type) {
+	case *syntax.IndexExpr:
+		target.X = through(itemsHook, target.X, target.Lbrack)
+	case *syntax.ParenExpr:
+		instrumentTarget(target.X)
+	case *syntax.TupleExpr:
+		parts = target.List
+	case *syntax.ListExpr:
+		parts = target.List
+	}
+	for _, part := range parts {
+		instrumentTarget(part)
+	}
+}
+
+func isLiteral(x syntax.Expr, kind syntax.Token) bool {
+	literal, ok := x.(*syntax.Literal)
+	return ok && literal.Token == kind
+}
+
+// An operand stands on the right of an operator for one instruction, so that
+// Starlark hands the operation to apply.
+type operand struct {
+	starlark.Value
+	apply func(op syntax.Token, left, right starlark.Value) (starlark.Value, error)
+}
+
+func (o *operand) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
+	right := o.Value
+	o.Value = starlark.None // which lets go of it
+	return o.apply(op, left, right)
+}

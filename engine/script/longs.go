@@ -1,0 +1,145 @@
+package script
+
+import (
+	"slices"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// Starlark has one kind of integer, so outside a declaration long(5) is just 5.
+// What it says is read from the code instead: where a value is written with
+// long(...) in it, the write tells the entity which integers those are.
+type longMark struct {
+	keyword string // of the argument that has them, in add_child or add_component
+	shape   *engine.Shape
+}
+
+// longsIn says where long(...) stands in an expression, or returns nil.
+func longsIn(x syntax.Expr) *engine.Shape {
+	switch x := x.(type) {
+	case *syntax.ParenExpr:
+		return longsIn(x.X)
+	case *syntax.CallExpr:
+		fn, _ := x.Fn.(*syntax.Ident)
+		if fn != nil && fn.Name == "long" {
+			return &engine.Shape{Kind: engine.KindInt64}
+		}
+		if fn != nil && (fn.Name == "pairs" || fn.Name == "set") && len(x.Args) == 1 {
+			return longsIn(x.Args[0])
+		}
+	case *syntax.ListExpr:
+		return longsInList(x.List)
+	case *syntax.TupleExpr:
+		return longsInList(x.List)
+	case *syntax.DictExpr:
+		return longsInDict(x.List)
+	case *syntax.Comprehension:
+		if x.Curly {
+			return longsInDict([]syntax.Expr{x.Body})
+		}
+		return longsInList([]syntax.Expr{x.Body})
+	}
+	return nil
+}
+
+func longsInList(items []syntax.Expr) *engine.Shape {
+	list := &engine.Shape{Kind: engine.KindList}
+	for _, item := range items {
+		longs := longsIn(item)
+		list.Positions = append(list.Positions, longs)
+		list.Item = list.Item.Or(longs)
+	}
+	if list.Item == nil {
+		return nil
+	}
+	if !list.Item.IsContainer() && slices.Contains(list.Positions, nil) { // a tuple, such as [1000, long(5)]
+		list.Item = nil
+	} else {
+		list.Positions = nil
+	}
+	return list
+}
+
+func longsInDict(entries []syntax.Expr) *engine.Shape {
+	dict := &engine.Shape{Kind: engine.KindDict, Members: map[string]*engine.Shape{}}
+	for _, x := range entries {
+		entry := x.(*syntax.DictEntry)
+		dict.Key = dict.Key.Or(longsIn(entry.Key))
+		longs := longsIn(entry.Value)
+		switch key, _ := entry.Key.(*syntax.Literal); {
+		case longs == nil:
+		case key != nil && key.Token == syntax.STRING:
+			dict.Members[engine.String(key.Value.(string)).String()] = longs
+		default: // no class has such a key, so this is a dictionary, whose values have one type
+			dict.Item, dict.Uniform = dict.Item.Or(longs), true
+		}
+	}
+	if dict.Key == nil && dict.Item == nil && len(dict.Members) == 0 {
+		return nil
+	}
+	dict.Uniform = dict.Uniform || dict.Key != nil
+	return dict
+}
+
+// markLongs passes x through the hook if it has longs.
+func (r *Runtime) markLongs(x syntax.Expr, keyword string, at syntax.Position) syntax.Expr {
+	longs := longsIn(x)
+	if longs == nil {
+		return x
+	}
+	number := &syntax.Literal{Token: syntax.INT, TokenPos: at, Value: int64(len(r.longMarks))}
+	r.longMarks = append(r.longMarks, longMark{keyword, longs})
+	return through(longsHook, &syntax.TupleExpr{List: []syntax.Expr{number, x}}, at)
+}
+
+// markLongArguments marks the arguments that a method puts in a field.
+func (r *Runtime) markLongArguments(call *syntax.CallExpr) {
+	method, _ := call.Fn.(*syntax.DotExpr)
+	if method == nil || len(call.Args) == 0 {
+		return
+	}
+	switch last := &call.Args[len(call.Args)-1]; method.Name.Name {
+	case "append", "insert", "add", "extend", "update", "setdefault":
+		*last = r.markLongs(*last, "", call.Lparen)
+	case "add_child", "add_component":
+		for _, argument := range call.Args {
+			if named, ok := argument.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
+				named.Y = r.markLongs(named.Y, named.X.(*syntax.Ident).Name, call.Lparen)
+			}
+		}
+	}
+}
+
+// noteLongs takes the number of a mark and a value, which it passes on.
+func (r *Runtime) noteLongs(marked starlark.Value) (starlark.Value, error) {
+	number, err := starlark.AsInt32(marked.(starlark.Tuple)[0])
+	r.exec.longs = append(r.exec.longs, r.longMarks[number])
+	return marked.(starlark.Tuple)[1], err
+}
+
+// takeLongs returns the longs of the value that is being written, if it has any.
+func (x *exec) takeLongs(keyword string) *engine.Shape {
+	for i, mark := range slices.Backward(x.longs) {
+		if mark.keyword == keyword {
+			x.longs = slices.Delete(x.longs, i, i+1)
+			return mark.shape
+		}
+	}
+	return nil
+}
+
+// longsUnder describes a container that has longs in its part at a key or index.
+func longsUnder(step pathStep, longs *engine.Shape) *engine.Shape {
+	switch {
+	case longs == nil:
+		return nil
+	case step.length > 0:
+		return &engine.Shape{Kind: engine.KindList, Item: longs}
+	case step.key.Kind() == engine.KindString:
+		return &engine.Shape{Kind: engine.KindDict, Members: map[string]*engine.Shape{step.key.String(): longs}}
+	}
+	return &engine.Shape{Kind: engine.KindDict, Item: longs, Uniform: true}
+}

@@ -1,0 +1,104 @@
+package engine
+
+import "slices"
+
+// convert gives a new or changed value the stored types of the shape, wherever
+// that loses nothing.
+func (s *Shape) convert(v Value) Value {
+	switch {
+	case s == nil:
+		return v
+	case v.kind == KindList:
+		items := make([]Value, len(v.Items()))
+		for i, item := range v.Items() {
+			items[i] = s.At(i, len(items)).convert(item)
+		}
+		return List(items)
+	case v.kind == KindDict:
+		pairs := make([]Pair, len(v.Pairs()))
+		for i, p := range v.Pairs() {
+			member, _ := s.Member(p.Key)
+			pairs[i] = Pair{s.Key.convert(p.Key), member.convert(p.Value)}
+		}
+		return s.layOut(Dict(pairs))
+	}
+	return s.convertNumber(v)
+}
+
+func (s *Shape) convertNumber(v Value) Value {
+	whole, isWhole := v.Whole()
+	switch {
+	case !isWhole || v.tag&goTag != 0 && v.kind == KindInt64:
+		return v
+	case s.Kind == KindInt64:
+		return Long(whole)
+	case s.Kind == KindInt32 && v.kind == KindFloat && Int(whole).kind == KindInt32:
+		return Int(whole)
+	case s.Kind == KindFloat && v.IsInt() && int64(v.Float()) == whole:
+		return Float(v.Float())
+	}
+	return v
+}
+
+func (s *Shape) layOut(dict Value) Value {
+	if s != nil && s.Pairs {
+		return dict.asPairs()
+	}
+	return dict
+}
+
+// widen is all that a declaration does to a value that nobody has changed: an
+// int32 becomes the long or the float that the field is, as it does in ET.
+func (s *Shape) widen(v Value) Value {
+	switch {
+	case s == nil:
+		return v
+	case v.IsInt() && (s.Kind == KindInt64 || s.Precision == Single):
+		return s.convertNumber(v)
+	case v.kind == KindList && s.Pairs && v.AsDict().kind == KindDict:
+		return s.widen(v.AsDict()).asPairs()
+	case v.kind == KindList && s.Kind == KindList:
+		items := make([]Value, len(v.Items()))
+		for i, item := range v.Items() {
+			items[i] = s.At(i, len(items)).widen(item)
+		}
+		return List(items)
+	case v.kind == KindDict && s.Kind == KindDict:
+		pairs := slices.Clone(v.Pairs())
+		for i, p := range pairs {
+			if member, known := s.Member(p.Key); known {
+				pairs[i] = Pair{s.Key.widen(p.Key), member.widen(p.Value)}
+			}
+		}
+		return Dict(pairs)
+	}
+	return v
+}
+
+// unpack turns the lists that stand for dicts into dicts.
+func (s *Shape) unpack(v Value) Value {
+	if !s.IsContainer() {
+		return v
+	}
+	if s.Pairs {
+		v = v.AsDict()
+	}
+	switch {
+	case v.kind == KindList && s.Item.IsContainer():
+		items := make([]Value, len(v.Items()))
+		for i, item := range v.Items() {
+			items[i] = s.Item.unpack(item)
+		}
+		return List(items)
+	case v.kind == KindDict:
+		pairs := slices.Clone(v.Pairs())
+		for i, p := range pairs {
+			if p.Value.IsContainer() {
+				member, _ := s.Member(p.Key)
+				pairs[i].Value = member.unpack(p.Value)
+			}
+		}
+		return Dict(pairs)
+	}
+	return v
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+const (
+	uriForm = "mongodb://USER:PASSWORD@HOST:PORT/DATABASE"
+	hidden  = "***"
+)
+
+var errInvalidURI = errors.New("the URI is not valid: it should read " + uriForm +
+	", with any space or :/?#[]@% in the password percent-encoded; a mongodb+srv host must also be found in DNS")
+
+// A uri is a connection string in its parts, of which only the password and the
+// options can be secret.
+type uri struct {
+	scheme, user, hosts, path, options string
+	hasPassword                        bool
+}
+
+var uriParts = sync.OnceValue(func() *regexp.Regexp {
+	const host = `(?:\[[0-9a-fA-F:.%\w]+\]|[\pL\w.%-]+)(?::[0-9]{1,5})?`
+	return regexp.MustCompile(`^(mongodb(?:\+srv)?://)(?:([^:@/?]*)(:[^@/]*)?@)?(` + host + `(?:,` + host + `)*)(/[^@?:]*)?(\?[^@]*)?$`)
+})
+
+// parseURI refuses text in which a secret could be anywhere else. Its errors quote nothing of it.
+func parseURI(text string) (uri, error) {
+	if strings.ContainsFunc(text, unicode.IsSpace) {
+		return uri{}, errors.New("a URI is one word, and holds the user and password too, as in " + uriForm + "; write a space in the password as %20")
+	}
+	parts := uriParts().FindStringSubmatch(text)
+	public := text
+	if parts != nil {
+		public = parts[2] + parts[4] + parts[5]
+	}
+	for _, mark := range "：／＠？．" {
+		if strings.ContainsRune(public, mark) {
+			return uri{}, fmt.Errorf("the URI has a full-width '%c'; type the ASCII '%c'", mark, width.LookupRune(mark).Narrow())
+		}
+	}
+	if parts == nil {
+		return uri{}, errInvalidURI
+	}
+	return uri{scheme: parts[1], user: parts[2], hasPassword: parts[3] != "", hosts: parts[4], path: parts[5], options: parts[6]}, nil
+}
+
+func (u uri) database() string {
+	name, _ := url.PathUnescape(strings.TrimPrefix(u.path, "/")) // the driver refuses what this cannot read
+	return name
+}
+
+// publicOptions are those whose values are known to be no secret, beside the times.
+var publicOptions = []string{
+	"appname", "authmechanism", "authsource", "compressors", "directconnection", "journal", "readpreference", "replicaset",
+	"retrywrites", "ssl", "tls", "tlscafile", "tlscertificatekeyfile", "tlsinsecure", "w",
+}
+
+// HideSecrets returns a connection string without its secrets. If it is not a
+// well-formed one, a secret could be anywhere in it, and all of it is hidden.
+func HideSecrets(text string) string {
+	u, err := parseURI(text)
+	if err != nil {
+		return hidden
+	}
+	credentials := u.user
+	if u.hasPassword {
+		credentials += ":" + hidden
+	}
+	if credentials != "" {
+		credentials += "@"
+	}
+	options := strings.FieldsFunc(u.options, func(r rune) bool { return r == '?' || r == '&' || r == ';' })
+	for i, option := range options {
+		name, _, hasValue := strings.Cut(option, "=")
+		if !hasValue {
+			options[i] = hidden
+		} else if !slices.Contains(publicOptions, strings.ToLower(name)) && !strings.HasSuffix(name, "MS") {
+			options[i] = name + "=" + hidden
+		}
+	}
+	shown := u.scheme + credentials + u.hosts + u.path
+	if len(options) > 0 {
+		shown += "?" + strings.Join(options, "&")
+	}
+	return shown
+}
+
+// IsURI reports whether a word starts as a connection string does, well-formed or not.
+func IsURI(word string) bool {
+	const longestScheme = 24 * utf8.UTFMax
+	start := strings.ToLower(width.Narrow.String(word[:min(len(word), longestScheme)]))
+	scheme, _, found := strings.Cut(strings.TrimLeft(start, `"'“‘`), ":/")
+	return found && strings.HasPrefix(scheme, "mongo") && !strings.ContainsAny(scheme, " =")
+}
+
+// ErrMisplacedURI is for a connection string where none belongs, which no message may quote.
+var ErrMisplacedURI = errors.New("a MongoDB URI goes only after db connect, or in ETCTL_MONGO_URI")

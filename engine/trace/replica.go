@@ -1,0 +1,178 @@
+package trace
+
+import (
+	"slices"
+
+	"github.com/etctl/etctl/engine"
+)
+
+// A Replica is a copy of a field's value that follows its edits, each at about
+// the cost that it had in the field.
+type Replica struct {
+	// value is all there is until an edit reaches into it. Then parts takes over.
+	value  engine.Value
+	opened bool
+	parts  []part
+	// places finds the parts of a dict or a set by their text. It is built on first need.
+	places map[string]int
+}
+
+// A part is an item of a list or set, or an entry of a dict.
+type part struct {
+	key     engine.Value
+	replica *Replica // nil once it is removed from a dict or a set
+}
+
+// NewReplica starts from a value.
+func NewReplica(v engine.Value) *Replica { return &Replica{value: v} }
+
+func (r *Replica) open() {
+	if r.opened {
+		return
+	}
+	r.opened = true
+	for _, item := range r.value.Items() {
+		r.parts = append(r.parts, part{item, NewReplica(item)})
+	}
+	for _, p := range r.value.Pairs() {
+		r.parts = append(r.parts, part{p.Key, NewReplica(p.Value)})
+	}
+}
+
+// lookUp finds a key of a dict or an item of a set, or returns -1.
+func (r *Replica) lookUp(key engine.Value) int {
+	if r.places == nil {
+		r.places = make(map[string]int, len(r.parts))
+		for i, p := range r.parts {
+			r.places[keyText(p.key)] = i
+		}
+	}
+	if i, found := r.places[keyText(key)]; found {
+		return i
+	}
+	return -1
+}
+
+// keyText is the same for keys that a script takes as equal, such as 1 and 1.0.
+func keyText(key engine.Value) string {
+	if whole, isWhole := key.Whole(); isWhole {
+		key = engine.Int(whole)
+	}
+	return key.String()
+}
+
+// find returns the index of the part at one step of a path, or -1.
+func (r *Replica) find(step engine.Value) int {
+	r.open()
+	if r.value.Kind() == engine.KindDict {
+		return r.lookUp(step)
+	}
+	if step.IsInt() && step.Int() < int64(len(r.parts)) {
+		return max(int(step.Int()), -1)
+	}
+	return -1
+}
+
+// Apply makes an edit. It ignores one whose place is in a part that was cut.
+func (r *Replica) Apply(edit engine.Edit) {
+	switch {
+	case len(edit.Path) == 0 && edit.Op == engine.EditPut:
+		*r = Replica{value: edit.Value}
+	case len(edit.Path) == 0 && edit.Op == engine.EditDiscard:
+		r.open()
+		r.removeKey(edit.Value)
+	case len(edit.Path) == 1 && edit.Op == engine.EditInsert:
+		r.insert(edit.Path[0], edit.Value.Items())
+	case len(edit.Path) == 1 && edit.Op == engine.EditDelete:
+		r.delete(edit.Path[0])
+	case len(edit.Path) > 0:
+		step := edit.Path[0]
+		edit.Path = edit.Path[1:]
+		if i := r.find(step); i >= 0 && r.parts[i].replica != nil {
+			r.parts[i].replica.Apply(edit)
+		} else if len(edit.Path) == 0 && edit.Op == engine.EditPut && r.value.Kind() == engine.KindDict {
+			r.addKey(step, edit.Value)
+		}
+	}
+}
+
+func (r *Replica) addKey(key, value engine.Value) {
+	r.places[keyText(key)] = len(r.parts)
+	r.parts = append(r.parts, part{key, NewReplica(value)})
+}
+
+// removeKey leaves a gap, and closes the gaps once they outnumber the parts.
+func (r *Replica) removeKey(key engine.Value) {
+	i := r.lookUp(key)
+	if i < 0 {
+		return
+	}
+	r.parts[i].replica = nil
+	delete(r.places, keyText(key))
+	if len(r.parts) > 2*len(r.places) {
+		r.parts = slices.DeleteFunc(r.parts, func(p part) bool { return p.replica == nil })
+		r.places = nil
+	}
+}
+
+func (r *Replica) delete(step engine.Value) {
+	switch i := r.find(step); {
+	case r.value.Kind() == engine.KindDict:
+		r.removeKey(step)
+	case i == 0:
+		r.parts = r.parts[1:]
+	case i > 0:
+		r.parts = slices.Delete(r.parts, i, i+1)
+	}
+}
+
+func (r *Replica) insert(index engine.Value, items []engine.Value) {
+	at := r.find(index)
+	if r.value.Kind() != engine.KindList {
+		return
+	}
+	if r.places != nil { // a set, which grows only at its end
+		for _, item := range items {
+			r.addKey(item, item)
+		}
+		return
+	}
+	if at < 0 {
+		at = len(r.parts)
+	}
+	added := make([]part, len(items))
+	for i, item := range items {
+		added[i] = part{item, NewReplica(item)}
+	}
+	r.parts = slices.Insert(r.parts, at, added...)
+}
+
+// Value copies the present value. The parts that edits have reached are cut
+// after so many values.
+func (r *Replica) Value(most int) engine.Value { return r.copy(&most) }
+
+func (r *Replica) copy(budget *int) engine.Value {
+	if !r.opened || !r.value.IsContainer() {
+		return r.value
+	}
+	var items []engine.Value
+	var pairs []engine.Pair
+	for _, p := range r.parts {
+		if p.replica == nil {
+			continue
+		}
+		if *budget <= 0 {
+			break
+		}
+		*budget--
+		if r.value.Kind() == engine.KindDict {
+			pairs = append(pairs, engine.Pair{Key: p.key, Value: p.replica.copy(budget)})
+		} else {
+			items = append(items, p.replica.copy(budget))
+		}
+	}
+	if r.value.Kind() == engine.KindDict {
+		return engine.Dict(pairs)
+	}
+	return engine.List(items)
+}

@@ -1,0 +1,240 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A field's data holds less than a document does: scripts have one kind of
+// integer, a Go map has no order, and a Go struct has no room for unknown keys.
+// So a save compares three values, and writes back all that has not changed.
+type versions struct {
+	now    Value // what the data holds
+	loaded Value // what it held when it had just been read
+	read   Value // what the document had
+}
+
+var errUnknownIdentity = errors.New("its items were stored with keys that the Go type lacks, and since some have changed or gone " +
+	"it cannot be told which keys belong to which item; declare those keys, or give the struct a member of type " +
+	"engine.Value with the tag `et:\",rest\"` to carry them")
+
+// writeBack returns what to store. New and changed parts get the types of the shape.
+func (v versions) writeBack(shape *Shape) (Value, error) {
+	switch {
+	case v.now.Equal(v.loaded):
+		return v.read, nil
+	case v.now.kind == KindList && v.now.tag&pairsTag != 0: // a Go map inside a struct
+		dict, err := versions{unordered(v.now.AsDict()), v.loaded.AsDict(), v.read}.writeBack(shape)
+		return dict.asPairs(), err
+	case v.now.kind == KindDict && v.loaded.kind == KindDict && v.read.AsDict().kind == KindDict:
+		return v.writeBackDict(shape)
+	case v.now.kind == KindList && v.read.kind == KindList && len(v.loaded.Items()) == len(v.read.Items()):
+		return v.writeBackList(shape)
+	}
+	return shape.convert(v.now), nil
+}
+
+func unordered(dict Value) Value {
+	dict.tag |= goTag
+	return dict
+}
+
+func byKey(dict Value) map[string]Pair {
+	entries := make(map[string]Pair, len(dict.Pairs()))
+	for _, p := range dict.Pairs() {
+		entries[p.Key.String()] = p
+	}
+	return entries
+}
+
+func (v versions) writeBackDict(shape *Shape) (Value, error) {
+	wasPairs := v.read.kind == KindList
+	v.read = v.read.AsDict()
+	if wasPairs && shape != nil && shape.Kind != KindDict {
+		shape = StoredShape(v.read)
+	}
+	loaded, read := byKey(v.loaded), byKey(v.read)
+	var written []Pair
+	for _, p := range v.now.Pairs() {
+		key := p.Key.String()
+		member, _ := shape.Member(p.Key)
+		before, wasLoaded := loaded[key]
+		stored, wasRead := read[key]
+		switch {
+		case wasRead && wasLoaded:
+			value, err := versions{p.Value, before.Value, stored.Value}.writeBack(member)
+			if err != nil {
+				return Value{}, fmt.Errorf("%s: %w", key, err)
+			}
+			written = append(written, Pair{stored.Key, value})
+		case wasLoaded && p.Value.Equal(before.Value): // a member of a struct that the document lacks
+		case shape != nil:
+			written = append(written, Pair{shape.Key.convert(p.Key), member.convert(p.Value)})
+		default:
+			written = append(written, p)
+		}
+	}
+	if v.now.tag&goTag != 0 {
+		written = v.inReadOrder(written, loaded)
+	}
+	if wasPairs {
+		return Dict(written).asPairs(), nil
+	}
+	return shape.layOut(Dict(written)), nil
+}
+
+// inReadOrder is for a Go map or struct. It puts the entries that were read
+// first, and among them those that the struct has no member for.
+func (v versions) inReadOrder(written []Pair, loaded map[string]Pair) (ordered []Pair) {
+	left := byKey(Dict(written))
+	for _, stored := range v.read.Pairs() {
+		key := stored.Key.String()
+		_, wasLoaded := loaded[key]
+		if p, stays := left[key]; stays {
+			ordered = append(ordered, p)
+			delete(left, key)
+		} else if !wasLoaded && v.now.tag&structTag != 0 {
+			ordered = append(ordered, stored)
+		}
+	}
+	for _, p := range written {
+		if _, isNew := left[p.Key.String()]; isNew {
+			ordered = append(ordered, p)
+		}
+	}
+	return ordered
+}
+
+func (v versions) writeBackList(shape *Shape) (Value, error) {
+	now, loaded, read := v.now.Items(), v.loaded.Items(), v.read.Items()
+	origins, err := v.matchItems()
+	if err != nil {
+		return Value{}, err
+	}
+	items := make([]Value, len(now))
+	for i, from := range origins {
+		itemShape := shape.At(i, len(now))
+		if from < 0 {
+			items[i] = itemShape.convert(now[i])
+			continue
+		}
+		items[i], err = versions{now[i], loaded[from], read[from]}.writeBack(itemShape)
+		if err != nil {
+			return Value{}, fmt.Errorf("item %d: %w", i, err)
+		}
+	}
+	return List(items), nil
+}
+
+// matchItems finds for each item the index at which it was read, or -1 if it is
+// new. A wrong match would move unknown keys to another item, so where there are
+// any it does not guess.
+func (v versions) matchItems() ([]int, error) {
+	now, loaded, read := v.now.Items(), v.loaded.Items(), v.read.Items()
+	origins := slices.Repeat([]int{-1}, len(now))
+	if len(now) == len(loaded) && !slices.ContainsFunc(loaded, Value.IsContainer) {
+		for i := range origins {
+			origins[i] = i
+		}
+		return origins, nil
+	}
+
+	groups := map[string]*lookalikes{}
+	for i, item := range loaded {
+		identity := identityOf(item)
+		if groups[identity] == nil {
+			groups[identity] = &lookalikes{}
+		}
+		groups[identity].indexes = append(groups[identity].indexes, i)
+	}
+	hasNew := false
+	for i, item := range now {
+		group := groups[identityOf(item)]
+		if group != nil && group.present < len(group.indexes) {
+			origins[i] = group.indexes[group.present]
+		} else {
+			hasNew = true
+		}
+		if group != nil {
+			group.present++
+		}
+	}
+	for _, group := range groups {
+		if v.isAmbiguous(group, hasNew) {
+			return nil, errUnknownIdentity
+		}
+		// Any other item takes after the one that stood in its place, which only
+		// decides the widths of its integers and the order of its keys.
+		for _, i := range group.indexes[min(group.present, len(group.indexes)):] {
+			if i < len(now) && origins[i] < 0 && !hasUnknownKeys(loaded[i], read[i]) {
+				origins[i] = i
+			}
+		}
+	}
+	return origins, nil
+}
+
+// lookalikes are the items that were loaded with one identity.
+type lookalikes struct {
+	indexes []int
+	present int // how many items have that identity now
+}
+
+// isAmbiguous reports whether the unknown keys of a group could go to the wrong item, or be lost.
+func (v versions) isAmbiguous(group *lookalikes, hasNew bool) bool {
+	loaded, read := v.loaded.Items(), v.read.Items()
+	first := group.indexes[0]
+	unknownKeys, differ := false, false
+	for _, i := range group.indexes {
+		unknownKeys = unknownKeys || hasUnknownKeys(loaded[i], read[i])
+		differ = differ || !read[i].Identical(read[first])
+	}
+	_, identified := idOf(loaded[first])
+	switch {
+	case !unknownKeys || group.present == len(group.indexes):
+		return false
+	case group.present > len(group.indexes): // which of them is the newcomer?
+		return true
+	case hasNew && !identified: // has it gone, or is it the newcomer, changed?
+		return true
+	}
+	return group.present > 0 && differ // which of them has gone?
+}
+
+// identityOf is what tells an item from the others: its _id, or else all of it.
+func identityOf(item Value) string {
+	if id, identified := idOf(item); identified {
+		return "_id " + id.String()
+	}
+	return item.String()
+}
+
+func idOf(item Value) (id Value, found bool) {
+	for _, p := range item.Pairs() {
+		if p.Key.Text() == "_id" {
+			return p.Value, true
+		}
+	}
+	return Value{}, false
+}
+
+// hasUnknownKeys reports whether loading has left out part of what was read.
+func hasUnknownKeys(loaded, read Value) bool {
+	if loaded.tag&goTag == 0 || !read.IsContainer() {
+		return false
+	}
+	if loaded.tag&pairsTag != 0 || loaded.kind == KindDict {
+		held := byKey(loaded.AsDict())
+		return slices.ContainsFunc(read.AsDict().Pairs(), func(stored Pair) bool {
+			p, isHeld := held[stored.Key.String()]
+			return !isHeld || hasUnknownKeys(p.Value, stored.Value)
+		})
+	}
+	for i, item := range loaded.Items() {
+		if i < len(read.Items()) && hasUnknownKeys(item, read.Items()[i]) {
+			return true
+		}
+	}
+	return false
+}

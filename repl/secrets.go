@@ -1,0 +1,88 @@
+package repl
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"github.com/etctl/etctl/engine/store"
+)
+
+// A password has one place: the argument of a command whose row is marked secret.
+// Such a command is never journaled, and none of its errors quotes its argument.
+// So only the history has anything to hide, and no other line is ever reworded.
+
+// forHistory is a typed line as it may be kept.
+func forHistory(line string) string {
+	c, rest, _ := commands().find(line)
+	head := strings.TrimSuffix(line, rest)
+	switch {
+	case c == nil:
+		return hideInUnknown(line)
+	case c.secret:
+		return hideAfter(head, rest)
+	case c.inner != nil && c.inner(rest) != "":
+		inner := c.inner(rest)
+		return strings.TrimSuffix(line, inner) + forHistory(inner)
+	case !c.raw:
+		for before, word := range wordsOf(line) {
+			if store.IsURI(word) {
+				return hideAfter(before, line[len(before):])
+			}
+		}
+	}
+	return line
+}
+
+func hideAfter(head, secret string) string {
+	secret = uriArgument(secret)
+	if secret == "" && head != "" {
+		return strings.TrimSpace(head)
+	}
+	return strings.TrimSpace(strings.TrimSpace(head) + " " + store.HideSecrets(secret))
+}
+
+// uriArgument drops the quotes around a URI, and a comment after it.
+func uriArgument(rest string) string { return word(withoutComment(rest)).text() }
+
+// hideInUnknown takes a comment or a line that is no command, and may be a
+// mistyped attempt to connect. Then only its first plain words are kept.
+func hideInUnknown(line string) string {
+	const plainWords = 2
+	head, count, mayConnect := "", 0, false
+	for before, word := range wordsOf(line) {
+		narrow := strings.ToLower(width.Narrow.String(word))
+		mayConnect = mayConnect || suggestsCredentials(narrow)
+		isPlain := !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+		if count < plainWords && isPlain && strings.TrimSpace(before) == head {
+			head = before + word
+		}
+		count++
+	}
+	if !mayConnect {
+		return line
+	}
+	return hideAfter(head, line[len(head):])
+}
+
+func suggestsCredentials(word string) bool {
+	_, afterColon, _ := strings.Cut(word, ":")
+	isURI := strings.HasPrefix(afterColon, "/") || strings.Index(afterColon, "@") > 0
+	return isURI || word == "db" || strings.Contains(word, "connect") || word == "-p" || strings.HasPrefix(word, "--pass")
+}
+
+// wordsOf yields what lies between spaces, each with all that comes before it.
+func wordsOf(line string) iter.Seq2[string, string] {
+	return func(yield func(before, word string) bool) {
+		end := 0
+		for word := range strings.FieldsSeq(line) {
+			start := end + strings.Index(line[end:], word)
+			end = start + len(word)
+			if !yield(line[:start], word) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,143 @@
+package repl
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/script"
+)
+
+// A valueUse says what the values of a command are for.
+type valueUse struct {
+	// shapeOf gives the type of a field. It is nil for values that go to none.
+	shapeOf func(field string) *engine.Shape
+	// declaring says that they are defaults.
+	declaring bool
+}
+
+// assignments reads field=value words.
+func (c *call) assignments(words []word, use valueUse) ([]script.Assignment, error) {
+	var all []script.Assignment
+	for _, w := range words {
+		name, text, found := strings.Cut(string(w), "=")
+		switch {
+		case !found || name == "":
+			return nil, fmt.Errorf("expected name=value, with no spaces around =, but found %s", w)
+		case slices.ContainsFunc(all, func(a script.Assignment) bool { return a.Name == name }):
+			return nil, fmt.Errorf("%s is given twice", name)
+		}
+		var shape *engine.Shape
+		if use.shapeOf != nil {
+			shape = use.shapeOf(name)
+		}
+		value, err := c.value(text, shape, use.declaring)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, withoutPlace(err, c.line.At))
+		}
+		if value, err = value.Fit(name, shape); err != nil {
+			return nil, err
+		}
+		all = append(all, script.Assignment{Name: name, Value: value})
+	}
+	return all, nil
+}
+
+// value reads a literal, an entity, or else a bare word by the type of its field.
+func (c *call) value(text string, shape *engine.Shape, declaring bool) (script.Literal, error) {
+	if shape != nil && shape.Kind == engine.KindString && isBareText(text) {
+		return bareText(text, listsFields(text) || opensFullWidth(text))
+	}
+	if literal, isLiteral, err := c.script.ParseLiteral(text, declaring, c.line.At); isLiteral {
+		return literal, err
+	}
+	if c.looksLikeEntity(text) {
+		e, err := c.reference(text)
+		return c.script.Entity(e), err
+	}
+	if listsFields(text) || opensFullWidth(text) || shape == nil {
+		return bareText(text, listsFields(text) || opensFullWidth(text) || nearlyNumber(text))
+	}
+	return bareValue(text, shape)
+}
+
+// isBareText reports whether a word for a string field is its text as it stands.
+func isBareText(text string) bool {
+	_, numbered := instanceOf(text)
+	isQuoted := strings.IndexAny(strings.TrimPrefix(text, "r"), `"'`) == 0
+	return text != "None" && text != "null" && !numbered && !isQuoted && strings.IndexAny(text, "[{(") != 0
+}
+
+func bareText(text string, mistyped bool) (script.Literal, error) {
+	if mistyped {
+		return script.Literal{}, fmt.Errorf("%s looks mistyped%s; values are separated by spaces, and text like this needs quotes", text, script.FullWidthHint(text))
+	}
+	return script.Text(text), nil
+}
+
+// bareValue reads a word that is no literal, for a field that is no string.
+func bareValue(text string, shape *engine.Shape) (script.Literal, error) {
+	advice := script.FullWidthHint(text)
+	switch shape.Kind {
+	case engine.KindTime:
+		if t, ok := parseTime(text); ok {
+			return script.Date(t), nil
+		}
+		advice = "; write one like 2027-01-02T13:14:52Z"
+	case engine.KindFloat:
+		if f, err := strconv.ParseFloat(text, 64); err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
+			return script.Number(f), nil
+		}
+	case engine.KindBool:
+		advice = "; write true or false"
+	default:
+	}
+	return script.Literal{}, fmt.Errorf("the field is %v, and %q is not one%s", shape, text, advice)
+}
+
+// parseTime reads a time, in UTC unless it says otherwise.
+func parseTime(text string) (time.Time, bool) {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// listsFields reports whether a word runs on into the next field, as in 1,y=2.
+func listsFields(text string) bool {
+	narrow := width.Narrow.String(text)
+	at := strings.IndexAny(narrow, ",;")
+	name, _, assigns := strings.Cut(narrow[at+1:], "=")
+	return at >= 0 && assigns && script.IsName(name)
+}
+
+func opensFullWidth(text string) bool { return strings.IndexAny(text, "“‘【［｛＠") == 0 }
+
+// nearlyNumber reports whether a word is a number in full-width characters, or
+// one but for a single character, as 12O and 5; are.
+func nearlyNumber(text string) bool {
+	const longest = 32
+	isNumber := func(s string) bool {
+		_, err := strconv.ParseFloat(s, 64)
+		return err == nil && strings.IndexAny(strings.TrimLeft(s, "+-."), "0123456789") == 0
+	}
+	runes := []rune(width.Narrow.String(text))
+	if len(runes) > longest || strings.IndexAny(strings.TrimLeft(string(runes), "+-."), "0123456789") != 0 {
+		return false
+	}
+	for i := range runes {
+		if runes[i] < utf8.RuneSelf && isNumber(string(runes[:i])+string(runes[i+1:])) {
+			return true
+		}
+	}
+	return isNumber(string(runes))
+}

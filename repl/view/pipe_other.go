@@ -1,0 +1,7 @@
+//go:build !windows
+
+package view
+
+import "syscall"
+
+var closedPipeErrors = []error{syscall.EPIPE}
