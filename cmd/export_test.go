@@ -43,7 +43,8 @@ func TestExportStandsAloneAndWritesNothing(t *testing.T) {
 func TestNoMessageQuotesAMisplacedURI(t *testing.T) {
 	const uri = "mongodb://bob:s3cr3t@127.0.0.1:1/ET"
 	for _, args := range [][]string{
-		{uri}, {"inspect", uri}, {"run", uri}, run("restore " + uri), run("db list " + uri), run("db " + uri), run("db connect" + uri),
+		{uri}, {"inspect", uri}, {"run", uri}, run("restore " + uri), run("db list " + uri), run("export ETCTL_MONGO_URI=" + uri), run("db list -p s3cr3t"),
+		run("db " + uri), run("db connect" + uri),
 		run("connect " + uri), run(`"` + uri + `"`), run("db connect bob:s3cr3t@127.0.0.1:1"),
 	} {
 		if o := etctl(t.TempDir(), args...); o.status == 0 || strings.Contains(o.String(), "s3cr3t") {

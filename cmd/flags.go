@@ -110,7 +110,7 @@ func (f *worldFlags) add(c *cobra.Command) {
 		}
 	}
 	c.Flags().StringVar(&f.traceFile, "trace-file", "", "write every record to `FILE`: for Perfetto if it ends in .json, else as JSON Lines")
-	c.Flags().BoolVar(&f.strict, "strict", false, "fail if a system fails, or a hazard occurs, that no expect claims, and then write nothing")
+	c.Flags().BoolVar(&f.strict, "strict", false, "fail if a system fails, or a hazard occurs, that no expect claims, and then save nothing")
 	c.Flags().BoolVar(&f.force, "force", false, "let --trace-file replace a file that is not an earlier trace")
 }
 

@@ -76,6 +76,8 @@ func TestDatabase(t *testing.T) {
 			"transfer fresh b\neval fresh.Gold += 1\ndb save fresh\ntick\ngoto 0\neval fresh.Gold += 1\ndb save fresh\nexpect error 'has changed since' db save old\nquit\n")
 		stale.wantExit(t, 0)
 		etctl(folder, run(connect, "db list --collection Players", "db list P")...).want(t, 0, "Gold=502", "collection P has no documents")
+		etctl(folder, run(connect, fmt.Sprintf(restore, "root", "p"), "export p.et")...).want(t, 0)
+		etctl(folder, each([]string{"run", "p.et"}, connect, "db save p")...).want(t, 1, "Players already holds")
 		// In another database it has read nothing.
 		etctl(folder, run(connect, fmt.Sprintf(restore, "root", "p"), connect+"2", "db save p", "db list --collection Players")...).want(t, 0, "Gold=502")
 	})
@@ -106,6 +108,7 @@ func TestDatabase(t *testing.T) {
 		et8("expect find('Profile') and len(u.components) == 2").want(t, 0)
 		etctl(folder, run(connect, restoreStored, "type BagComponent", "db save u")...).want(t, 0, "10 entities")
 		etctl(folder, each([]string{"run", "--strict"}, connect, "type S", "type Left", "new S --id 1", "child @1 Left", "db save @1")...).want(t, 1, "was not written")
+		etctl(folder, run(connect, "type S Hp=1", "new S --as s", "eval s.Hp = 'full'", "db save s")...).want(t, 1, "it is declared as an int")
 		etctl(folder, run(connect, "db list S")...).want(t, 0, "no documents")
 	})
 	t.Run("replay and compare write nothing", func(t *testing.T) {

@@ -39,7 +39,7 @@ func (f failure) Unwrap() error { return f.error }
 
 // Main runs the program and returns its exit status.
 func Main(args []string) int {
-	if slices.ContainsFunc(args, store.IsURI) { // which any other error might quote
+	if slices.ContainsFunc(args, store.OpensCredentials) { // which any other error might quote
 		newPrinter().Warn(repl.ErrorLines(store.ErrMisplacedURI)...)
 		return exitUsage
 	}

@@ -66,7 +66,7 @@ func (l Limit) Counts() string {
 	case LimitSteps:
 		return "Starlark steps in one outermost call"
 	case LimitMemory:
-		return "MB taken while Starlark runs, or a quarter of that for one value"
+		return "MB of memory for Starlark, or a quarter of that for one value"
 	case LimitTime:
 		return "milliseconds in one outermost Starlark call"
 	case LimitEntities:

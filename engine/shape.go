@@ -250,8 +250,11 @@ func (s *Shape) absorb(other *Shape) *Shape {
 	}
 	s.Uniform = s.Uniform || other.Uniform
 	s.Key, s.Item = s.Key.absorb(other.Key), s.Item.absorb(other.Item)
-	if len(other.Positions) > 0 {
-		s.Positions = other.Positions
+	if len(other.Positions) > 0 && len(other.Positions) != len(s.Positions) {
+		s.Positions = make([]*Shape, len(other.Positions))
+	}
+	for i, position := range other.Positions {
+		s.Positions[i] = s.Positions[i].absorb(position)
 	}
 	for key, member := range other.Members {
 		if s.Members == nil {

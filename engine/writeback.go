@@ -24,6 +24,9 @@ func (v versions) writeBack(shape *Shape) (Value, error) {
 	switch {
 	case v.now.Equal(v.loaded):
 		return v.read, nil
+	case isAnother(v.now, v.loaded):
+	case v.read.IsInt() || v.read.kind == KindFloat: // which says more than the shape of its siblings
+		return StoredShape(v.read).convert(v.now), nil
 	case v.now.kind == KindList && v.now.tag&pairsTag != 0: // a Go map inside a struct
 		dict, err := versions{unordered(v.now.AsDict()), v.loaded.AsDict(), v.read}.writeBack(shape)
 		return dict.asPairs(), err
@@ -33,6 +36,13 @@ func (v versions) writeBack(shape *Shape) (Value, error) {
 		return v.writeBackList(shape)
 	}
 	return shape.convert(v.now), nil
+}
+
+// isAnother reports whether two values have different Ids.
+func isAnother(a, b Value) bool {
+	first, _ := idOf(a)
+	second, _ := idOf(b)
+	return !first.Equal(second)
 }
 
 func unordered(dict Value) Value {
@@ -55,12 +65,19 @@ func (v versions) writeBackDict(shape *Shape) (Value, error) {
 		shape = StoredShape(v.read)
 	}
 	loaded, read := byKey(v.loaded), byKey(v.read)
+	movedFrom, err := v.findMoves(loaded, read)
+	if err != nil {
+		return Value{}, err
+	}
 	var written []Pair
 	for _, p := range v.now.Pairs() {
 		key := p.Key.String()
 		member, _ := shape.Member(p.Key)
 		before, wasLoaded := loaded[key]
 		stored, wasRead := read[key]
+		if from, moved := movedFrom[key]; moved {
+			before, stored, wasLoaded, wasRead = loaded[from], Pair{p.Key, read[from].Value}, true, true
+		}
 		switch {
 		case wasRead && wasLoaded:
 			value, err := versions{p.Value, before.Value, stored.Value}.writeBack(member)
@@ -82,6 +99,52 @@ func (v versions) writeBackDict(shape *Shape) (Value, error) {
 		return Dict(written).asPairs(), nil
 	}
 	return shape.layOut(Dict(written)), nil
+}
+
+// findMoves is for a Go map or struct in which a value may now stand under
+// another key. It returns the old keys by the new ones.
+func (v versions) findMoves(loaded, read map[string]Pair) (map[string]string, error) {
+	if v.now.tag&goTag == 0 {
+		return nil, nil
+	}
+	now := byKey(v.now)
+	hasUnknown := func(key string) bool { return hasUnknownKeys(loaded[key].Value, read[key].Value) }
+	// left holds, by identity, the keys whose values are no longer there.
+	left, anyUnknown := map[string][]string{}, false
+	for key, before := range loaded {
+		if identity := identityOf(before.Value); before.Value.kind == KindDict && identity != identityOf(now[key].Value) {
+			left[identity] = append(left[identity], key)
+			anyUnknown = anyUnknown || hasUnknown(key)
+		}
+	}
+	if !anyUnknown {
+		return nil, nil
+	}
+	movedFrom, unexplained := map[string]string{}, false
+	for key, p := range now {
+		identity := identityOf(p.Value)
+		switch from := left[identity]; {
+		case identity == identityOf(loaded[key].Value):
+		case len(from) == 1:
+			movedFrom[key] = from[0]
+		case len(from) > 1:
+			return nil, errUnknownIdentity
+		default:
+			_, identified := idOf(p.Value)
+			unexplained = unexplained || p.Value.IsContainer() && !identified
+		}
+	}
+	taken := map[string]bool{}
+	for _, from := range movedFrom {
+		taken[from] = true
+	}
+	for key := range loaded {
+		// Has this one gone, or is it the other, changed?
+		if gone := now[key].Value.kind == KindNull; gone && unexplained && !taken[key] && hasUnknown(key) {
+			return nil, errUnknownIdentity
+		}
+	}
+	return movedFrom, nil
 }
 
 // inReadOrder is for a Go map or struct. It puts the entries that were read
@@ -131,7 +194,7 @@ func (v versions) writeBackList(shape *Shape) (Value, error) {
 // new. A wrong match would move unknown keys to another item, so where there are
 // any it does not guess.
 func (v versions) matchItems() ([]int, error) {
-	now, loaded, read := v.now.Items(), v.loaded.Items(), v.read.Items()
+	now, loaded := v.now.Items(), v.loaded.Items()
 	origins := slices.Repeat([]int{-1}, len(now))
 	if len(now) == len(loaded) && !slices.ContainsFunc(loaded, Value.IsContainer) {
 		for i := range origins {
@@ -164,15 +227,45 @@ func (v versions) matchItems() ([]int, error) {
 		if v.isAmbiguous(group, hasNew) {
 			return nil, errUnknownIdentity
 		}
-		// Any other item takes after the one that stood in its place, which only
-		// decides the widths of its integers and the order of its keys.
-		for _, i := range group.indexes[min(group.present, len(group.indexes)):] {
-			if i < len(now) && origins[i] < 0 && !hasUnknownKeys(loaded[i], read[i]) {
-				origins[i] = i
-			}
+	}
+	v.matchChanged(origins)
+	return origins, nil
+}
+
+// matchChanged gives each item that has no origin yet the next one left over of
+// its class. That only decides the widths of its integers, and the order of its keys.
+func (v versions) matchChanged(origins []int) {
+	now, loaded, read := v.now.Items(), v.loaded.Items(), v.read.Items()
+	taken := make([]bool, len(loaded))
+	for _, from := range origins {
+		if from >= 0 {
+			taken[from] = true
 		}
 	}
-	return origins, nil
+	spare := map[string][]int{}
+	for i, item := range loaded {
+		if !taken[i] && item.IsContainer() && !hasUnknownKeys(item, read[i]) {
+			spare[classOf(item)] = append(spare[classOf(item)], i)
+		}
+	}
+	for i, item := range now {
+		if origins[i] >= 0 {
+			continue
+		}
+		if left := spare[classOf(item)]; len(left) > 0 {
+			origins[i], spare[classOf(item)] = left[0], left[1:]
+		}
+	}
+}
+
+// classOf is the same for values that may be of one C# class.
+func classOf(item Value) string {
+	for _, p := range item.Pairs() {
+		if p.Key.Text() == "_t" {
+			return p.Value.String()
+		}
+	}
+	return item.kind.String()
 }
 
 // lookalikes are the items that were loaded with one identity.

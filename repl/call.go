@@ -56,7 +56,7 @@ func (c *call) parse(text string) error {
 		}
 		return c.readOutputFlags()
 	}
-	if slices.ContainsFunc(strings.Fields(text), store.IsURI) {
+	if slices.ContainsFunc(strings.Fields(text), store.OpensCredentials) {
 		return store.ErrMisplacedURI
 	}
 	for {

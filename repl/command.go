@@ -160,7 +160,7 @@ func (t *table) find(line string) (c *command, rest string, err error) {
 	if c = t.byName[name]; c != nil {
 		return c, rest, nil
 	}
-	if store.IsURI(name) {
+	if store.OpensCredentials(name) {
 		return nil, "", store.ErrMisplacedURI
 	}
 	unknown := &engine.UnknownError{What: "command", Name: briefLine(upToPunctuation(name)), Known: t.names()}

@@ -141,7 +141,7 @@ func (s *snapshot) writeDocument(ctx context.Context, target, collection string,
 	if err != nil {
 		return nil, err
 	}
-	if collection == own.collection {
+	if collection == own.collection && own.file == "" {
 		own.document = s.BSON
 	}
 	s.session.console.Printer.Warn(warnings...)
@@ -175,7 +175,8 @@ func restoreFromDatabase(c *call) (result, error) {
 		return nil, err
 	}
 	c.record.exported = func(x *exporter) string {
-		return fmt.Sprintf("restore %s %s --type %s%s", x.path(name), parentPath, quoteWord(c.arg(0)), c.flagText("as"))
+		return fmt.Sprintf("restore %s %s --type %s --collection %s%s",
+			x.path(name), parentPath, quoteWord(c.arg(0)), quoteWord(collection), c.flagText("as"))
 	}
 	return c.attach("collection "+collection, parent, [][]byte{doc}, c.arg(0), func(int) *origin {
 		o := &origin{document: doc, collection: collection}

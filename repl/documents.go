@@ -86,7 +86,7 @@ func (t Tools) Convert(ctx context.Context, from, to string, force bool) error {
 		return err
 	}
 	defer replacement.Discard()
-	out, count, firstType := bufio.NewWriterSize(replacement, 1<<16), 0, ""
+	out, count, first := bufio.NewWriterSize(replacement, 1<<16), 0, document.Stored{}
 	err = t.stream(ctx, "converting", from, func(doc []byte) error {
 		content, err := document.Encode(doc, format)
 		if err != nil {
@@ -94,7 +94,7 @@ func (t Tools) Convert(ctx context.Context, from, to string, force bool) error {
 		}
 		count++
 		if count == 1 {
-			firstType = rootTypeOf(doc)
+			first = rootOf(doc)
 		}
 		if _, err := out.Write(content); err != nil {
 			return &outputError{err}
@@ -105,7 +105,7 @@ func (t Tools) Convert(ctx context.Context, from, to string, force bool) error {
 		err = out.Flush()
 	}
 	if err == nil && !force {
-		err = guardConversion(ctx, to, firstType, count)
+		err = guardConversion(ctx, to, first, count)
 	}
 	if err == nil {
 		err = replacement.Commit(ctx)
@@ -116,14 +116,14 @@ func (t Tools) Convert(ctx context.Context, from, to string, force bool) error {
 	return t.Console.Printer.Print(ctx, t.Output, confirm("converted %s to %s", counted(count, "document"), to)...)
 }
 
-// rootTypeOf is empty for a document that is no entity.
-func rootTypeOf(doc []byte) string {
+// rootOf is empty for a document that is no entity.
+func rootOf(doc []byte) document.Stored {
 	root, _ := document.Summary(doc, "")
-	return root.Type
+	return root
 }
 
-// guardConversion is for count documents, of which the first has that type.
-func guardConversion(ctx context.Context, path, firstType string, count int) error {
+// guardConversion is for count documents, of which the first has that root.
+func guardConversion(ctx context.Context, path string, first document.Stored, count int) error {
 	err := store.Guard(path, func(content io.Reader) string {
 		old, err := store.Survey(ctx, path, content, document.DefaultDepth, count+1)
 		switch {
@@ -133,8 +133,10 @@ func guardConversion(ctx context.Context, path, firstType string, count int) err
 			return "it holds something other than an earlier conversion"
 		case old.Count > count:
 			return fmt.Sprintf("it holds more than the %s that would replace it", counted(count, "document"))
-		case rootTypeOf(old.First) != firstType:
-			return fmt.Sprintf("it holds documents of %s, and these are of %s", rootTypeOf(old.First), firstType)
+		case rootOf(old.First).Type != first.Type:
+			return fmt.Sprintf("it holds documents of %s, and these are of %s", rootOf(old.First).Type, first.Type)
+		case rootOf(old.First).ID != first.ID:
+			return fmt.Sprintf("it starts with the Id %d, and these documents with %d", rootOf(old.First).ID, first.ID)
 		}
 		return ""
 	})

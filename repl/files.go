@@ -40,8 +40,9 @@ type files struct {
 
 // A fileUse is what a session has done with a file of documents.
 type fileUse struct {
-	restored bool
-	saved    [sha256.Size]byte // the digest of the document that it last wrote there
+	// isInput is set if it was restored before the session had written it.
+	isInput bool
+	saved   [sha256.Size]byte // the digest of the document that it last wrote there
 }
 
 func (f *files) use(path string) *fileUse {

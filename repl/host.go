@@ -69,7 +69,12 @@ func NewGuest(w *engine.World, broadcast *view.Printer) *Guest {
 	s.host = &host{logger: cmp.Or(options.Logger, slog.Default()), holders: map[int]bool{}}
 	s.run = &run{session: s, world: w, settings: Settings{profile: options.Profile, policy: &options.Policy, process: options.Process, limits: options.Limits, script: guestLimits}}
 	s.run.script = script.New(w, s.run)
-	s.run.script.SwitchesOff = true
+	s.run.script.SwitchedOff = func(message string) {
+		s.host.logger.Warn(message)
+		if !s.host.detached() {
+			s.run.Print(message)
+		}
+	}
 	return &Guest{s, everyone}
 }
 

@@ -59,9 +59,6 @@ func (s *snapshot) review(target string, replaced []byte) (warnings []view.Line,
 	if stored == nil {
 		stored = s.origin.document
 	}
-	if stored == nil {
-		return nil, nil
-	}
 	review, err := s.reviewer.Review(stored, s.BSON)
 	switch {
 	case s.force:
@@ -144,7 +141,7 @@ func (s *snapshot) guardFile(ctx context.Context, path string) (warnings []view.
 		if root.HasID && root.ID == s.root.ID && root.Type == s.root.Type {
 			replaced = old.First
 		}
-		return s.objection(path, old)
+		return s.objection(path, old, root)
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -155,27 +152,37 @@ func (s *snapshot) guardFile(ctx context.Context, path string) (warnings []view.
 	if replaced == nil && s.isOwnFile(path) && store.HoldsData(path) { // its root has no Id
 		replaced = s.origin.document
 	}
+	if replaced == nil && s.origin.document == nil { // a model's own file, which nothing was read from
+		return nil, nil
+	}
 	return s.review(path, replaced)
 }
 
-// objection says why the old content of a file is not an earlier output of save, nor what the entity was read from.
-func (s *snapshot) objection(path string, old store.Contents) string {
+// objection says why the old content of a file, which has that root, is not an
+// earlier output of save, nor what the entity was read from.
+func (s *snapshot) objection(path string, old store.Contents, root document.Stored) string {
 	use := s.session.files.use(path)
+	isOwnOutput := use.saved == sha256.Sum256(old.First)
+	isSameTree := root.ID == s.root.ID && root.Type == s.root.Type
 	switch {
 	case old.Count == 0:
 		return "it holds something other than documents"
 	case old.Count > 1:
 		return "it holds several documents, and would be replaced by one"
-	case use.saved == sha256.Sum256(old.First), s.isOwnFile(path) && bytes.Equal(old.First, s.origin.document):
+	case s.isOwnFile(path) && bytes.Equal(old.First, s.origin.document):
 		return ""
-	case s.isOwnFile(path):
+	case s.isOwnFile(path) && (isSameTree || use.isInput || !isOwnOutput):
 		return "it has changed since " + s.label + " was read from it"
-	case use.restored:
+	case use.isInput:
 		return "it is an input of this run, and " + s.label + " was not read from it"
+	case isOwnOutput:
+		return ""
 	case use.saved != [sha256.Size]byte{}:
 		return "it has changed since this run wrote it"
 	case !old.AsWritten || !document.IsAsSaved(old.First):
 		return "it holds something other than an earlier save"
+	case root.Type != s.root.Type:
+		return fmt.Sprintf("it holds %s %d, which is of another type", view.OneLine(root.Type), root.ID)
 	}
 	return ""
 }

@@ -12,7 +12,8 @@ import (
 
 // A password has one place: the argument of a command whose row is marked secret.
 // Such a command is never journaled, and none of its errors quotes its argument.
-// So only the history has anything to hide, and no other line is ever reworded.
+// So only the history has anything to hide: that argument, and the rest of a line
+// that was refused because it has credentials elsewhere. A line that has run is never reworded.
 
 // forHistory is a typed line as it may be kept.
 func forHistory(line string) string {
@@ -28,7 +29,7 @@ func forHistory(line string) string {
 		return strings.TrimSuffix(line, inner) + forHistory(inner)
 	case !c.raw:
 		for before, word := range wordsOf(line) {
-			if store.IsURI(word) {
+			if store.OpensCredentials(word) {
 				return hideAfter(before, line[len(before):])
 			}
 		}
@@ -54,7 +55,7 @@ func hideInUnknown(line string) string {
 	head, count, mayConnect := "", 0, false
 	for before, word := range wordsOf(line) {
 		narrow := strings.ToLower(width.Narrow.String(word))
-		mayConnect = mayConnect || suggestsCredentials(narrow)
+		mayConnect = mayConnect || suggestsCredentials(narrow) || count == 0 && (narrow == "db" || narrow == "connect")
 		isPlain := !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
 		if count < plainWords && isPlain && strings.TrimSpace(before) == head {
 			head = before + word
@@ -70,7 +71,7 @@ func hideInUnknown(line string) string {
 func suggestsCredentials(word string) bool {
 	_, afterColon, _ := strings.Cut(word, ":")
 	isURI := strings.HasPrefix(afterColon, "/") || strings.Index(afterColon, "@") > 0
-	return isURI || word == "db" || strings.Contains(word, "connect") || word == "-p" || strings.HasPrefix(word, "--pass")
+	return isURI || store.OpensCredentials(word)
 }
 
 // wordsOf yields what lies between spaces, each with all that comes before it.

@@ -3,6 +3,7 @@ package repl
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -29,7 +30,7 @@ func storeCommands() []*command {
 		examples: []string{"save hero hero.bson"},
 	}, {
 		name: "restore", params: "FILE [PARENT]", access: changes, run: restore,
-		flags:   []flag{asFlag, {"type", "ROOT_TYPE", "the type of a root that has no _t"}},
+		flags:   []flag{asFlag, {"type", "ROOT_TYPE", "the type of a root that has no _t"}, {"collection", "NAME", "the collection that db save puts it in"}},
 		summary: "Attach every tree in a file",
 		details: "No awake runs; deserialize does, and then start. Unknown types and fields are kept. After any fault in " +
 			"the file, the world is as it was.",
@@ -65,7 +66,7 @@ func (c *call) flagText(names ...string) (text string) {
 func restore(c *call) (result, error) {
 	path, parentPath := c.path(0), cmp.Or(c.arg(1), "root")
 	c.record.exported = func(x *exporter) string {
-		return "restore " + x.path(path) + " " + parentPath + c.flagText("as", "type")
+		return "restore " + x.path(path) + " " + parentPath + c.flagText("as", "type", "collection")
 	}
 	parent, err := c.entity(parentPath)
 	if err != nil {
@@ -92,10 +93,11 @@ func restore(c *call) (result, error) {
 		return nil, fmt.Errorf("--as names one entity, and %s holds %d documents", path, len(docs))
 	}
 	if !c.silent {
-		c.session.files.use(path).restored = true
+		use := c.session.files.use(path)
+		use.isInput = use.isInput || use.saved == [sha256.Size]byte{}
 	}
 	file := absolute(path)
-	return c.attach(path, parent, docs, c.flags["type"], func(i int) *origin { return &origin{document: docs[i], file: file} })
+	return c.attach(path, parent, docs, c.flags["type"], func(i int) *origin { return &origin{document: docs[i], file: file, collection: c.flags["collection"]} })
 }
 
 // attach restores documents that came from a file or a database.

@@ -55,7 +55,11 @@ func (c *call) value(text string, shape *engine.Shape, declaring bool) (script.L
 	if shape != nil && shape.Kind == engine.KindString && isBareText(text) {
 		return bareText(text, listsFields(text) || opensFullWidth(text))
 	}
-	if literal, isLiteral, err := c.script.ParseLiteral(text, declaring, c.line.At); isLiteral {
+	literal, isLiteral, err := c.script.ParseLiteral(text, declaring, c.line.At)
+	switch {
+	case err != nil && shape != nil && shape.Kind == engine.KindString && strings.IndexAny(text, "[{(") == 0:
+		return literal, fmt.Errorf("text that starts with a bracket needs quotes, as in %q", text)
+	case isLiteral:
 		return literal, err
 	}
 	if c.looksLikeEntity(text) {

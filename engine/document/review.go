@@ -68,12 +68,12 @@ type Reviewer struct {
 	World *engine.World
 	// Left holds the entities that are missing from the save although nobody removed them.
 	Left EntitySet
-	// Foreign says that the stored version may be a game's, so that a number may
-	// be a C# float unless something shows that it is not.
+	// Foreign says that the tree was restored, so that its stored values may be a
+	// game's and show the types of their fields. Otherwise only declarations do.
 	Foreign bool
 }
 
-// Review compares two BSON documents of one tree.
+// Review compares two BSON documents of one tree. Stored is nil if there is none yet.
 func (r Reviewer) Review(stored, saved []byte) (Review, error) {
 	var review Review
 	if r.World == nil {
@@ -84,8 +84,10 @@ func (r Reviewer) Review(stored, saved []byte) (Review, error) {
 	}
 	before := Forest{depth: r.World.Options().Limits.Depth}
 	after := before
-	if err := before.Add(stored); err != nil {
-		return review, err
+	if stored != nil {
+		if err := before.Add(stored); err != nil {
+			return review, err
+		}
 	}
 	if err := after.Add(saved); err != nil {
 		return review, err
@@ -140,16 +142,21 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	}
 	t := r.World.Type(e.typeName)
 	for _, f := range fields {
-		field := fieldReview{review: review, entity: e, foreign: r.Foreign}
-		if old, wasStored := stored[f.Name]; !wasStored {
-			field.check(f.Name, nil, f.Value, nil, declaredShape(t, f.Name))
-		} else if !old.Identical(f.Value) {
+		field := fieldReview{review: review, entity: e}
+		if old, wasStored := stored[f.Name]; wasStored && old.Identical(f.Value) {
+			delete(stored, f.Name)
+			continue
+		}
+		if old, wasStored := stored[f.Name]; wasStored && r.Foreign {
 			field.check(f.Name, &old, f.Value, engine.StoredShape(old), declaredShape(t, f.Name))
+		} else {
+			field.check(f.Name, nil, f.Value, nil, declaredShape(t, f.Name))
 		}
 		delete(stored, f.Name)
 	}
+	// A restored entity keeps all its fields, so one that lacks some has been put in its place on purpose.
 	for _, f := range storedFields {
-		if _, missing := stored[f.Name]; missing {
+		if _, missing := stored[f.Name]; missing && !r.Foreign {
 			review.Lost.add("%s of %v", f.Name, e)
 		}
 	}
@@ -165,9 +172,8 @@ func declaredShape(t *engine.Type, field string) *engine.Shape {
 
 // A fieldReview checks the changed parts of one field.
 type fieldReview struct {
-	review  *Review
-	entity  *entry
-	foreign bool
+	review *Review
+	entity *entry
 }
 
 // check takes the old value at a path, if there is one, and the types that
@@ -183,7 +189,10 @@ func (f fieldReview) check(path string, old *engine.Value, now engine.Value, sto
 			old, stored = &asDict, engine.StoredShape(asDict)
 		}
 	}
-	if reason := f.rejection(now, stored, declared); reason != "" {
+	if old != nil && old.Kind() == engine.KindFloat && engine.StoredShape(*old).Precision == engine.Single {
+		stored = engine.StoredShape(*old) // whatever its siblings are
+	}
+	if reason := rejection(now, old != nil, stored, declared); reason != "" {
 		f.review.Unreadable.add("%s of %v is %s, and %s", path, f.entity, now.Brief(40), reason)
 		return
 	}
@@ -193,14 +202,16 @@ func (f fieldReview) check(path string, old *engine.Value, now engine.Value, sto
 	f.checkParts(path, old, now, stored, declared)
 }
 
-func (f fieldReview) rejection(now engine.Value, stored, declared *engine.Shape) string {
+func rejection(now engine.Value, wasStored bool, stored, declared *engine.Shape) string {
 	switch {
+	case !reads(stored, now) && !wasStored:
+		return fmt.Sprintf("each one stored beside it is %v", stored) + floatAdvice(stored, now)
 	case !reads(stored, now):
 		return fmt.Sprintf("it was stored as %v", stored) + floatAdvice(stored, now)
 	case !reads(declared, now):
 		return fmt.Sprintf("it is declared as %v", declared) + floatAdvice(declared, now)
 	}
-	mayBeFloat := f.foreign && stored != nil && stored.Kind == engine.KindFloat && stored.Precision == engine.EitherPrecision
+	mayBeFloat := stored != nil && stored.Kind == engine.KindFloat && stored.Precision == engine.EitherPrecision
 	if mayBeFloat && declared == nil && !engine.FitsFloat32(now.Float()) {
 		return fmt.Sprintf("what was stored may be a float, which cannot hold that (set it to %vf, or if it is a double, declare it as 0.0)", now)
 	}

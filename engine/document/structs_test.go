@@ -75,3 +75,23 @@ func TestItemsWithAnIdentityCanChange(t *testing.T) {
 	saved = must(edited(`{X: 1, M: [[9, {A: 1, Y: 1}], [2, {A: 2, Z: 2}]], F: 0.1}`, func(v *withMap) { v.M[2] = struct{ A int }{5} }))
 	sameDocument(t, saved.BSON, withField(`{X: 1, M: [[9, {A: 1, Y: 1}], [2, {A: 5, Z: 2}]], F: 0.1}`))
 }
+
+func TestUnknownKeysFollowAValueToAnotherKey(t *testing.T) {
+	type items = map[string]struct{ A int }
+	const sword, potion = `{_t: "Sword", A: 1, Enchant: 99}`, `{_t: "Potion", A: 2}`
+	const stored = "{a: " + sword + ", b: " + potion + "}"
+	for want, edit := range map[string]func(items){
+		"{a: " + potion + ", b: " + sword + "}": func(m items) { m["a"], m["b"] = m["b"], m["a"] },
+		"{a: " + potion + "}":                   func(m items) { m["a"] = m["b"]; delete(m, "b") },
+		"{b: " + potion + ", c: " + sword + "}": func(m items) { m["c"] = m["a"]; delete(m, "a") },
+	} {
+		sameDocument(t, must(edited(stored, func(m *items) { edit(*m) })).BSON, withField(want))
+	}
+	_, err := edited(stored, func(m *items) { *m = items{"b": {7}} })
+	wantError(t, err, "cannot be told")
+
+	type withID struct {
+		ID int `et:"_id"`
+	}
+	sameDocument(t, must(edited(`{_t: "Sword", _id: 1}`, func(p **withID) { *p = &withID{2} })).BSON, withField(`{_id: 2}`))
+}

@@ -56,8 +56,17 @@ func (r *Runtime) boundedBuiltins() starlark.StringDict {
 	for _, name := range []string{"str", "repr", "print", "fail"} {
 		guard(name, r.checkTexts)
 	}
+	guard("int", checkDigits)
 	bounded["getattr"] = starlark.NewBuiltin("getattr", r.getattrBuiltin)
 	return bounded
+}
+
+func checkDigits(args starlark.Tuple) error {
+	const bitsPerDigit = 4
+	if len(args) > 0 && bytesOf(args[0]) > longestInteger/bitsPerDigit {
+		return fmt.Errorf("int: the text is longer than %d digits", longestInteger/bitsPerDigit)
+	}
+	return nil
 }
 
 func shortest(args starlark.Tuple) starlark.Value {
@@ -80,7 +89,11 @@ func (r *Runtime) boundedMethods() map[string]*starlark.Builtin {
 	methods := map[string]*starlark.Builtin{}
 	guard := func(name string, check func(receiver starlark.Value, args starlark.Tuple) error) {
 		methods[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-			if err := check(b.Receiver(), args); err != nil {
+			all := slices.Clip(args)
+			for _, named := range kwargs {
+				all = append(all, named[1])
+			}
+			if err := check(b.Receiver(), all); err != nil {
 				return nil, err
 			}
 			return r.callNative(b.Receiver(), name, args, kwargs)
@@ -147,12 +160,7 @@ func (r *Runtime) checkSpread(v starlark.Value) (starlark.Value, error) {
 }
 
 func (r *Runtime) checkTerm(right starlark.Value) (starlark.Value, error) {
-	switch right.(type) {
-	case starlark.Int, starlark.Float:
-		return right, nil
-	}
-	r.exec.term.Value = right
-	return &r.exec.term, nil
+	return r.exec.term.unlessNumber(right), nil
 }
 
 // concatenate is an operator whose result is as large as both operands.
@@ -227,6 +235,9 @@ func (r *Runtime) checkReplace(text starlark.Value, args starlark.Tuple) error {
 }
 
 func (r *Runtime) checkText(v starlark.Value) (starlark.Value, error) {
+	if !mayHoldMutable(v) {
+		return v, nil
+	}
 	return v, r.checkTexts(starlark.Tuple{v})
 }
 

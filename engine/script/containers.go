@@ -44,7 +44,7 @@ func (l watchedList) SetIndex(i int, v starlark.Value) error {
 	}
 	c.tookItem(l.List, i)
 	c.record(engine.EditPut, starlark.MakeInt(i), l.Index(i))
-	c.longs = longsUnder(pathStep{length: l.Len()}, c.longs)
+	c.longs = longsAt(i, l.Len(), c.longs)
 	c.end()
 	return nil
 }
@@ -70,12 +70,7 @@ func (d watchedDict) SetKey(key, v starlark.Value) error {
 }
 
 func (r *Runtime) watchInPlace(right starlark.Value) (starlark.Value, error) {
-	switch right.(type) {
-	case starlark.Int, starlark.Float:
-		return right, nil
-	}
-	r.exec.inPlace.Value = right
-	return &r.exec.inPlace, nil
+	return r.exec.inPlace.unlessNumber(right), nil
 }
 
 // applyInPlace is += and |=, which are extend on a list and update on a dict.

@@ -2,6 +2,7 @@ package script
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -56,10 +57,16 @@ func snapshot(v starlark.Value, budget int) engine.Value {
 	return engine.Opaque("a " + v.Type())
 }
 
-// copyOf is a full snapshot. It makes that of a module's constant only once.
+// copyOf is the snapshot of a write. It makes that of a module's constant only once.
 func (r *Runtime) copyOf(v starlark.Value) engine.Value {
+	if !mayHoldMutable(v) {
+		return snapshot(v, 0)
+	}
 	if !r.isConstant(v) {
-		return snapshot(v, fullBudget)
+		c := copier{budget: fullBudget, deepest: document.MaxValueNesting, cutsRepeats: true}
+		copied := c.copy(v)
+		r.charge(c.copied)
+		return copied
 	}
 	if r.owners.constants[v] == nil {
 		r.owners.constants[v] = new(snapshot(v, fullBudget))
@@ -78,6 +85,26 @@ func (r *Runtime) isConstant(v starlark.Value) bool {
 type copier struct {
 	budget, deepest int
 	open            []starlark.Value // the mutable containers being copied
+	copied          int
+	// cutsRepeats ends the copy soon if it is large only because it meets the same containers again and again.
+	cutsRepeats bool
+	seen        map[uintptr]bool
+}
+
+// noteRepeat looks only at a copy that has become large.
+func (c *copier) noteRepeat(container starlark.Value) {
+	const large = 1 << 16
+	if !c.cutsRepeats || c.copied < large || starlark.Len(container) == 0 {
+		return
+	}
+	if c.seen == nil {
+		c.seen = map[uintptr]bool{}
+	}
+	address := reflect.ValueOf(container).Pointer()
+	if c.seen[address] {
+		c.budget, c.cutsRepeats = min(c.budget, large), false
+	}
+	c.seen[address] = true
 }
 
 var (
@@ -87,6 +114,7 @@ var (
 
 func (c *copier) copy(v starlark.Value) engine.Value {
 	c.budget--
+	c.copied++
 	identity := v
 	switch v.(type) {
 	case *starlark.List, *starlark.Dict, *starlark.Set:
@@ -101,6 +129,7 @@ func (c *copier) copy(v starlark.Value) engine.Value {
 	if len(c.open) == c.deepest {
 		return tooDeep
 	}
+	c.noteRepeat(v)
 	c.open = append(c.open, identity)
 	var copied engine.Value
 	switch v := v.(type) {

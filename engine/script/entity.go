@@ -232,9 +232,6 @@ func (e *entity) set(name string, assigned Literal) (err error) {
 
 func (e *entity) notifyAssigned(name string, v starlark.Value) {
 	r := e.class.runtime
-	if mayHoldMutable(v) && !r.isConstant(v) {
-		r.charge(starlark.Len(v))
-	}
 	if r.world.Observed() {
 		write := &r.exec.write
 		write.Entity, write.Field, write.Value, write.Shared = e.ref, name, r.copyOf(v), r.isConstant(v)

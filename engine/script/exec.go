@@ -263,9 +263,9 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 	if r.world.Halted() == nil {
 		r.world.Fail(r.explain(err, base))
 	}
-	if base == 0 && r.SwitchesOff && errors.As(x.stopped, new(*engine.LimitError)) {
+	if base == 0 && r.SwitchedOff != nil && errors.As(x.stopped, new(*engine.LimitError)) {
 		r.switchedOff[fn] = true
-		r.host.Print(fmt.Sprintf("%s is switched off until it is defined again: it took %v", fn.Name(), x.stopped))
+		r.SwitchedOff(fmt.Sprintf("%s is switched off until it is defined again: it reached %v", fn.Name(), x.stopped))
 	}
 }
 

@@ -85,6 +85,9 @@ func (f fitting) fit(v starlark.Value, s *engine.Shape, path string) (_ starlark
 
 func misfit(path string, s *engine.Shape, v starlark.Value, advice string) error {
 	what := "the " + v.Type() + " " + brief(v)
+	if s.Kind == engine.KindRaw {
+		return fmt.Errorf("%s has a BSON type that no command can write, such as Decimal128; eval can give it another such field's value", path)
+	}
 	if v == starlark.None {
 		what = "None"
 	}

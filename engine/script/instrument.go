@@ -108,7 +108,7 @@ func instrumentOperator(n *syntax.BinaryExpr) {
 		n.Y = through(termHook, n.Y, n.OpPos)
 	case n.Op == syntax.STAR && !isLiteral(n.X, syntax.FLOAT) && !isLiteral(n.Y, syntax.FLOAT):
 		n.Y = through(factorHook, n.Y, n.OpPos)
-	case n.Op == syntax.PERCENT && isLiteral(n.X, syntax.STRING):
+	case n.Op == syntax.PERCENT && !rightIsLiteral:
 		n.Y = through(textHook, n.Y, n.OpPos)
 	}
 }
@@ -162,4 +162,14 @@ func (o *operand) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) 
 	right := o.Value
 	o.Value = starlark.None // which lets go of it
 	return o.apply(op, left, right)
+}
+
+// unlessNumber makes o stand for right, unless that is a number, with which nothing can grow.
+func (o *operand) unlessNumber(right starlark.Value) starlark.Value {
+	switch right.(type) {
+	case starlark.Int, starlark.Float:
+		return right
+	}
+	o.Value = right
+	return o
 }

@@ -15,6 +15,8 @@ import (
 type longMark struct {
 	keyword string // of the argument that has them, in add_child or add_component
 	shape   *engine.Shape
+	// depth is that of the function which writes the value. Others may write before it does.
+	depth int
 }
 
 // longsIn says where long(...) stands in an expression, or returns nil.
@@ -91,7 +93,7 @@ func (r *Runtime) markLongs(x syntax.Expr, keyword string, at syntax.Position) s
 		return x
 	}
 	number := &syntax.Literal{Token: syntax.INT, TokenPos: at, Value: int64(len(r.longMarks))}
-	r.longMarks = append(r.longMarks, longMark{keyword, longs})
+	r.longMarks = append(r.longMarks, longMark{keyword: keyword, shape: longs})
 	return through(longsHook, &syntax.TupleExpr{List: []syntax.Expr{number, x}}, at)
 }
 
@@ -116,14 +118,38 @@ func (r *Runtime) markLongArguments(call *syntax.CallExpr) {
 // noteLongs takes the number of a mark and a value, which it passes on.
 func (r *Runtime) noteLongs(marked starlark.Value) (starlark.Value, error) {
 	number, err := starlark.AsInt32(marked.(starlark.Tuple)[0])
-	r.exec.longs = append(r.exec.longs, r.longMarks[number])
+	mark := r.longMarks[number]
+	mark.depth = r.exec.functionDepth()
+	r.exec.longs = append(r.exec.longs, mark)
 	return marked.(starlark.Tuple)[1], err
+}
+
+// functionDepth counts the running calls, up to the innermost Starlark function.
+func (x *exec) functionDepth() int {
+	depth := x.thread.CallStackDepth()
+	if depth > 0 {
+		if _, inBuiltin := x.thread.DebugFrame(0).Callable().(*starlark.Builtin); inBuiltin {
+			depth--
+		}
+	}
+	return depth
+}
+
+// longsAt is [longsUnder] for one item of a list that may be a tuple, such as [1000, long(5)].
+func longsAt(index, length int, longs *engine.Shape) *engine.Shape {
+	const longestTuple = 4
+	if longs == nil || length > longestTuple {
+		return longsUnder(pathStep{length: length}, longs)
+	}
+	list := &engine.Shape{Kind: engine.KindList, Positions: make([]*engine.Shape, length)}
+	list.Positions[index] = longs
+	return list
 }
 
 // takeLongs returns the longs of the value that is being written, if it has any.
 func (x *exec) takeLongs(keyword string) *engine.Shape {
 	for i, mark := range slices.Backward(x.longs) {
-		if mark.keyword == keyword {
+		if mark.keyword == keyword && mark.depth == x.functionDepth() {
 			x.longs = slices.Delete(x.longs, i, i+1)
 			return mark.shape
 		}

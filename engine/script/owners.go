@@ -170,10 +170,14 @@ func (o *ownerIndex) holds(at *place, container starlark.Value) bool {
 		if entry := o.entries[parent]; entry == nil || !entry.shifted {
 			return false
 		}
-		for i := range parent.Len() {
-			if at.leadsTo(parent.Index(i), container) {
-				at.index = i
-				return true
+		// It has seldom moved far, so look on both sides of where it was.
+		from := min(at.index, parent.Len())
+		for distance := range max(from, parent.Len()-from) + 1 {
+			for _, i := range [...]int{from - distance, from + distance} {
+				if 0 <= i && i < parent.Len() && at.leadsTo(parent.Index(i), container) {
+					at.index = i
+					return true
+				}
 			}
 		}
 		return false

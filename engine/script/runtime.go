@@ -29,9 +29,10 @@ type Host interface {
 
 // A Runtime runs the Starlark of one world.
 type Runtime struct {
-	// SwitchesOff, for a program that must go on, keeps a system, handler or
-	// callback that has passed one of the [Limits] from being called again.
-	SwitchesOff bool
+	// SwitchedOff is for a program that must go on. If it is set, a system, handler
+	// or callback that has passed one of the [Limits] is not called again, and
+	// SwitchedOff gets a sentence that says so.
+	SwitchedOff func(message string)
 
 	world   *engine.World
 	host    Host

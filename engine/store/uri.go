@@ -96,13 +96,22 @@ func HideSecrets(text string) string {
 	return shown
 }
 
-// IsURI reports whether a word starts as a connection string does, well-formed or not.
-func IsURI(word string) bool {
-	const longestScheme = 24 * utf8.UTFMax
-	start := strings.ToLower(width.Narrow.String(word[:min(len(word), longestScheme)]))
+// OpensCredentials reports whether a word starts what is meant for MongoDB's
+// eyes only: a connection string, well-formed or not, alone or after a flag or
+// its variable; or the password flag of MongoDB's own tools.
+func OpensCredentials(word string) bool {
+	const longestStart = 40 * utf8.UTFMax
+	start := strings.ToLower(width.Narrow.String(word[:min(len(word), longestStart)]))
+	name, rest, _ := strings.Cut(start, "=")
+	if name == "-p" || name == "--password" {
+		return true
+	}
+	if strings.HasPrefix(name, "-") || strings.HasSuffix(name, "etctl_mongo_uri") {
+		start = rest
+	}
 	scheme, _, found := strings.Cut(strings.TrimLeft(start, `"'“‘`), ":/")
 	return found && strings.HasPrefix(scheme, "mongo") && !strings.ContainsAny(scheme, " =")
 }
 
 // ErrMisplacedURI is for a connection string where none belongs, which no message may quote.
-var ErrMisplacedURI = errors.New("a MongoDB URI goes only after db connect, or in ETCTL_MONGO_URI")
+var ErrMisplacedURI = errors.New("a MongoDB URI, which also holds the user and password, goes only after db connect, or in the environment variable ETCTL_MONGO_URI")
