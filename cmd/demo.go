@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl"
 	"github.com/etctl/etctl/repl/view"
 	"github.com/etctl/etctl/scripts"
@@ -35,7 +36,7 @@ func newDemo() *cobra.Command {
 				name = strings.TrimSuffix(strings.ToLower(args[0]), ".et")
 			}
 			if _, err := scripts.Files.ReadFile(name + ".et"); err != nil {
-				return &repl.InputError{Err: &engine.UnknownError{What: "demo", Name: name, Known: demoNames()}}
+				return &repl.InputError{Err: &spelling.UnknownError{What: "demo", Name: name, Known: demoNames()}}
 			}
 			return flags.withSession(nil, func(s *repl.Session, console *repl.Console) error {
 				s.UseEmbedded(scripts.Files)
@@ -43,7 +44,7 @@ func newDemo() *cobra.Command {
 					return err
 				}
 				list := view.Map([]string{"demo", "shows"}, scripts.Demos(), func(d scripts.Demo) view.Row {
-					return view.Row{engine.String(d.Name), engine.String(d.Title)}
+					return view.Row{value.String(d.Name), value.String(d.Title)}
 				})
 				list.Apart = true
 				return console.Printer.Print(ctx, view.Options{Format: console.Format}, list,

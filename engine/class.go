@@ -3,6 +3,8 @@ package engine
 import (
 	"errors"
 	"slices"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Class is a [Type] whose entities each hold a T.
@@ -75,7 +77,7 @@ func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
 		c.marks |= mark
 	}
 	c.fieldIndex = make(map[string]int, len(c.fields))
-	c.shapes = make([]*Shape, len(c.fields))
+	c.shapes = make([]*value.Shape, len(c.fields))
 	for i, f := range c.fields {
 		c.fieldIndex[f.Name] = i
 		c.shapes[i] = declaredShape(&f)
@@ -184,11 +186,13 @@ func (c *Class[T]) grow()          { c.pages = append(c.pages, c.spare.take(len(
 func (c *Class[T]) fill(e Entity)  { c.schema.Init(c.at(e)) }
 func (c *Class[T]) clear(e Entity) { *c.at(e) = *new(T) }
 
-func (c *Class[T]) get(e Entity, field int) Value { return c.schema.Get(c.at(e), field) }
+func (c *Class[T]) get(e Entity, field int) value.Value { return c.schema.Get(c.at(e), field) }
 
-func (c *Class[T]) set(e Entity, field int, v Value) error { return c.schema.Set(c.at(e), field, v) }
+func (c *Class[T]) set(e Entity, field int, v value.Value) error {
+	return c.schema.Set(c.at(e), field, v)
+}
 
-func (c *Class[T]) try(field int, v Value) (Value, error) {
+func (c *Class[T]) try(field int, v value.Value) (value.Value, error) {
 	scratch := new(T)
 	c.schema.Init(scratch)
 	err := c.schema.Set(scratch, field, v)

@@ -5,14 +5,17 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
-// A codec converts between one Go type and [Value].
+// A codec converts between one Go type and [value.Value].
 type codec struct {
-	get func(from reflect.Value, path *valuePath) Value
+	get func(from reflect.Value, path *valuePath) value.Value
 	// build fills a zero value of the type, and may fail half way. A leaf's
 	// build writes all or nothing.
-	build func(to reflect.Value, v Value) error
+	build func(to reflect.Value, v value.Value) error
 	leaf  bool
 	keys  []string // of a struct
 	// hasRest is set for a struct that takes any other key too.
@@ -27,7 +30,7 @@ type openPointer struct {
 	codec   *codec
 }
 
-func (c *codec) value(from reflect.Value) Value {
+func (c *codec) value(from reflect.Value) value.Value {
 	if c.leaf {
 		return c.get(from, nil)
 	}
@@ -35,9 +38,9 @@ func (c *codec) value(from reflect.Value) Value {
 }
 
 // set changes nothing if it fails. Null is the zero value of every type.
-func (c *codec) set(to reflect.Value, v Value) error {
+func (c *codec) set(to reflect.Value, v value.Value) error {
 	switch {
-	case v.kind == KindNull:
+	case v.Kind() == value.KindNull:
 		to.SetZero()
 		return nil
 	case c.leaf:
@@ -52,17 +55,17 @@ func (c *codec) set(to reflect.Value, v Value) error {
 }
 
 // checkKeys refuses the keys that a struct would silently ignore.
-func (c *codec) checkKeys(v Value, of string) error {
+func (c *codec) checkKeys(v value.Value, of string) error {
 	for _, p := range v.Pairs() {
 		if !c.hasRest && !slices.Contains(c.keys, p.Key.Text()) {
-			return &UnknownError{What: "field", Name: p.Key.Text(), Of: of, Known: c.keys}
+			return &spelling.UnknownError{What: "field", Name: p.Key.Text(), Of: of, Known: c.keys}
 		}
 	}
 	return nil
 }
 
-func mismatch(v Value, t reflect.Type) error {
-	return fmt.Errorf("the %v %s does not fit a Go %v", v.kind, v.Brief(40), t)
+func mismatch(v value.Value, t reflect.Type) error {
+	return fmt.Errorf("the %v %s does not fit a Go %v", v.Kind(), v.Brief(40), t)
 }
 
 // codecs compiles the codecs of a type and of all that it holds.
@@ -98,10 +101,10 @@ func (cs *codecs) of(t reflect.Type) *codec {
 
 func guardCycles(c *codec) {
 	get := c.get
-	c.get = func(from reflect.Value, path *valuePath) Value {
+	c.get = func(from reflect.Value, path *valuePath) value.Value {
 		at := openPointer{from.Pointer(), c}
 		if path.open[at] || len(path.open) > maxRecursion {
-			return Opaque("a value that contains itself")
+			return value.Opaque("a value that contains itself")
 		}
 		if path.open == nil {
 			path.open = map[openPointer]bool{}
@@ -113,28 +116,28 @@ func guardCycles(c *codec) {
 }
 
 func compilePointer(c *codec, t reflect.Type, elem *codec) {
-	c.get = func(from reflect.Value, path *valuePath) Value {
+	c.get = func(from reflect.Value, path *valuePath) value.Value {
 		if from.IsNil() {
-			return Value{}
+			return value.Value{}
 		}
 		return elem.get(from.Elem(), path)
 	}
-	c.build = func(to reflect.Value, v Value) error {
+	c.build = func(to reflect.Value, v value.Value) error {
 		to.Set(reflect.New(t.Elem()))
 		return elem.set(to.Elem(), v)
 	}
 }
 
 func compileList(c *codec, t reflect.Type, elem *codec) {
-	c.get = func(from reflect.Value, path *valuePath) Value {
-		items := make([]Value, from.Len())
+	c.get = func(from reflect.Value, path *valuePath) value.Value {
+		items := make([]value.Value, from.Len())
 		for i := range items {
 			items[i] = elem.get(from.Index(i), path)
 		}
-		return fromGo(List(items))
+		return value.FromGo(value.List(items))
 	}
-	c.build = func(to reflect.Value, v Value) error {
-		if v.kind != KindList || t.Kind() == reflect.Array && len(v.Items()) != t.Len() {
+	c.build = func(to reflect.Value, v value.Value) error {
+		if v.Kind() != value.KindList || t.Kind() == reflect.Array && len(v.Items()) != t.Len() {
 			return mismatch(v, t)
 		}
 		if t.Kind() == reflect.Slice {
@@ -150,21 +153,21 @@ func compileList(c *codec, t reflect.Type, elem *codec) {
 }
 
 func compileMap(c *codec, t reflect.Type, key, elem *codec) {
-	c.get = func(from reflect.Value, path *valuePath) Value {
-		pairs := make([]Pair, 0, from.Len())
+	c.get = func(from reflect.Value, path *valuePath) value.Value {
+		pairs := make([]value.Pair, 0, from.Len())
 		for k, v := range from.Seq2() {
-			pairs = append(pairs, Pair{key.get(k, path), elem.get(v, path)})
+			pairs = append(pairs, value.Pair{Key: key.get(k, path), Value: elem.get(v, path)})
 		}
-		slices.SortFunc(pairs, func(a, b Pair) int {
+		slices.SortFunc(pairs, func(a, b value.Pair) int {
 			if a.Key.IsInt() && b.Key.IsInt() {
 				return cmp.Compare(a.Key.Int(), b.Key.Int())
 			}
 			return cmp.Compare(a.Key.String(), b.Key.String())
 		})
-		return Value{kind: KindDict, tag: goTag, ref: pairs}
+		return value.FromGo(value.Dict(pairs))
 	}
-	c.build = func(to reflect.Value, v Value) error {
-		if v = v.AsDict(); v.kind != KindDict {
+	c.build = func(to reflect.Value, v value.Value) error {
+		if v = v.AsDict(); v.Kind() != value.KindDict {
 			return mismatch(v, t)
 		}
 		to.Set(reflect.MakeMapWithSize(t, len(v.Pairs())))

@@ -5,14 +5,16 @@ import (
 	"math"
 	"reflect"
 	"time"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // leaf makes the codec of a type with nothing inside. Put reports whether v fits.
-func leaf(get func(reflect.Value) Value, put func(reflect.Value, Value) bool) *codec {
+func leaf(get func(reflect.Value) value.Value, put func(reflect.Value, value.Value) bool) *codec {
 	return &codec{
 		leaf: true,
-		get:  func(from reflect.Value, _ *valuePath) Value { return get(from) },
-		build: func(to reflect.Value, v Value) error {
+		get:  func(from reflect.Value, _ *valuePath) value.Value { return get(from) },
+		build: func(to reflect.Value, v value.Value) error {
 			if !put(to, v) {
 				return mismatch(v, to.Type())
 			}
@@ -22,9 +24,9 @@ func leaf(get func(reflect.Value) Value, put func(reflect.Value, Value) bool) *c
 }
 
 // typedLeaf is leaf for a type that has a kind of value to itself.
-func typedLeaf[T any](kind Kind, wrap func(T) Value, unwrap func(Value) T) *codec {
-	return leaf(func(from reflect.Value) Value { return wrap(from.Interface().(T)) }, func(to reflect.Value, v Value) bool {
-		return v.kind == kind && put(to.Set, reflect.ValueOf(unwrap(v)))
+func typedLeaf[T any](kind value.Kind, wrap func(T) value.Value, unwrap func(value.Value) T) *codec {
+	return leaf(func(from reflect.Value) value.Value { return wrap(from.Interface().(T)) }, func(to reflect.Value, v value.Value) bool {
+		return v.Kind() == kind && put(to.Set, reflect.ValueOf(unwrap(v)))
 	})
 }
 
@@ -37,14 +39,14 @@ func put[T any](set func(T), v T) bool {
 func leafCodec(t reflect.Type) *codec {
 	switch t {
 	case reflect.TypeFor[Entity]():
-		return typedLeaf(KindEntity, Ref, Value.Entity)
+		return typedLeaf(value.KindEntity, Ref, EntityOf)
 	case reflect.TypeFor[time.Time]():
-		return typedLeaf(KindTime, Time, Value.Time)
+		return typedLeaf(value.KindTime, value.Time, value.Value.Time)
 	case reflect.TypeFor[[]byte]():
-		return typedLeaf(KindBytes, func(b []byte) Value { return fromGo(Bytes(b)) }, func(v Value) []byte { return []byte(v.Text()) })
-	case reflect.TypeFor[Value]():
-		return leaf(func(from reflect.Value) Value { return from.Interface().(Value) },
-			func(to reflect.Value, v Value) bool { return put(to.Set, reflect.ValueOf(v)) })
+		return typedLeaf(value.KindBytes, func(b []byte) value.Value { return value.FromGo(value.Bytes(b)) }, func(v value.Value) []byte { return []byte(v.Text()) })
+	case reflect.TypeFor[value.Value]():
+		return leaf(func(from reflect.Value) value.Value { return from.Interface().(value.Value) },
+			func(to reflect.Value, v value.Value) bool { return put(to.Set, reflect.ValueOf(v)) })
 	}
 	switch zero := reflect.Zero(t); {
 	case zero.CanInt():
@@ -52,34 +54,38 @@ func leafCodec(t reflect.Type) *codec {
 	case zero.CanUint():
 		return uintCodec(t)
 	case zero.CanFloat():
-		return leaf(func(from reflect.Value) Value { return fromGo(Float(from.Float())) }, func(to reflect.Value, v Value) bool {
-			return (v.kind == KindFloat || v.IsInt()) && !to.OverflowFloat(v.Float()) && put(to.SetFloat, v.Float())
+		return leaf(func(from reflect.Value) value.Value { return value.FromGo(value.Float(from.Float())) }, func(to reflect.Value, v value.Value) bool {
+			return (v.Kind() == value.KindFloat || v.IsInt()) && !to.OverflowFloat(v.Float()) && put(to.SetFloat, v.Float())
 		})
 	}
 	switch t.Kind() {
 	case reflect.Bool:
-		return leaf(func(from reflect.Value) Value { return fromGo(Bool(from.Bool())) },
-			func(to reflect.Value, v Value) bool { return v.kind == KindBool && put(to.SetBool, v.Bool()) })
+		return leaf(func(from reflect.Value) value.Value { return value.FromGo(value.Bool(from.Bool())) },
+			func(to reflect.Value, v value.Value) bool {
+				return v.Kind() == value.KindBool && put(to.SetBool, v.Bool())
+			})
 	case reflect.String:
-		return leaf(func(from reflect.Value) Value { return fromGo(String(from.String())) },
-			func(to reflect.Value, v Value) bool { return v.kind == KindString && put(to.SetString, v.Text()) })
+		return leaf(func(from reflect.Value) value.Value { return value.FromGo(value.String(from.String())) },
+			func(to reflect.Value, v value.Value) bool {
+				return v.Kind() == value.KindString && put(to.SetString, v.Text())
+			})
 	case reflect.Struct, reflect.Map, reflect.Pointer, reflect.Slice, reflect.Array:
 		return nil
 	default:
-		return leaf(func(from reflect.Value) Value {
+		return leaf(func(from reflect.Value) value.Value {
 			if from.IsZero() {
-				return Value{}
+				return value.Value{}
 			}
-			return Opaque("a Go " + t.String())
-		}, func(reflect.Value, Value) bool { return false })
+			return value.Opaque("a Go " + t.String())
+		}, func(reflect.Value, value.Value) bool { return false })
 	}
 }
 
-func integer(i int64, long bool) Value {
+func integer(i int64, long bool) value.Value {
 	if long {
-		return fromGo(Long(i))
+		return value.FromGo(value.Long(i))
 	}
-	return fromGo(Int(i))
+	return value.FromGo(value.Int(i))
 }
 
 // intCodec does without leaf's second call, as most fields are integers.
@@ -87,8 +93,8 @@ func intCodec(t reflect.Type) *codec {
 	long := t.Kind() == reflect.Int64
 	return &codec{
 		leaf: true,
-		get:  func(from reflect.Value, _ *valuePath) Value { return integer(from.Int(), long) },
-		build: func(to reflect.Value, v Value) error {
+		get:  func(from reflect.Value, _ *valuePath) value.Value { return integer(from.Int(), long) },
+		build: func(to reflect.Value, v value.Value) error {
 			i, whole := v.Whole()
 			if !whole || to.OverflowInt(i) {
 				return mismatch(v, t)
@@ -101,12 +107,12 @@ func intCodec(t reflect.Type) *codec {
 
 func uintCodec(t reflect.Type) *codec {
 	long := t.Kind() == reflect.Uint64
-	return leaf(func(from reflect.Value) Value {
+	return leaf(func(from reflect.Value) value.Value {
 		if from.Uint() > math.MaxInt64 {
-			return Opaque(fmt.Sprintf("%d, which is beyond int64", from.Uint()))
+			return value.Opaque(fmt.Sprintf("%d, which is beyond int64", from.Uint()))
 		}
 		return integer(int64(from.Uint()), long)
-	}, func(to reflect.Value, v Value) bool {
+	}, func(to reflect.Value, v value.Value) bool {
 		i, whole := v.Whole()
 		return whole && i >= 0 && !to.OverflowUint(uint64(i)) && put(to.SetUint, uint64(i))
 	})

@@ -3,6 +3,8 @@ package engine
 import (
 	"errors"
 	"fmt"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Draft is an entity being built from stored data, outside the tree. A tree
@@ -83,7 +85,7 @@ func (d Draft) node() *node {
 }
 
 // Load gives a declared field its stored value.
-func (d Draft) Load(field int, v Value) error {
+func (d Draft) Load(field int, v value.Value) error {
 	if d.node() == nil {
 		return errNoDraft
 	}
@@ -94,7 +96,7 @@ func (d Draft) Load(field int, v Value) error {
 }
 
 // LoadExtra keeps a stored field that the type does not declare.
-func (d Draft) LoadExtra(name string, v Value) {
+func (d Draft) LoadExtra(name string, v value.Value) {
 	if d.node() != nil {
 		k := d.e.keep()
 		k.extras = append(k.extras, Extra{Name: name, read: v})

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // An Event is a kind of event, whatever it carries. [Topic] adds typed access.
@@ -14,8 +16,8 @@ type Event struct {
 	handlers []*System
 	topic    interface {
 		bind()
-		publishValue(from Entity, v Value) error
-		valueOf(payload any) Value
+		publishValue(from Entity, v value.Value) error
+		valueOf(payload any) value.Value
 	}
 }
 
@@ -63,16 +65,16 @@ func (t *Topic[E]) Subscribe(m *Module, fn func(w *World, scene Entity, event E)
 }
 
 // SubscribeValue is [Topic.Subscribe] for code that does not know the event's Go type.
-func (ev *Event) SubscribeValue(m *Module, fn func(w *World, scene Entity, event Value)) *System {
+func (ev *Event) SubscribeValue(m *Module, fn func(w *World, scene Entity, event value.Value)) *System {
 	return ev.world.addSystem(m, &System{Phase: Handler, Event: ev, fn: fn})
 }
 
 // PublishValue is [Topic.Publish] for code that does not know the event's Go type.
-func (ev *Event) PublishValue(from Entity, event Value) error {
+func (ev *Event) PublishValue(from Entity, event value.Value) error {
 	return ev.topic.publishValue(from, event)
 }
 
-func (t *Topic[E]) publishValue(from Entity, v Value) error {
+func (t *Topic[E]) publishValue(from Entity, v value.Value) error {
 	var event E
 	if err := t.codec.checkKeys(v, t.name); err != nil {
 		return err
@@ -84,14 +86,16 @@ func (t *Topic[E]) publishValue(from Entity, v Value) error {
 }
 
 // valueOf takes a *E.
-func (t *Topic[E]) valueOf(payload any) Value { return t.codec.value(reflect.ValueOf(payload).Elem()) }
+func (t *Topic[E]) valueOf(payload any) value.Value {
+	return t.codec.value(reflect.ValueOf(payload).Elem())
+}
 
 func (t *Topic[E]) bind() {
 	t.funcs = nil
 	for _, s := range t.handlers {
 		fn, typed := s.fn.(func(*World, Entity, E))
 		if !typed {
-			untyped := s.fn.(func(*World, Entity, Value))
+			untyped := s.fn.(func(*World, Entity, value.Value))
 			fn = func(w *World, scene Entity, event E) { untyped(w, scene, t.valueOf(&event)) }
 		}
 		t.funcs = append(t.funcs, bound[func(*World, Entity, E)]{s, fn})
@@ -131,9 +135,9 @@ type Publication struct {
 }
 
 // Value is the payload, for code that does not know its Go type.
-func (p Publication) Value() Value {
+func (p Publication) Value() value.Value {
 	if p.Event == nil {
-		return Value{}
+		return value.Value{}
 	}
 	return p.Event.topic.valueOf(p.Payload)
 }

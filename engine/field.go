@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Schema shows the data of a [Class] as ordered, named fields.
@@ -12,15 +15,15 @@ type Schema[T any] interface {
 	Fields() []Field
 	// Init gives zeroed data its defaults.
 	Init(data *T)
-	Get(data *T, field int) Value
+	Get(data *T, field int) value.Value
 	// Set leaves the data unchanged if it returns an error.
-	Set(data *T, field int, v Value) error
+	Set(data *T, field int, v value.Value) error
 }
 
 // A Field is a declared field of a type.
 type Field struct {
 	Name    string
-	Default Value
+	Default value.Value
 	// Transient fields are not saved.
 	Transient bool
 	Form      Form
@@ -37,10 +40,20 @@ const (
 	FormPairs               // a dict as [[key, value], ...], ET's ArrayOfArrays
 )
 
-// A NamedValue is a field with its present value.
-type NamedValue struct {
-	Name  string
-	Value Value
+// declaredShape is the type that a field's form and default declare.
+func declaredShape(f *Field) *value.Shape {
+	s := value.DeclaredShape(f.Default)
+	switch {
+	case f.Form == FormLong:
+		return &value.Shape{Kind: value.KindInt64}
+	case f.Form == FormFloat32:
+		return &value.Shape{Kind: value.KindFloat, Precision: value.Single}
+	case f.Form == FormPairs && s == nil:
+		return &value.Shape{Kind: value.KindDict, Pairs: true, Uniform: true}
+	case f.Form == FormPairs:
+		s.Pairs, s.Uniform = true, true
+	}
+	return s
 }
 
 // CheckFields returns the error with which a type with such fields is refused.
@@ -73,7 +86,7 @@ func (t *Type) FieldIndex(name string) int {
 
 // Shape is the declared type of a field. It is nil if there is no such field,
 // or if its default allows anything.
-func (t *Type) Shape(name string) *Shape {
+func (t *Type) Shape(name string) *value.Shape {
 	if i := t.FieldIndex(name); i >= 0 {
 		return t.shapes[i]
 	}
@@ -81,7 +94,7 @@ func (t *Type) Shape(name string) *Shape {
 }
 
 // CheckValue returns the error that setting the field of an entity of this type would.
-func (t *Type) CheckValue(name string, v Value) error {
+func (t *Type) CheckValue(name string, v value.Value) error {
 	i := t.FieldIndex(name)
 	if i < 0 {
 		return t.unknownField(name, nil)
@@ -98,7 +111,7 @@ func (t *Type) fieldError(name string, err error) error {
 }
 
 func (t *Type) unknownField(name string, extras []Extra) error {
-	err := &UnknownError{What: "field", Name: name, Of: t.name}
+	err := &spelling.UnknownError{What: "field", Name: name, Of: t.name}
 	for _, f := range t.fields {
 		err.Known = append(err.Known, f.Name)
 	}
@@ -108,16 +121,16 @@ func (t *Type) unknownField(name string, extras []Extra) error {
 	return err
 }
 
-func (t *Type) values(e Entity) []NamedValue {
-	values := make([]NamedValue, len(t.fields))
+func (t *Type) values(e Entity) []value.Named {
+	values := make([]value.Named, len(t.fields))
 	for i, f := range t.fields {
-		values[i] = NamedValue{f.Name, t.data.get(e, i)}
+		values[i] = value.Named{Name: f.Name, Value: t.data.get(e, i)}
 	}
 	return values
 }
 
 // Values lists the declared fields, and then the stored ones that the type does not declare.
-func (e Entity) Values() []NamedValue {
+func (e Entity) Values() []value.Named {
 	if e.node() == nil {
 		return nil
 	}
@@ -125,16 +138,16 @@ func (e Entity) Values() []NamedValue {
 	values := t.values(e)
 	for _, x := range e.Extras() {
 		if t.FieldIndex(x.Name) < 0 {
-			values = append(values, NamedValue{x.Name, x.Value()})
+			values = append(values, value.Named{Name: x.Name, Value: x.Value()})
 		}
 	}
 	return values
 }
 
 // Get reads a field by name.
-func (e Entity) Get(name string) (Value, error) {
+func (e Entity) Get(name string) (value.Value, error) {
 	if err := e.Check(); err != nil {
-		return Value{}, err
+		return value.Value{}, err
 	}
 	t := e.page.typ
 	if i := t.FieldIndex(name); i >= 0 {
@@ -143,18 +156,18 @@ func (e Entity) Get(name string) (Value, error) {
 	if x := e.Extra(name); x != nil {
 		return x.Value(), nil
 	}
-	return Value{}, t.unknownField(name, e.Extras())
+	return value.Value{}, t.unknownField(name, e.Extras())
 }
 
 // Set writes a field by name. No change system runs.
-func (e Entity) Set(name string, v Value) error {
+func (e Entity) Set(name string, v value.Value) error {
 	if err := e.Check(); err != nil {
 		return err
 	}
 	t := e.page.typ
 	if i := t.FieldIndex(name); i >= 0 {
-		if t.fields[i].Form == FormFloat32 && v.kind == KindFloat && math.Abs(v.Float()) <= math.MaxFloat32 {
-			v = Float32(float32(v.Float()))
+		if t.fields[i].Form == FormFloat32 && v.Kind() == value.KindFloat && math.Abs(v.Float()) <= math.MaxFloat32 {
+			v = value.Float32(float32(v.Float()))
 		}
 		if err := t.data.set(e, i, v); err != nil {
 			return t.fieldError(name, err)

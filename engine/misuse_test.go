@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 func TestMisuseIsAnError(t *testing.T) {
@@ -38,8 +39,8 @@ func TestNoMethodPanics(t *testing.T) {
 		end()
 		receivers = []any{
 			f.World, f.a, topic, f.module, live, stale, f.Root(), engine.Entity{}, f.a.Draft(), used, engine.Draft{},
-			engine.Value{}, engine.List(nil), engine.Phase(99), engine.Policy(99), engine.Profile(99), (*engine.Shape)(nil),
-			engine.StoredShape(engine.List([]engine.Value{engine.Int(1), engine.String("")})),
+			value.Value{}, value.List(nil), engine.Phase(99), engine.Policy(99), engine.Profile(99), (*value.Shape)(nil),
+			value.StoredShape(value.List([]value.Value{value.Int(1), value.String("")})),
 		}
 		return receivers, append(slices.Clone(receivers), other.Root(), other.a.Type, other.a.Draft(), f.a.Type, -1, 2, 9, int64(-1), "N", true, ended)
 	}

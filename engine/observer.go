@@ -1,6 +1,10 @@
 package engine
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/etctl/etctl/engine/value"
+)
 
 // An Observer watches a world. Any of its functions may be nil. They run on the
 // world's goroutine, and must not change the tree or keep the pointers they get.
@@ -22,14 +26,14 @@ type Write struct {
 	Entity Entity
 	Field  string
 	// Value is what was assigned.
-	Value Value
+	Value value.Value
 	// Shared marks a constant, whose copy all writes of it share.
 	Shared bool
 	// InPlace marks a change. Edits says what it was, unless the container stands
 	// in several places of the field; then only the field itself can tell. An
 	// observer may keep them.
 	InPlace bool
-	Edits   []Edit
+	Edits   []value.Edit
 }
 
 // A Notice is something that happened. Its kind says which fields are set.

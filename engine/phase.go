@@ -1,6 +1,10 @@
 package engine
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/etctl/etctl/engine/spelling"
+)
 
 // A Phase says when a system runs.
 type Phase uint8
@@ -58,5 +62,5 @@ func parseName[T interface{ String() string }](what, name string, choices []T) (
 		known = append(known, choice.String())
 	}
 	var none T
-	return none, &UnknownError{What: what, Name: name, Known: known}
+	return none, &spelling.UnknownError{What: what, Name: name, Known: known}
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"slices"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // kept is what an entity was read with beyond what its data can hold, so that
@@ -20,11 +22,11 @@ type kept struct {
 type keptField struct {
 	name string
 	// read is the value in the document, if wasRead is set.
-	read    Value
+	read    value.Value
 	wasRead bool
 	// absent is set if the document did not have the field.
 	absent bool
-	longs  *Shape // see [Entity.MarkLongs]
+	longs  *value.Shape // see [Entity.MarkLongs]
 }
 
 // An Extra is a stored field that the entity's type does not declare.
@@ -32,27 +34,27 @@ type Extra struct {
 	Name string
 	// Live, if set, gives the present value. A script puts its own form of the
 	// value here, which it may change in place.
-	Live  interface{ Snapshot() Value }
-	read  Value
-	longs *Shape
+	Live  interface{ Snapshot() value.Value }
+	read  value.Value
+	longs *value.Shape
 }
 
 // assigned is an [Extra.Live] that does not change.
-type assigned struct{ value Value }
+type assigned struct{ value value.Value }
 
-func (a assigned) Snapshot() Value { return a.value }
+func (a assigned) Snapshot() value.Value { return a.value }
 
 // Value is the field's present value, with the types that it was read with.
-func (x *Extra) Value() Value {
+func (x *Extra) Value() value.Value {
 	if x.Live == nil {
 		return x.read
 	}
 	now, written := x.Live.Snapshot(), x.read
 	if !now.Equal(x.read) {
 		// Only a Go struct can fail, and an extra is never loaded into one.
-		written, _ = versions{now, x.read, x.read}.writeBack(StoredShape(x.read))
+		written, _ = value.WriteBack(now, x.read, x.read, value.StoredShape(x.read))
 	}
-	return x.longs.widen(written)
+	return x.longs.Widen(written)
 }
 
 func (e Entity) kept() *kept {
@@ -131,45 +133,45 @@ func (e Entity) Extra(name string) *Extra {
 
 // Shape is the type of a field: as it is declared and, where that leaves it
 // open, as it was stored. It is nil if neither says anything.
-func (e Entity) Shape(name string) *Shape {
+func (e Entity) Shape(name string) *value.Shape {
 	if e.node() == nil {
 		return nil
 	}
 	t := e.page.typ
 	if i := t.FieldIndex(name); i >= 0 {
 		declared := t.shapes[i]
-		return declared.Or(StoredShape(declared.unpack(e.kept().field(name).read)))
+		return declared.Or(value.StoredShape(declared.Unpack(e.kept().field(name).read)))
 	}
 	if x := e.Extra(name); x != nil {
-		return StoredShape(x.read)
+		return value.StoredShape(x.read)
 	}
 	return nil
 }
 
 // MarkLongs says which integers of a field are to be stored as int64 from now
 // on, for a script that has no such type of its own.
-func (e Entity) MarkLongs(name string, longs *Shape) {
+func (e Entity) MarkLongs(name string, longs *value.Shape) {
 	if e.node() == nil {
 		return
 	}
 	if e.page.typ.FieldIndex(name) >= 0 {
 		f := e.kept().field(name)
-		f.longs = f.longs.absorb(longs)
+		f.longs = f.longs.Absorb(longs)
 		e.keep().setField(f)
 	} else if x := e.Extra(name); x != nil {
-		x.longs = x.longs.absorb(longs)
+		x.longs = x.longs.Absorb(longs)
 	}
 }
 
 // load gives a declared field its stored value.
-func (e Entity) load(field int, read Value) error {
+func (e Entity) load(field int, read value.Value) error {
 	t := e.page.typ
 	f := &t.fields[field]
 	if err := t.data.set(e, field, t.unpack(field, read)); err != nil {
 		return t.fieldError(f.Name, err)
 	}
 	switch {
-	case read.kind == f.Default.kind && !read.IsContainer() && f.Form != FormFloat32: // it comes back as it is
+	case read.Kind() == f.Default.Kind() && !read.IsContainer() && f.Form != FormFloat32: // it comes back as it is
 	case t.zeroed && t.data.get(e, field).Identical(read):
 	default:
 		e.keep().setField(keptField{name: f.Name, read: read, wasRead: true})
@@ -178,52 +180,52 @@ func (e Entity) load(field int, read Value) error {
 }
 
 // unpack gives a stored value the layout in which the field's data takes it.
-func (t *Type) unpack(field int, read Value) Value {
+func (t *Type) unpack(field int, read value.Value) value.Value {
 	if read.IsContainer() && !t.zeroed {
-		return t.shapes[field].unpack(read)
+		return t.shapes[field].Unpack(read)
 	}
 	return read
 }
 
 // Stored returns a declared field as a document should hold it. What has not
 // changed is as it was read, and the rest has the field's types.
-func (e Entity) Stored(field int) (Value, error) {
+func (e Entity) Stored(field int) (value.Value, error) {
 	n := e.node()
 	if n == nil {
-		return Value{}, e.missing()
+		return value.Value{}, e.missing()
 	}
 	t := e.page.typ
 	if field < 0 || field >= len(t.fields) {
-		return Value{}, t.noSuchField(field)
+		return value.Value{}, t.noSuchField(field)
 	}
 	now := t.data.get(e, field)
 	switch {
 	case n.flags&keeps != 0:
-	case t.zeroed && t.fields[field].Form != FormPairs, now.kind == t.fields[field].Default.kind && !now.IsContainer():
+	case t.zeroed && t.fields[field].Form != FormPairs, now.Kind() == t.fields[field].Default.Kind() && !now.IsContainer():
 		return now, nil
 	}
 	k := e.kept().field(t.fields[field].Name)
 	written, err := e.writeBack(field, now, k)
-	return k.longs.Or(t.shapes[field]).widen(written), err
+	return k.longs.Or(t.shapes[field]).Widen(written), err
 }
 
 func (t *Type) noSuchField(field int) error {
 	return fmt.Errorf("%s has no field number %d: it has %d, counted from 0", t.name, field, len(t.fields))
 }
 
-func (e Entity) writeBack(field int, now Value, k keptField) (Value, error) {
+func (e Entity) writeBack(field int, now value.Value, k keptField) (value.Value, error) {
 	t := e.page.typ
 	if !k.wasRead {
-		return t.shapes[field].convert(now), nil
+		return t.shapes[field].Convert(now), nil
 	}
 	if now.Equal(k.read) {
 		return k.read, nil
 	}
 	loaded, err := t.data.try(field, t.unpack(field, k.read))
 	if err != nil {
-		return Value{}, t.fieldError(k.name, err)
+		return value.Value{}, t.fieldError(k.name, err)
 	}
-	return versions{now, loaded, k.read}.writeBack(e.Shape(k.name))
+	return value.WriteBack(now, loaded, k.read, e.Shape(k.name))
 }
 
 // setAsideFields makes extras of the stored fields that the next declaration
@@ -241,7 +243,7 @@ func (e Entity) setAsideFields(fields []int) {
 		if k.absent && now.Equal(f.Default) {
 			continue // nothing was read, and nothing has been set
 		}
-		aside = append(aside, Extra{Name: f.Name, read: k.longs.widen(written)})
+		aside = append(aside, Extra{Name: f.Name, read: k.longs.Widen(written)})
 		e.keep().dropField(f.Name)
 	}
 	if len(aside) > 0 {
@@ -281,7 +283,7 @@ func storedChanges(old, next []Field) (leaving, arriving []int) {
 		for i, f := range fields {
 			other := byName[f.Name]
 			stays := other != nil && !other.Transient && other.Form == f.Form && other.Default.Identical(f.Default) &&
-				holdsPairs(other.Default) == holdsPairs(f.Default)
+				other.Default.HoldsPairs() == f.Default.HoldsPairs()
 			if !f.Transient && !stays {
 				missing = append(missing, i)
 			}
@@ -289,9 +291,4 @@ func storedChanges(old, next []Field) (leaving, arriving []int) {
 		return missing
 	}
 	return missingFrom(old, next), missingFrom(next, old)
-}
-
-func holdsPairs(v Value) bool {
-	return v.kind == KindDict && v.tag&pairsTag != 0 || slices.ContainsFunc(v.Items(), holdsPairs) ||
-		slices.ContainsFunc(v.Pairs(), func(p Pair) bool { return holdsPairs(p.Value) })
 }

@@ -5,6 +5,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A structSchema is the schema of a Go struct. The type is examined once.
@@ -45,12 +48,12 @@ func (s *structSchema[T]) Fields() []Field { return s.fields }
 
 func (s *structSchema[T]) Init(*T) {}
 
-func (s *structSchema[T]) Get(data *T, field int) Value {
+func (s *structSchema[T]) Get(data *T, field int) value.Value {
 	m := &s.members[field]
 	return m.codec.value(reflect.ValueOf(data).Elem().FieldByIndex(m.index))
 }
 
-func (s *structSchema[T]) Set(data *T, field int, v Value) error {
+func (s *structSchema[T]) Set(data *T, field int, v value.Value) error {
 	m := &s.members[field]
 	return m.codec.set(reflect.ValueOf(data).Elem().FieldByIndex(m.index), v)
 }
@@ -96,12 +99,12 @@ func (m *member) applyTag(t reflect.Type, tag string) error {
 			m.Form = FormPairs
 		case option == "pairs":
 			return fmt.Errorf("only a map can be stored as pairs, not %v", t)
-		case option == "rest" && t == reflect.TypeFor[Value]():
+		case option == "rest" && t == reflect.TypeFor[value.Value]():
 			m.isRest = true
 		case option == "rest":
 			return fmt.Errorf("only an engine.Value can hold the rest, not %v", t)
 		default:
-			return &UnknownError{What: "tag option", Name: option, Known: []string{"transient", "pairs", "rest"}}
+			return &spelling.UnknownError{What: "tag option", Name: option, Known: []string{"transient", "pairs", "rest"}}
 		}
 	}
 	return nil
@@ -119,20 +122,20 @@ func (cs *codecs) compileStruct(c *codec, t reflect.Type) {
 		byName[m.Name] = &members[i]
 		c.keys = append(c.keys, m.Name)
 	}
-	c.get = func(from reflect.Value, path *valuePath) Value {
-		pairs := make([]Pair, 0, len(members))
+	c.get = func(from reflect.Value, path *valuePath) value.Value {
+		pairs := make([]value.Pair, 0, len(members))
 		for i := range members {
 			if m := &members[i]; !m.Transient {
 				pairs = m.appendPairs(pairs, m.codec.get(from.FieldByIndex(m.index), path))
 			}
 		}
-		return Value{kind: KindDict, tag: goTag | structTag, ref: pairs}
+		return value.GoStruct(pairs)
 	}
-	c.build = func(to reflect.Value, v Value) error {
-		if v.kind != KindDict {
+	c.build = func(to reflect.Value, v value.Value) error {
+		if v.Kind() != value.KindDict {
 			return mismatch(v, t)
 		}
-		var unknown []Pair
+		var unknown []value.Pair
 		for _, p := range v.Pairs() {
 			m := byName[p.Key.Text()]
 			if m == nil {
@@ -144,18 +147,17 @@ func (cs *codecs) compileStruct(c *codec, t reflect.Type) {
 		if rest == nil || unknown == nil {
 			return nil
 		}
-		return rest.codec.set(to.FieldByIndex(rest.index), Dict(unknown))
+		return rest.codec.set(to.FieldByIndex(rest.index), value.Dict(unknown))
 	}
 }
 
 // appendPairs adds the member's value to the entries of its struct.
-func (m *member) appendPairs(pairs []Pair, v Value) []Pair {
+func (m *member) appendPairs(pairs []value.Pair, v value.Value) []value.Pair {
 	switch {
 	case m.isRest:
 		return append(pairs, v.Pairs()...)
 	case m.Form == FormPairs:
-		v = v.asPairs()
-		v.tag = goTag | pairsTag
+		v = value.GoPairs(v)
 	}
-	return append(pairs, Pair{String(m.Name), v})
+	return append(pairs, value.Pair{Key: value.String(m.Name), Value: v})
 }

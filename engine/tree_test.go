@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 func withID(id int64) engine.Spec { return engine.Spec{ID: id, HasID: true} }
@@ -42,8 +44,8 @@ func TestMisuseIsAnErrorAndChangesNothing(t *testing.T) {
 		{scene.Move(parent), "it is a scene"},
 		{f.Root().Dispose(), "root cannot be disposed"},
 		{engine.Entity{}.Dispose(), "no entity"},
-		{parent.Set("n", engine.Int(1)), `did you mean "N"`},
-		{parent.Set("N", engine.String("x")), "does not fit a Go int"},
+		{parent.Set("n", value.Int(1)), `did you mean "N"`},
+		{parent.Set("N", value.String("x")), "does not fit a Go int"},
 		{f.Load(foreign), "another world"},
 		{f.Load(noPhase), "eight phases"},
 		{f.Load(noFunc), "is nil"},
@@ -189,7 +191,7 @@ func TestNearestSpelling(t *testing.T) {
 		if want != "" {
 			want = fmt.Sprintf("; did you mean %q?", want)
 		}
-		equal(t, (&engine.UnknownError{Name: name, Known: known}).Hint(), want)
+		equal(t, (&spelling.UnknownError{Name: name, Known: known}).Hint(), want)
 	}
 }
 

@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Mark says how entities of a type are saved and transferred.
@@ -32,7 +35,7 @@ type Type struct {
 	data          storage
 
 	fields     []Field
-	shapes     []*Shape // of the fields, as declared
+	shapes     []*value.Shape // of the fields, as declared
 	fieldIndex map[string]int
 	systems    [phaseCount][]*System
 	bound      [phaseCount][]bound[func(Entity)]
@@ -56,10 +59,10 @@ type storage interface {
 	fill(e Entity)
 	clear(e Entity)
 	setOwned(owner, component handle)
-	get(e Entity, field int) Value
-	set(e Entity, field int, v Value) error
+	get(e Entity, field int) value.Value
+	set(e Entity, field int, v value.Value) error
 	// try returns what a field would hold after it was set to v.
-	try(field int, v Value) (Value, error)
+	try(field int, v value.Value) (value.Value, error)
 
 	bind()
 	enqueue(phase Phase, e Entity)
@@ -96,12 +99,12 @@ func (w *World) Type(name string) *Type {
 	return nil
 }
 
-// LookupType is [World.Type] with an [UnknownError] in place of nil.
+// LookupType is [World.Type] with a [spelling.UnknownError] in place of nil.
 func (w *World) LookupType(name string) (*Type, error) {
 	if t := w.Type(name); t != nil {
 		return t, nil
 	}
-	unknown := &UnknownError{What: "type", Name: name}
+	unknown := &spelling.UnknownError{What: "type", Name: name}
 	for _, t := range w.Types() {
 		unknown.Known = append(unknown.Known, t.name)
 	}
@@ -155,7 +158,7 @@ func (t *Type) Entities() []Entity {
 }
 
 // NextInPool returns the fields of the object that the pool hands out next.
-func (t *Type) NextInPool() []NamedValue {
+func (t *Type) NextInPool() []value.Named {
 	if len(t.pool) == 0 {
 		return nil
 	}

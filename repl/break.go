@@ -9,6 +9,8 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/debug"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -102,7 +104,7 @@ func (c *call) readTarget(b *debug.Breakpoint, target string, more []word) (err 
 		}
 	default:
 		e, err := c.entity(target)
-		if unknown := (*engine.UnknownError)(nil); errors.As(err, &unknown) && unknown.What == "entity" {
+		if unknown := (*spelling.UnknownError)(nil); errors.As(err, &unknown) && unknown.What == "entity" {
 			unknown.What, unknown.Known = "type, entity or event", c.breakTargets()
 		}
 		b.Kind, b.Instances, b.Label = debug.OnEntity, []int64{e.Instance()}, what+" of "+c.label(e)
@@ -151,7 +153,7 @@ func (r *run) cutField(text string) (e engine.Entity, field string, err error) {
 		if e, err = r.reference(text[:dot]); err == nil && e.Usable() {
 			_, err = e.Get(field)
 		} else if err == nil && e.Type().FieldIndex(field) < 0 && !e.Type().Has(engine.Placeholder) {
-			err = e.Type().CheckValue(field, engine.Value{})
+			err = e.Type().CheckValue(field, value.Value{})
 		}
 	}
 	return e, field, err

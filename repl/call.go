@@ -11,6 +11,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -87,7 +88,7 @@ func (c *call) parseFlag(w word, rest string) (string, error) {
 	f := c.command.flag(strings.ToLower(name))
 	switch {
 	case f == nil:
-		unknown := &engine.UnknownError{What: "flag", Name: "--" + name, Of: c.command.name}
+		unknown := &spelling.UnknownError{What: "flag", Name: "--" + name, Of: c.command.name}
 		for _, f := range slices.Concat(c.command.flags, outputFlags) {
 			unknown.Known = append(unknown.Known, "--"+f.name)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -198,11 +199,11 @@ func (g *callLog) block(lines []callLine) result {
 	}
 	lines = slices.DeleteFunc(lines, func(callLine) bool { return !g.fits(1) })
 	rows := view.Map([]string{"tick", "depth", "phase", "type", "@entity", "system"}, lines, func(l callLine) view.Row {
-		entity := engine.Value{}
+		entity := value.Value{}
 		if l.system.Type != nil {
-			entity = engine.Int(l.last)
+			entity = value.Int(l.last)
 		}
-		return view.Row{engine.Int(l.tick), engine.Int(int64(l.depth)), text(l.system.Phase.String()), text(l.system.Subject()), entity, text(l.system.Name)}
+		return view.Row{value.Int(l.tick), value.Int(int64(l.depth)), text(l.system.Phase.String()), text(l.system.Subject()), entity, text(l.system.Name)}
 	})
 	rows.Whole, rows.Continued, g.hasShown = true, g.hasShown, true
 	return result{rows}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -163,7 +163,7 @@ func (t *table) find(line string) (c *command, rest string, err error) {
 	if store.OpensCredentials(name) {
 		return nil, "", store.ErrMisplacedURI
 	}
-	unknown := &engine.UnknownError{What: "command", Name: briefLine(upToPunctuation(name)), Known: t.names()}
+	unknown := &spelling.UnknownError{What: "command", Name: briefLine(upToPunctuation(name)), Known: t.names()}
 	if strings.HasPrefix(name, "db") {
 		unknown.Known = slices.DeleteFunc(unknown.Known, func(n string) bool { return !strings.HasPrefix(n, "db ") })
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
 	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -210,7 +211,7 @@ func listDatabase(c *call) (result, error) {
 	err = database.Each(ctx, collection, most, func(doc []byte) {
 		root, err := document.Summary(doc, c.arg(0))
 		if err != nil {
-			root.Fields = []engine.NamedValue{{Name: "error", Value: text(err.Error())}}
+			root.Fields = []value.Named{{Name: "error", Value: text(err.Error())}}
 		}
 		rows = append(rows, view.Row{idCell(root.ID), text(root.Type), number(len(doc)), view.Fields(root.Fields)})
 	})

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/fullwidth"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/spelling"
 )
 
 func defineCommands() []*command {
@@ -60,7 +62,7 @@ func load(c *call) (result, error) {
 func reload(c *call) (result, error) {
 	files := c.script.Files()
 	if name := c.arg(0); name != "" {
-		unknown := &engine.UnknownError{What: "module file", Name: name}
+		unknown := &spelling.UnknownError{What: "module file", Name: name}
 		for _, f := range files {
 			unknown.Known = append(unknown.Known, f.Module)
 		}
@@ -120,8 +122,9 @@ func (c *call) cutCode() (head []word, code script.Code, err error) {
 	if strings.Contains(before, " #") || strings.Contains(before, "\t#") {
 		after = ""
 	}
-	if i := strings.Index(before, "："); i >= 0 && !strings.Contains(before[:i], "#") {
-		return nil, code, errors.New("expected a colon before the code" + script.FullWidthHint("："))
+	wideColon := string(fullwidth.Of(':'))
+	if i := strings.Index(before, wideColon); i >= 0 && !strings.Contains(before[:i], "#") {
+		return nil, code, errors.New("expected a colon before the code" + fullwidth.Hint(wideColon))
 	}
 	head, err = splitWords(before)
 	return head, c.code(strings.TrimSpace(after)), err

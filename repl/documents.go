@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
 	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -157,10 +157,10 @@ func (t Tools) Diff(ctx context.Context, a, b string, exact bool) (differ bool, 
 	}
 	rows := view.Map([]string{"change", "type", "id", "field", "old", "new"}, changes, func(c document.Change) view.Row {
 		retyped := c.Field != "" && c.Old != nil && c.New != nil && c.Old.Equal(*c.New)
-		side := func(v *engine.Value) engine.Value {
+		side := func(v *value.Value) value.Value {
 			switch {
 			case v == nil:
-				return engine.Value{}
+				return value.Value{}
 			case retyped:
 				return text(fmt.Sprintf("%v (%v)", v, v.Kind()))
 			case c.Field != "" && t.Output.Format == view.Table:

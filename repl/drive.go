@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/debug"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -140,7 +142,7 @@ func publish(c *call) (result, error) {
 	if len(c.world.Event(name).Handlers()) > 0 {
 		return confirm("no handler of %s is for the scene %s", name, c.label(from.Scene())), nil
 	}
-	unknown := &engine.UnknownError{Name: name, Known: c.handledEvents()}
+	unknown := &spelling.UnknownError{Name: name, Known: c.handledEvents()}
 	return confirm("%s has no handlers%s", name, unknown.Hint()), nil
 }
 
@@ -172,7 +174,7 @@ func printValue(c *call) (result, error) {
 		return nil, err
 	case !c.drawn():
 		return result{view.Of([]string{"value"}, view.Row{v})}, nil
-	case c.output.Limit > 0 && len(shown) > longest && v.Kind() != engine.KindString:
+	case c.output.Limit > 0 && len(shown) > longest && v.Kind() != value.KindString:
 		return result{view.Say("value", strings.ToValidUTF8(shown[:longest], "")), view.Note("… the value is cut; --limit 0 shows all")}, nil
 	}
 	return result{view.Say("value", shown)}, nil

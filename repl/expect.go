@@ -9,6 +9,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
 )
 
@@ -107,7 +108,7 @@ func (c *call) expectHazard(name string) error {
 
 func (c *call) expectNoHazards(what string) error {
 	if !strings.EqualFold(strings.TrimSuffix(what, "s"), "hazard") {
-		return &engine.UnknownError{What: "check", Name: "no " + what, Known: []string{"no hazards"}}
+		return &spelling.UnknownError{What: "check", Name: "no " + what, Known: []string{"no hazards"}}
 	}
 	found := slices.DeleteFunc(c.foundHazards(), func(name string) bool { return c.session.unclaimed.hazards[name] == 0 })
 	if len(found) > 0 {

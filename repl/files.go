@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/store"
 )
 
@@ -81,7 +81,7 @@ func absolute(path string) string {
 func openFile(path string) (*os.File, int64, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		unknown := &engine.UnknownError{Name: filepath.Base(path)}
+		unknown := &spelling.UnknownError{Name: filepath.Base(path)}
 		entries, _ := os.ReadDir(filepath.Dir(path))
 		for _, entry := range entries {
 			unknown.Known = append(unknown.Known, entry.Name())

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -39,7 +39,7 @@ func help(c *call) (result, error) {
 			lines = append(lines, command.help()...)
 		}
 	} else if topic != "" {
-		return nil, &engine.UnknownError{What: "command or hazard", Name: topic, Known: append(commands().names(), hazardNames()...)}
+		return nil, &spelling.UnknownError{What: "command or hazard", Name: topic, Known: append(commands().names(), hazardNames()...)}
 	}
 	return result{view.Text{Key: "help", Lines: lines}}, nil
 }

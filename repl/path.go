@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
 )
 
@@ -72,7 +73,7 @@ func (r *run) startOf(step string) (engine.Entity, error) {
 	if _, numbered := instanceOf("@" + step); numbered {
 		return engine.Entity{}, fmt.Errorf("unknown entity %q; did you mean \"@%s\"?", step, step)
 	}
-	return engine.Entity{}, &engine.UnknownError{What: "entity", Name: step, Known: r.script.Names(true)}
+	return engine.Entity{}, &spelling.UnknownError{What: "entity", Name: step, Known: r.script.Names(true)}
 }
 
 // Entity finds @instance, also if it is disposed, as long as it is on record.
@@ -133,7 +134,7 @@ func (r *run) stepFrom(e engine.Entity, step string) (engine.Entity, error) {
 	}
 	switch {
 	case len(matches) == 0:
-		return engine.Entity{}, &engine.UnknownError{What: "child or component", Name: name, Of: e.String(), Known: typesBelow(e)}
+		return engine.Entity{}, &spelling.UnknownError{What: "child or component", Name: name, Of: e.String(), Known: typesBelow(e)}
 	case !indexed && len(matches) > 1:
 		return engine.Entity{}, fmt.Errorf("%v has several %s children; say which, as in %s[0]", e, name, name)
 	case want < 0 || want >= len(matches):

@@ -5,8 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/width"
-
+	"github.com/etctl/etctl/engine/fullwidth"
 	"github.com/etctl/etctl/engine/store"
 )
 
@@ -54,7 +53,7 @@ func hideInUnknown(line string) string {
 	const plainWords = 2
 	head, count, mayConnect := "", 0, false
 	for before, word := range wordsOf(line) {
-		narrow := strings.ToLower(width.Narrow.String(word))
+		narrow := strings.ToLower(fullwidth.Narrow(word))
 		mayConnect = mayConnect || suggestsCredentials(narrow) || count == 0 && (narrow == "db" || narrow == "connect")
 		isPlain := !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
 		if count < plainWords && isPlain && strings.TrimSpace(before) == head {

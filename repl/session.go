@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/fullwidth"
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/debug"
@@ -160,8 +161,8 @@ func (s *Session) Execute(ctx context.Context, line Line) (err error) {
 		err = ErrInterrupted
 	}
 	err = withoutPlace(err, line.At)
-	if text := err.Error(); !strings.Contains(text, "full-width") && script.FullWidthHint(text) != "" && script.FullWidthHint(line.Text) != "" {
-		err = &reworded{text + script.FullWidthHint(text), err}
+	if text := err.Error(); !strings.Contains(text, "full-width") && fullwidth.Hint(text) != "" && fullwidth.Hint(line.Text) != "" {
+		err = &reworded{text + fullwidth.Hint(text), err}
 	}
 	return &Error{line.At, err}
 }

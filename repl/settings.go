@@ -11,6 +11,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -203,7 +204,7 @@ func consoleSettings() []setting {
 }
 
 func findSetting(key string) (setting, error) {
-	unknown := &engine.UnknownError{What: "setting", Name: key}
+	unknown := &spelling.UnknownError{What: "setting", Name: key}
 	for _, s := range allSettings() {
 		if strings.EqualFold(s.key, key) {
 			return s, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -44,12 +45,12 @@ func tableCommands() []*command {
 func listTypes(c *call) (result, error) {
 	types := slices.DeleteFunc(c.world.Types(), func(t *engine.Type) bool { return t.Name() == engine.SceneType })
 	return result{view.Map([]string{"type", "*fields", "marks", "live", "source"}, types, func(t *engine.Type) view.Row {
-		var defaults []engine.NamedValue
+		var defaults []value.Named
 		for _, f := range t.Fields() {
 			if form := formOf(f); form != "" && c.drawn() {
-				f.Default = engine.Raw(0, nil, fmt.Sprintf("%s(%s)", form, f.Default.Brief(30)))
+				f.Default = value.Raw(0, nil, fmt.Sprintf("%s(%s)", form, f.Default.Brief(30)))
 			}
-			defaults = append(defaults, engine.NamedValue{Name: f.Name, Value: f.Default})
+			defaults = append(defaults, value.Named{Name: f.Name, Value: f.Default})
 		}
 		var marks []string
 		for i, name := range []string{"serialize", "transfer", "unsaved", "placeholder"} {
@@ -133,9 +134,9 @@ func listQueues(c *call) (result, error) {
 	if c.drawn() && !c.limited {
 		most = min(most, 6)
 	}
-	cell := func(items []string, instances []engine.Value, count int) engine.Value {
+	cell := func(items []string, instances []value.Value, count int) value.Value {
 		if !c.drawn() {
-			return engine.List(instances)
+			return value.List(instances)
 		}
 		if count > len(items) {
 			items = append(items, fmt.Sprintf("… %d more", count-len(items)))
@@ -199,7 +200,7 @@ func (r *run) mergedCosts() (merged []trace.Cost) {
 func stats(c *call) (result, error) {
 	systems := view.Map([]string{"phase", "type", "system", "calls", "failures", "ms"}, c.mergedCosts(), func(cost trace.Cost) view.Row {
 		s, milliseconds := cost.System, math.Round(float64(cost.Time)/1e3)/1e3
-		return append(texts(s.Phase.String(), s.Subject(), s.Name), number(cost.Calls), number(cost.Failures), engine.Float(milliseconds))
+		return append(texts(s.Phase.String(), s.Subject(), s.Name), number(cost.Calls), number(cost.Failures), value.Float(milliseconds))
 	}).Or("no system has run")
 	used := slices.DeleteFunc(c.world.Types(), func(t *engine.Type) bool {
 		return t.Counts().Created == 0 || t.Name() == engine.SceneType && t.Counts().Created == 1

@@ -9,6 +9,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -157,7 +158,7 @@ func timelineRows(lanes []*lane) view.Rows {
 		for _, l := range lanes {
 			for i, step := range l.steps {
 				if (i == 0 || l.steps[i-1].tick != step.tick) &&
-					!yield(view.Row{whoCell(l.who), text(l.who.Type.Name()), number(step.tick), engine.List(texts(l.words(step.tick)...))}) {
+					!yield(view.Row{whoCell(l.who), text(l.who.Type.Name()), number(step.tick), value.List(texts(l.words(step.tick)...))}) {
 					return
 				}
 			}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -177,7 +179,7 @@ func listTrace(c *call) (result, error) {
 		known := names(recordKinds())
 		i := slices.Index(known, strings.ToLower(c.flags["kind"]))
 		if i < 0 {
-			return nil, &engine.UnknownError{What: "kind of record", Name: c.flags["kind"], Known: known}
+			return nil, &spelling.UnknownError{What: "kind of record", Name: c.flags["kind"], Known: known}
 		}
 		f.kinds = []trace.Kind{trace.Kind(i)}
 	}
@@ -194,7 +196,7 @@ func listHazards(c *call) (result, error) {
 		}
 		return view.Row{
 			text(h.Kind.Name), number(h.Count), number(h.Tick), optional(typeName), whoCell(h.Entity),
-			text(h.Message), engine.List(texts(h.Cycle...)), text(h.Kind.InET), text(h.Kind.Fix),
+			text(h.Message), value.List(texts(h.Cycle...)), text(h.Kind.InET), text(h.Kind.Fix),
 		}
 	}).Or("no hazards")
 	if !c.drawn() || len(found) == 0 {

@@ -9,16 +9,15 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
-
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/fullwidth"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A valueUse says what the values of a command are for.
 type valueUse struct {
 	// shapeOf gives the type of a field. It is nil for values that go to none.
-	shapeOf func(field string) *engine.Shape
+	shapeOf func(field string) *value.Shape
 	// declaring says that they are defaults.
 	declaring bool
 }
@@ -34,30 +33,30 @@ func (c *call) assignments(words []word, use valueUse) ([]script.Assignment, err
 		case slices.ContainsFunc(all, func(a script.Assignment) bool { return a.Name == name }):
 			return nil, fmt.Errorf("%s is given twice", name)
 		}
-		var shape *engine.Shape
+		var shape *value.Shape
 		if use.shapeOf != nil {
 			shape = use.shapeOf(name)
 		}
-		value, err := c.value(text, shape, use.declaring)
+		v, err := c.value(text, shape, use.declaring)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, withoutPlace(err, c.line.At))
 		}
-		if value, err = value.Fit(name, shape); err != nil {
+		if v, err = v.Fit(name, shape); err != nil {
 			return nil, err
 		}
-		all = append(all, script.Assignment{Name: name, Value: value})
+		all = append(all, script.Assignment{Name: name, Value: v})
 	}
 	return all, nil
 }
 
 // value reads a literal, an entity, or else a bare word by the type of its field.
-func (c *call) value(text string, shape *engine.Shape, declaring bool) (script.Literal, error) {
-	if shape != nil && shape.Kind == engine.KindString && isBareText(text) {
-		return bareText(text, listsFields(text) || opensFullWidth(text))
+func (c *call) value(text string, shape *value.Shape, declaring bool) (script.Literal, error) {
+	if shape != nil && shape.Kind == value.KindString && isBareText(text) {
+		return bareText(text, listsFields(text) || fullwidth.Opens(text))
 	}
 	literal, isLiteral, err := c.script.ParseLiteral(text, declaring, c.line.At)
 	switch {
-	case err != nil && shape != nil && shape.Kind == engine.KindString && strings.IndexAny(text, "[{(") == 0:
+	case err != nil && shape != nil && shape.Kind == value.KindString && strings.IndexAny(text, "[{(") == 0:
 		return literal, fmt.Errorf("text that starts with a bracket needs quotes, as in %q", text)
 	case isLiteral:
 		return literal, err
@@ -66,8 +65,8 @@ func (c *call) value(text string, shape *engine.Shape, declaring bool) (script.L
 		e, err := c.reference(text)
 		return c.script.Entity(e), err
 	}
-	if listsFields(text) || opensFullWidth(text) || shape == nil {
-		return bareText(text, listsFields(text) || opensFullWidth(text) || nearlyNumber(text))
+	if listsFields(text) || fullwidth.Opens(text) || shape == nil {
+		return bareText(text, listsFields(text) || fullwidth.Opens(text) || nearlyNumber(text))
 	}
 	return bareValue(text, shape)
 }
@@ -81,25 +80,25 @@ func isBareText(text string) bool {
 
 func bareText(text string, mistyped bool) (script.Literal, error) {
 	if mistyped {
-		return script.Literal{}, fmt.Errorf("%s looks mistyped%s; values are separated by spaces, and text like this needs quotes", text, script.FullWidthHint(text))
+		return script.Literal{}, fmt.Errorf("%s looks mistyped%s; values are separated by spaces, and text like this needs quotes", text, fullwidth.Hint(text))
 	}
 	return script.Text(text), nil
 }
 
 // bareValue reads a word that is no literal, for a field that is no string.
-func bareValue(text string, shape *engine.Shape) (script.Literal, error) {
-	advice := script.FullWidthHint(text)
+func bareValue(text string, shape *value.Shape) (script.Literal, error) {
+	advice := fullwidth.Hint(text)
 	switch shape.Kind {
-	case engine.KindTime:
+	case value.KindTime:
 		if t, ok := parseTime(text); ok {
 			return script.Date(t), nil
 		}
 		advice = "; write one like 2027-01-02T13:14:52Z"
-	case engine.KindFloat:
+	case value.KindFloat:
 		if f, err := strconv.ParseFloat(text, 64); err == nil && (math.IsNaN(f) || math.IsInf(f, 0)) {
 			return script.Number(f), nil
 		}
-	case engine.KindBool:
+	case value.KindBool:
 		advice = "; write true or false"
 	default:
 	}
@@ -118,13 +117,11 @@ func parseTime(text string) (time.Time, bool) {
 
 // listsFields reports whether a word runs on into the next field, as in 1,y=2.
 func listsFields(text string) bool {
-	narrow := width.Narrow.String(text)
+	narrow := fullwidth.Narrow(text)
 	at := strings.IndexAny(narrow, ",;")
 	name, _, assigns := strings.Cut(narrow[at+1:], "=")
 	return at >= 0 && assigns && script.IsName(name)
 }
-
-func opensFullWidth(text string) bool { return strings.IndexAny(text, "“‘【［｛＠") == 0 }
 
 // nearlyNumber reports whether a word is a number in full-width characters, or
 // one but for a single character, as 12O and 5; are.
@@ -134,7 +131,7 @@ func nearlyNumber(text string) bool {
 		_, err := strconv.ParseFloat(s, 64)
 		return err == nil && strings.IndexAny(strings.TrimLeft(s, "+-."), "0123456789") == 0
 	}
-	runes := []rune(width.Narrow.String(text))
+	runes := []rune(fullwidth.Narrow(text))
 	if len(runes) > longest || strings.IndexAny(strings.TrimLeft(string(runes), "+-."), "0123456789") != 0 {
 		return false
 	}

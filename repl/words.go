@@ -8,12 +8,13 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
 // Small makers of cells and sentences, which every group of commands shares.
 
-func text(s string) engine.Value { return engine.String(s) }
+func text(s string) value.Value { return value.String(s) }
 
 func texts(all ...string) view.Row {
 	row := make(view.Row, len(all))
@@ -24,23 +25,23 @@ func texts(all ...string) view.Row {
 }
 
 // optional is null for no text.
-func optional(s string) engine.Value {
+func optional(s string) value.Value {
 	if s == "" {
-		return engine.Value{}
+		return value.Value{}
 	}
 	return text(s)
 }
 
-func number[T int | int32 | int64](n T) engine.Value { return engine.Int(int64(n)) }
+func number[T int | int32 | int64](n T) value.Value { return value.Int(int64(n)) }
 
 // idCell is a string, since an Id exceeds what JSON's readers keep of a number.
-func idCell(id int64) engine.Value { return text(strconv.FormatInt(id, 10)) }
+func idCell(id int64) value.Value { return text(strconv.FormatInt(id, 10)) }
 
-func instanceCell(e engine.Entity) engine.Value { return whoCell(trace.WhoIs(e)) }
+func instanceCell(e engine.Entity) value.Value { return whoCell(trace.WhoIs(e)) }
 
-func whoCell(who trace.Who) engine.Value {
+func whoCell(who trace.Who) value.Value {
 	if who.Type == nil {
-		return engine.Value{}
+		return value.Value{}
 	}
 	return number(who.Instance)
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Forest holds the entities of some documents, for [Diff].
@@ -81,7 +81,7 @@ type Change struct {
 	Field string
 	// Old and New are a field's values, or the parents of an entity. Where there
 	// is none, they are nil.
-	Old, New *engine.Value
+	Old, New *value.Value
 }
 
 // Diff lists what differs from a to b. Entities are matched by Id and type: in
@@ -174,12 +174,12 @@ type differ struct {
 	err     error
 }
 
-func (d *differ) add(kind string, e *entry, field string, old, now *engine.Value) {
+func (d *differ) add(kind string, e *entry, field string, old, now *value.Value) {
 	d.changes = append(d.changes, Change{kind, e.typeName, e.id, field, old, now})
 }
 
-func placeOf(e *entry) *engine.Value {
-	place := engine.String(e.parent.String())
+func placeOf(e *entry) *value.Value {
+	place := value.String(e.parent.String())
 	return &place
 }
 
@@ -196,19 +196,19 @@ func (d *differ) compare(e *entry) {
 	}
 }
 
-func (d *differ) fieldsOf(e *entry) (pairs []engine.Pair) {
+func (d *differ) fieldsOf(e *entry) (pairs []value.Pair) {
 	fields, err := fieldsOf(e.doc)
 	if err != nil {
 		d.err = fmt.Errorf("%v: %w", e, err)
 	}
 	for _, f := range fields {
-		pairs = append(pairs, engine.Pair{Key: engine.String(f.Name), Value: f.Value})
+		pairs = append(pairs, value.Pair{Key: value.String(f.Name), Value: f.Value})
 	}
 	return pairs
 }
 
-func (d *differ) dicts(e *entry, path string, old, now []engine.Pair) {
-	added := make(map[string]*engine.Value, len(now))
+func (d *differ) dicts(e *entry, path string, old, now []value.Pair) {
+	added := make(map[string]*value.Value, len(now))
 	for i := range now {
 		added[now[i].Key.Text()] = &now[i].Value
 	}
@@ -223,10 +223,10 @@ func (d *differ) dicts(e *entry, path string, old, now []engine.Pair) {
 	}
 }
 
-func (d *differ) values(e *entry, path string, old, now *engine.Value) {
+func (d *differ) values(e *entry, path string, old, now *value.Value) {
 	switch both := old != nil && now != nil; {
 	case both && (old.Identical(*now) || !d.exact && old.Equal(*now)):
-	case both && old.Kind() == engine.KindDict && now.Kind() == engine.KindDict:
+	case both && old.Kind() == value.KindDict && now.Kind() == value.KindDict:
 		d.dicts(e, path, old.Pairs(), now.Pairs())
 	case both && len(old.Items()) > 0 && len(old.Items()) == len(now.Items()):
 		for i := range old.Items() {

@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // Untyped stands for the type of a root that has no _t.
@@ -24,7 +25,7 @@ type Stored struct {
 	Component bool
 	// Last is set if no sibling follows it.
 	Last   bool
-	Fields []engine.NamedValue
+	Fields []value.Named
 }
 
 // A Usage is the space that one type takes, without what hangs below its entities.

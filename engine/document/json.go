@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/etctl/etctl/engine/fullwidth"
 )
 
 // A jsonScanner cuts a stream into documents, and rewrites shell syntax as
@@ -139,11 +139,8 @@ func (s *jsonScanner) unexpected(where string) error {
 	if r == 0 || r == utf8.RuneError && size == 1 {
 		return fmt.Errorf("line %d: %w", s.line, ErrNotUTF8)
 	}
-	if narrow := width.LookupRune(r).Narrow(); narrow != 0 && narrow < utf8.RuneSelf {
-		return s.errorf("unexpected full-width %q; type %q", r, narrow)
-	}
-	if r == '“' || r == '”' {
-		return s.errorf("unexpected full-width %q; type '\"'", r)
+	if ascii, found := fullwidth.ASCII(r); found {
+		return s.errorf("unexpected full-width %q; type %q", r, ascii)
 	}
 	return s.errorf("unexpected %q %s", r, where)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // checkType returns the model's type for a stored entity, if there is one.
@@ -28,7 +29,7 @@ func (in *Inspector) checkType(n *node, name string) *engine.Type {
 	return t
 }
 
-func (in *Inspector) checkField(t *engine.Type, id int64, name string, v engine.Value) {
+func (in *Inspector) checkField(t *engine.Type, id int64, name string, v value.Value) {
 	i := t.FieldIndex(name)
 	if i < 0 || t.Fields()[i].Transient {
 		at := problemPlace{"unknown-field", t.Name(), name}
@@ -48,23 +49,23 @@ func (in *Inspector) checkField(t *engine.Type, id int64, name string, v engine.
 
 // mismatch says what a field wants in place of v, or "" if ET would read v.
 // The field's C# type is taken from its default; None allows anything.
-func mismatch(f *engine.Field, v engine.Value) string {
+func mismatch(f *engine.Field, v value.Value) string {
 	_, whole := v.Whole()
-	number := v.IsInt() || v.Kind() == engine.KindFloat
+	number := v.IsInt() || v.Kind() == value.KindFloat
 	fits, want := true, ""
 	switch declared := f.Default.Kind(); {
 	case f.Form == engine.FormFloat32:
 		fits, want = number && (float64(float32(v.Float())) == v.Float() || math.IsNaN(v.Float())), "a number that a float holds exactly"
 	case f.Form == engine.FormPairs:
-		fits, want = v.Kind() == engine.KindNull || v.Kind() == engine.KindList && v.AsDict().Kind() == engine.KindDict, "a list of [key, value] pairs"
+		fits, want = v.Kind() == value.KindNull || v.Kind() == value.KindList && v.AsDict().Kind() == value.KindDict, "a list of [key, value] pairs"
 	case f.Default.IsInt():
 		fits, want = whole, "an integer"
-	case declared == engine.KindFloat:
+	case declared == value.KindFloat:
 		fits, want = number, "a number"
-	case declared == engine.KindBool:
+	case declared == value.KindBool:
 		fits, want = number || v.Kind() == declared, "a bool"
-	case declared != engine.KindNull:
-		fits, want = v.Kind() == declared || v.Kind() == engine.KindNull, fmt.Sprint("a ", declared)
+	case declared != value.KindNull:
+		fits, want = v.Kind() == declared || v.Kind() == value.KindNull, fmt.Sprint("a ", declared)
 	}
 	if fits {
 		return ""

@@ -8,7 +8,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A node is one entity of a validated document, with its keys in any order.
@@ -190,7 +190,7 @@ func (e *pathError) Unwrap() error { return e.err }
 func numbered(number int, err error) error { return fmt.Errorf("document %d: %w", number, err) }
 
 // fieldsOf decodes all that an entity's document holds beside the tree.
-func fieldsOf(doc []byte) (fields []engine.NamedValue, err error) {
+func fieldsOf(doc []byte) (fields []value.Named, err error) {
 	for e := range elementsOf(doc) {
 		if isTreeKey(e.key()) {
 			continue
@@ -199,7 +199,7 @@ func fieldsOf(doc []byte) (fields []engine.NamedValue, err error) {
 		if err != nil {
 			return nil, within(string(e.key()), err)
 		}
-		fields = append(fields, engine.NamedValue{Name: string(e.key()), Value: v})
+		fields = append(fields, value.Named{Name: string(e.key()), Value: v})
 	}
 	return fields, nil
 }

@@ -4,48 +4,48 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // reads reports whether ET's driver reads v into a C# member of that shape. It
 // does not look at the parts of a container. An integer that needs 64 bits passes
 // for an int, since a file may not show that the member is a long.
-func reads(s *engine.Shape, v engine.Value) bool {
+func reads(s *value.Shape, v value.Value) bool {
 	if s == nil {
 		return true
 	}
-	if v.Kind() == engine.KindNull {
-		return s.Nullable || !s.IsInt() && s.Kind != engine.KindFloat && s.Kind != engine.KindTime
+	if v.Kind() == value.KindNull {
+		return s.Nullable || !s.IsInt() && s.Kind != value.KindFloat && s.Kind != value.KindTime
 	}
 	switch s.Kind {
-	case engine.KindInt32, engine.KindInt64:
+	case value.KindInt32, value.KindInt64:
 		_, isWhole := v.Whole()
 		_, notDigits := strconv.ParseInt(textOf(v), 10, 64)
 		return isWhole || notDigits == nil
-	case engine.KindFloat:
+	case value.KindFloat:
 		return readsAsFloat(s.Precision, v)
-	case engine.KindBool:
+	case value.KindBool:
 		isWord := strings.EqualFold(textOf(v), "true") || strings.EqualFold(textOf(v), "false")
-		return v.Kind() == engine.KindBool || v.IsInt() || v.Kind() == engine.KindFloat || isWord
+		return v.Kind() == value.KindBool || v.IsInt() || v.Kind() == value.KindFloat || isWord
 	default:
 		return v.Kind() == s.Kind
 	}
 }
 
-func readsAsFloat(precision engine.Precision, v engine.Value) bool {
+func readsAsFloat(precision value.Precision, v value.Value) bool {
 	switch {
-	case v.Kind() == engine.KindString:
+	case v.Kind() == value.KindString:
 		_, notNumber := strconv.ParseFloat(v.Text(), 64)
 		return notNumber == nil
-	case v.IsInt() && int64(v.Float()) != v.Int(), !v.IsInt() && v.Kind() != engine.KindFloat:
+	case v.IsInt() && int64(v.Float()) != v.Int(), !v.IsInt() && v.Kind() != value.KindFloat:
 		return false
 	}
-	return precision != engine.Single || engine.FitsFloat32(v.Float())
+	return precision != value.Single || value.FitsFloat32(v.Float())
 }
 
 // textOf is empty unless v is a string.
-func textOf(v engine.Value) string {
-	if v.Kind() != engine.KindString {
+func textOf(v value.Value) string {
+	if v.Kind() != value.KindString {
 		return ""
 	}
 	return v.Text()

@@ -6,6 +6,7 @@ import (
 	"maps"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Review says what a save would do to a stored version of its tree, beyond
@@ -130,13 +131,13 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	if err != nil {
 		return err
 	}
-	var storedFields []engine.NamedValue
+	var storedFields []value.Named
 	if e.twin != nil {
 		if storedFields, err = fieldsOf(e.twin.doc); err != nil {
 			return err
 		}
 	}
-	stored := make(map[string]engine.Value, len(storedFields))
+	stored := make(map[string]value.Value, len(storedFields))
 	for _, f := range storedFields {
 		stored[f.Name] = f.Value
 	}
@@ -148,7 +149,7 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 			continue
 		}
 		if old, wasStored := stored[f.Name]; wasStored && r.Foreign {
-			field.check(f.Name, &old, f.Value, engine.StoredShape(old), declaredShape(t, f.Name))
+			field.check(f.Name, &old, f.Value, value.StoredShape(old), declaredShape(t, f.Name))
 		} else {
 			field.check(f.Name, nil, f.Value, nil, declaredShape(t, f.Name))
 		}
@@ -163,7 +164,7 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	return nil
 }
 
-func declaredShape(t *engine.Type, field string) *engine.Shape {
+func declaredShape(t *engine.Type, field string) *value.Shape {
 	if t == nil {
 		return nil
 	}
@@ -178,7 +179,7 @@ type fieldReview struct {
 
 // check takes the old value at a path, if there is one, and the types that
 // stored values and the declaration give that place.
-func (f fieldReview) check(path string, old *engine.Value, now engine.Value, stored, declared *engine.Shape) {
+func (f fieldReview) check(path string, old *value.Value, now value.Value, stored, declared *value.Shape) {
 	if old != nil && old.Identical(now) || stored == nil && declared == nil {
 		return
 	}
@@ -186,11 +187,11 @@ func (f fieldReview) check(path string, old *engine.Value, now engine.Value, sto
 		now = now.AsDict()
 		if old != nil && old.AsDict().Kind() != old.Kind() {
 			asDict := old.AsDict()
-			old, stored = &asDict, engine.StoredShape(asDict)
+			old, stored = &asDict, value.StoredShape(asDict)
 		}
 	}
-	if old != nil && old.Kind() == engine.KindFloat && engine.StoredShape(*old).Precision == engine.Single {
-		stored = engine.StoredShape(*old) // whatever its siblings are
+	if old != nil && old.Kind() == value.KindFloat && value.StoredShape(*old).Precision == value.Single {
+		stored = value.StoredShape(*old) // whatever its siblings are
 	}
 	if reason := rejection(now, old != nil, stored, declared); reason != "" {
 		f.review.Unreadable.add("%s of %v is %s, and %s", path, f.entity, now.Brief(40), reason)
@@ -202,7 +203,7 @@ func (f fieldReview) check(path string, old *engine.Value, now engine.Value, sto
 	f.checkParts(path, old, now, stored, declared)
 }
 
-func rejection(now engine.Value, wasStored bool, stored, declared *engine.Shape) string {
+func rejection(now value.Value, wasStored bool, stored, declared *value.Shape) string {
 	switch {
 	case !reads(stored, now) && !wasStored:
 		return fmt.Sprintf("each one stored beside it is %v", stored) + floatAdvice(stored, now)
@@ -211,34 +212,34 @@ func rejection(now engine.Value, wasStored bool, stored, declared *engine.Shape)
 	case !reads(declared, now):
 		return fmt.Sprintf("it is declared as %v", declared) + floatAdvice(declared, now)
 	}
-	mayBeFloat := stored != nil && stored.Kind == engine.KindFloat && stored.Precision == engine.EitherPrecision
-	if mayBeFloat && declared == nil && !engine.FitsFloat32(now.Float()) {
+	mayBeFloat := stored != nil && stored.Kind == value.KindFloat && stored.Precision == value.EitherPrecision
+	if mayBeFloat && declared == nil && !value.FitsFloat32(now.Float()) {
 		return fmt.Sprintf("what was stored may be a float, which cannot hold that (set it to %vf, or if it is a double, declare it as 0.0)", now)
 	}
 	return ""
 }
 
-func floatAdvice(s *engine.Shape, now engine.Value) string {
-	if s.Precision != engine.Single || now.Kind() != engine.KindFloat {
+func floatAdvice(s *value.Shape, now value.Value) string {
+	if s.Precision != value.Single || now.Kind() != value.KindFloat {
 		return ""
 	}
 	return fmt.Sprintf(" (set it to %vf)", now)
 }
 
-func (f fieldReview) noteRetyped(path string, old, now engine.Value) {
-	if old.Kind() == engine.KindNull || now.Kind() == engine.KindNull {
+func (f fieldReview) noteRetyped(path string, old, now value.Value) {
+	if old.Kind() == value.KindNull || now.Kind() == value.KindNull {
 		return
 	}
 	risk := ""
-	if old.Kind() == engine.KindInt32 && now.IsInt() && engine.Int(now.Int()).Kind() == engine.KindInt64 {
+	if old.Kind() == value.KindInt32 && now.IsInt() && value.Int(now.Int()).Kind() == value.KindInt64 {
 		risk = ", which ET cannot read if the field is an int"
 	}
 	f.review.Retyped.add("%s of %v was the %v %s, and is now the %v %s%s", path, f.entity, old.Kind(), old.Brief(40), now.Kind(), now.Brief(40), risk)
 }
 
-func (f fieldReview) checkParts(path string, old *engine.Value, now engine.Value, stored, declared *engine.Shape) {
-	var oldItems []engine.Value
-	oldEntries := map[string]*engine.Value{}
+func (f fieldReview) checkParts(path string, old *value.Value, now value.Value, stored, declared *value.Shape) {
+	var oldItems []value.Value
+	oldEntries := map[string]*value.Value{}
 	if old != nil {
 		oldItems = old.Items()
 		for i, p := range old.Pairs() {
@@ -246,12 +247,12 @@ func (f fieldReview) checkParts(path string, old *engine.Value, now engine.Value
 		}
 	}
 	items := now.Items()
-	unchanged := map[string]engine.Value{} // an item may only have moved
+	unchanged := map[string]value.Value{} // an item may only have moved
 	for _, item := range oldItems {
 		unchanged[item.String()] = item
 	}
 	for i, item := range items {
-		var before *engine.Value
+		var before *value.Value
 		if len(oldItems) == len(items) {
 			before = &oldItems[i]
 		}
@@ -262,7 +263,7 @@ func (f fieldReview) checkParts(path string, old *engine.Value, now engine.Value
 	}
 	for _, p := range now.Pairs() {
 		before := oldEntries[p.Key.String()]
-		if before == nil && p.Key.Kind() != engine.KindString || before == nil && stored != nil && stored.Key.IsInt() {
+		if before == nil && p.Key.Kind() != value.KindString || before == nil && stored != nil && stored.Key.IsInt() {
 			f.check("a key in "+path, nil, p.Key, keyShape(stored), keyShape(declared))
 		}
 		storedMember, _ := stored.Member(p.Key)
@@ -274,7 +275,7 @@ func (f fieldReview) checkParts(path string, old *engine.Value, now engine.Value
 	}
 }
 
-func keyShape(s *engine.Shape) *engine.Shape {
+func keyShape(s *value.Shape) *value.Shape {
 	if s == nil {
 		return nil
 	}

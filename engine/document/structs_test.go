@@ -6,6 +6,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // edited restores a field L into a Go type, changes it, and saves it.
@@ -17,8 +18,8 @@ func edited[T any](stored string, edit func(*T)) (document.Saved, error) {
 	return document.Save(e)
 }
 
-func withField(value string) []byte {
-	return fromJSON(`{_t: "U", _id: NumberLong(1), L: ` + value + "}")
+func withField(v string) []byte {
+	return fromJSON(`{_t: "U", _id: NumberLong(1), L: ` + v + "}")
 }
 
 func TestUnknownKeysStayWithTheirItems(t *testing.T) {
@@ -60,7 +61,7 @@ func TestItemsWithAnIdentityCanChange(t *testing.T) {
 
 	type withRest struct {
 		A    int
-		Rest engine.Value `et:",rest"`
+		Rest value.Value `et:",rest"`
 	}
 	saved = must(edited(`[{_t: "Sword", A: 1, Enchant: 99}, {_t: "Potion", A: 1}]`, func(l *[]withRest) {
 		*l = append((*l)[1:], withRest{A: 5})

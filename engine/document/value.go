@@ -11,7 +11,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 const transientFix = "make the field transient and rebuild it in deserialize"
@@ -19,39 +19,39 @@ const transientFix = "make the field transient and rebuild it in deserialize"
 var errTooNested = fmt.Errorf("it nests more than %d levels deep", MaxValueNesting)
 
 // value decodes a validated element that lies level containers deep in a field.
-func (e element) value(level int) (engine.Value, error) {
+func (e element) value(level int) (value.Value, error) {
 	switch e.Type {
 	case bsoncore.TypeInt32:
-		return engine.Int(int64(int32(binary.LittleEndian.Uint32(e.data())))), nil
+		return value.Int(int64(int32(binary.LittleEndian.Uint32(e.data())))), nil
 	case bsoncore.TypeInt64:
-		return engine.Long(e.bson().Int64()), nil
+		return value.Long(e.bson().Int64()), nil
 	case bsoncore.TypeDouble:
-		return engine.Float(e.bson().Double()), nil
+		return value.Float(e.bson().Double()), nil
 	case bsoncore.TypeString:
-		return engine.String(string(e.text())), nil
+		return value.String(string(e.text())), nil
 	case bsoncore.TypeBoolean:
-		return engine.Bool(e.bson().Boolean()), nil
+		return value.Bool(e.bson().Boolean()), nil
 	case bsoncore.TypeNull:
-		return engine.Value{}, nil
+		return value.Value{}, nil
 	case bsoncore.TypeDateTime:
-		return engine.Time(time.UnixMilli(e.bson().DateTime())), nil
+		return value.Time(time.UnixMilli(e.bson().DateTime())), nil
 	case bsoncore.TypeArray, bsoncore.TypeEmbeddedDocument:
 		return e.container(level + 1)
 	case bsoncore.TypeBinary:
 		if subtype, data := e.bson().Binary(); subtype == 0 {
-			return engine.Bytes(data), nil
+			return value.Bytes(data), nil
 		}
 	default:
 	}
-	return engine.Raw(byte(e.Type), e.data(), e.bson().String()), nil
+	return value.Raw(byte(e.Type), e.data(), e.bson().String()), nil
 }
 
-func (e element) container(level int) (engine.Value, error) {
+func (e element) container(level int) (value.Value, error) {
 	if level > MaxValueNesting {
-		return engine.Value{}, errTooNested
+		return value.Value{}, errTooNested
 	}
-	var items []engine.Value
-	var pairs []engine.Pair
+	var items []value.Value
+	var pairs []value.Pair
 	for inner := range elementsOf(e.data()) {
 		v, err := inner.value(level)
 		if err != nil {
@@ -60,13 +60,13 @@ func (e element) container(level int) (engine.Value, error) {
 		if e.Type == bsoncore.TypeArray {
 			items = append(items, v)
 		} else {
-			pairs = append(pairs, engine.Pair{Key: engine.String(string(inner.key())), Value: v})
+			pairs = append(pairs, value.Pair{Key: value.String(string(inner.key())), Value: v})
 		}
 	}
 	if e.Type == bsoncore.TypeArray {
-		return engine.List(items), nil
+		return value.List(items), nil
 	}
-	return engine.Dict(pairs), nil
+	return value.Dict(pairs), nil
 }
 
 // beginElement writes a key after a type byte that appendValue fills in.
@@ -77,48 +77,48 @@ func beginItem(b []byte, t bsoncore.Type, index int) []byte {
 }
 
 // appendValue completes the element whose type byte is b[at].
-func appendValue(b []byte, at int, v engine.Value, level int) ([]byte, error) {
+func appendValue(b []byte, at int, v value.Value, level int) ([]byte, error) {
 	var t bsoncore.Type
 	switch v.Kind() {
-	case engine.KindInt32:
+	case value.KindInt32:
 		t, b = bsoncore.TypeInt32, bsoncore.AppendInt32(b, int32(v.Int()))
-	case engine.KindInt64:
+	case value.KindInt64:
 		t, b = bsoncore.TypeInt64, bsoncore.AppendInt64(b, v.Int())
-	case engine.KindFloat:
+	case value.KindFloat:
 		t, b = bsoncore.TypeDouble, bsoncore.AppendDouble(b, v.Float())
-	case engine.KindString:
+	case value.KindString:
 		if !utf8.ValidString(v.Text()) {
 			return nil, fmt.Errorf("the string %s is not UTF-8; was it sliced inside a character?", v.Brief(40))
 		}
 		t, b = bsoncore.TypeString, bsoncore.AppendString(b, v.Text())
-	case engine.KindBool:
+	case value.KindBool:
 		t, b = bsoncore.TypeBoolean, bsoncore.AppendBoolean(b, v.Bool())
-	case engine.KindNull:
+	case value.KindNull:
 		t = bsoncore.TypeNull
-	case engine.KindTime:
+	case value.KindTime:
 		t, b = bsoncore.TypeDateTime, bsoncore.AppendDateTime(b, v.Time().UnixMilli())
-	case engine.KindBytes:
+	case value.KindBytes:
 		t, b = bsoncore.TypeBinary, bsoncore.AppendBinary(b, 0, []byte(v.Text()))
-	case engine.KindRaw:
+	case value.KindRaw:
 		rawType, data := v.Raw()
 		t, b = bsoncore.Type(rawType), append(b, data...)
-	case engine.KindList, engine.KindDict:
+	case value.KindList, value.KindDict:
 		return appendContainer(b, at, v, level+1)
-	case engine.KindEntity:
-		return nil, fmt.Errorf("it holds the entity %v, which ET would store twice; keep its Id, or %s", v.Entity(), transientFix)
-	case engine.KindOpaque:
+	case value.KindEntity:
+		return nil, fmt.Errorf("it holds the entity %v, which ET would store twice; keep its Id, or %s", v.Referent(), transientFix)
+	case value.KindOpaque:
 		return nil, fmt.Errorf("it holds %s, which cannot be stored; %s", v.Text(), transientFix)
 	}
 	b[at] = byte(t)
 	return b, nil
 }
 
-func appendContainer(b []byte, at int, v engine.Value, level int) (_ []byte, err error) {
+func appendContainer(b []byte, at int, v value.Value, level int) (_ []byte, err error) {
 	if level > MaxValueNesting {
 		return nil, errTooNested
 	}
 	b[at] = byte(bsoncore.TypeArray)
-	if v.Kind() == engine.KindDict {
+	if v.Kind() == value.KindDict {
 		b[at] = byte(bsoncore.TypeEmbeddedDocument)
 	}
 	start, b := bsoncore.AppendDocumentStart(b)
@@ -128,7 +128,7 @@ func appendContainer(b []byte, at int, v engine.Value, level int) (_ []byte, err
 		}
 	}
 	for _, p := range v.Pairs() {
-		if p.Key.Kind() != engine.KindString {
+		if p.Key.Kind() != value.KindString {
 			return nil, fmt.Errorf("the key %s is not a string; declare the field as pairs, or %s", p.Key.Brief(40), transientFix)
 		}
 		if err := checkKey(p.Key.Text()); err != nil {

@@ -3,7 +3,7 @@ package hazard
 import (
 	"strings"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
 )
 
 // A Kind is one of the hazards that can be found.
@@ -92,7 +92,7 @@ func Kinds() []*Kind {
 
 // Lookup finds a hazard by name, in any letter case.
 func Lookup(name string) (*Kind, error) {
-	unknown := &engine.UnknownError{What: "hazard", Name: name}
+	unknown := &spelling.UnknownError{What: "hazard", Name: name}
 	for _, kind := range Kinds() {
 		if strings.EqualFold(kind.Name, name) {
 			return kind, nil

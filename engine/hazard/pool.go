@@ -7,6 +7,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A reuse is a pooled object between leaving the pool and the end of its awake.
@@ -17,12 +18,12 @@ type reuse struct {
 
 // A leftover is a field that holds a value from the object's last life.
 type leftover struct {
-	engine.NamedValue
+	value.Named
 	// edited follows the changes in place, with renewed for all that they put in.
 	edited *trace.Replica
 }
 
-var renewed = engine.Opaque("set again")
+var renewed = value.Opaque("set again")
 
 func (f *Finder) noteReuse(n *engine.Notice) {
 	if !n.Reused {
@@ -32,7 +33,7 @@ func (f *Finder) noteReuse(n *engine.Notice) {
 	if fields := n.Entity.Type().Fields(); seesWrites(n) {
 		for i, v := range n.Entity.Values() {
 			if !v.Value.Equal(fields[i].Default) {
-				r.leftovers = append(r.leftovers, &leftover{NamedValue: v})
+				r.leftovers = append(r.leftovers, &leftover{Named: v})
 			}
 		}
 	}
@@ -60,16 +61,16 @@ func (f *Finder) wrote(w *engine.Write) {
 	}
 }
 
-func (old *leftover) follow(edits []engine.Edit) {
+func (old *leftover) follow(edits []value.Edit) {
 	if old.edited == nil {
 		old.edited = trace.NewReplica(old.Value)
 	}
 	for _, edit := range edits {
 		switch edit.Op {
-		case engine.EditPut:
+		case value.EditPut:
 			edit.Value = renewed
-		case engine.EditInsert:
-			edit.Value = engine.List(slices.Repeat([]engine.Value{renewed}, len(edit.Value.Items())))
+		case value.EditInsert:
+			edit.Value = value.List(slices.Repeat([]value.Value{renewed}, len(edit.Value.Items())))
 		default:
 		}
 		old.edited.Apply(edit)
@@ -100,7 +101,7 @@ func (f *Finder) dirtyPool(e engine.Entity) {
 
 // remains reports whether an edited value has a part that was not set again, and
 // that a fresh entity would not have.
-func remains(edited, fresh engine.Value) bool {
+func remains(edited, fresh value.Value) bool {
 	switch {
 	case edited.Equal(renewed):
 		return false
@@ -112,8 +113,8 @@ func remains(edited, fresh engine.Value) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(edited.Pairs(), func(p engine.Pair) bool {
-		at := slices.IndexFunc(fresh.Pairs(), func(other engine.Pair) bool { return other.Key.Equal(p.Key) })
+	return slices.ContainsFunc(edited.Pairs(), func(p value.Pair) bool {
+		at := slices.IndexFunc(fresh.Pairs(), func(other value.Pair) bool { return other.Key.Equal(p.Key) })
 		return !p.Value.Equal(renewed) && (at < 0 || remains(p.Value, fresh.Pairs()[at].Value))
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 func (f *Finder) lostOnSave(n *engine.Notice) {
@@ -46,7 +47,7 @@ func (f *Finder) emptyAfterRestore(e engine.Entity) {
 			continue
 		}
 		v, _ := e.Get(field.Name)
-		if container := v.Kind() == engine.KindList || v.Kind() == engine.KindDict; container && len(v.Items())+len(v.Pairs()) == 0 {
+		if container := v.Kind() == value.KindList || v.Kind() == value.KindDict; container && len(v.Items())+len(v.Pairs()) == 0 {
 			f.raise(place{kind: emptyAfterRestore, detail: field.Name}, e, func(h *Hazard) {
 				h.Message = fmt.Sprintf("%v, restored by %v, has children, but its transient %s is empty and %s has no deserialize system.",
 					e, f.recorder.Cause(), field.Name, t.Name())

@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A change is one operation on a list, dict or set. It keeps the types of the
@@ -18,10 +19,10 @@ type change struct {
 	owners    []owner
 	tangled   bool
 	// shape is the container's declared type, if any part of that has to be rounded.
-	shape *engine.Shape
+	shape *value.Shape
 	// longs says where the new value has some. See [longMark].
-	longs *engine.Shape
-	edits []engine.Edit // with paths from the container
+	longs *value.Shape
+	edits []value.Edit // with paths from the container
 }
 
 // beginChange refuses what the running code may not do.
@@ -43,7 +44,7 @@ func (r *Runtime) beginChange(container starlark.Value) (change, error) {
 	return c, nil
 }
 
-func (o owner) roundedShape() *engine.Shape {
+func (o owner) roundedShape() *value.Shape {
 	shape := o.entity.class.roundedShape(o.entity.class.index(o.field))
 	for step := o.path; step != nil && shape != nil; step = step.next {
 		shape = step.into(shape)
@@ -51,7 +52,7 @@ func (o owner) roundedShape() *engine.Shape {
 	return shape
 }
 
-func (s *pathStep) into(shape *engine.Shape) *engine.Shape {
+func (s *pathStep) into(shape *value.Shape) *value.Shape {
 	if s.length > 0 {
 		return shape.At(int(s.key.Int()), s.length)
 	}
@@ -65,13 +66,13 @@ func (c *change) indexed() bool { return c.Runtime.owners.entries[c.container] !
 // observed reports whether anyone will read the edits.
 func (c *change) observed() bool { return len(c.owners) > 0 && !c.tangled && c.world.Observed() }
 
-func (c *change) record(op engine.EditOp, key, value starlark.Value) {
+func (c *change) record(op value.EditOp, key, v starlark.Value) {
 	if !c.observed() {
 		return
 	}
-	edit := engine.Edit{Op: op, Value: c.copyOf(value)}
+	edit := value.Edit{Op: op, Value: c.copyOf(v)}
 	if key != nil {
-		edit.Path = []engine.Value{snapshot(key, fullBudget)}
+		edit.Path = []value.Value{snapshot(key, fullBudget)}
 	}
 	c.edits = append(c.edits, edit)
 }
@@ -97,7 +98,7 @@ func (c *change) inserted(list *starlark.List, from, to int) {
 		c.tookItem(list, i)
 	}
 	if c.observed() {
-		c.record(engine.EditInsert, starlark.MakeInt(from), list.Slice(from, to, 1))
+		c.record(value.EditInsert, starlark.MakeInt(from), list.Slice(from, to, 1))
 	}
 }
 
@@ -106,16 +107,16 @@ func (c *change) tookEntry(dict *starlark.Dict, key starlark.Value) {
 	if !c.indexed() {
 		return
 	}
-	value, _, _ := dict.Get(key)
+	v, _, _ := dict.Get(key)
 	if c.shape != nil {
 		member, _ := c.shape.Member(snapshot(key, fullBudget))
-		value = c.rounded(value, member)
-		_ = dict.SetKey(key, value) // it has just been changed, so it can be
+		v = c.rounded(v, member)
+		_ = dict.SetKey(key, v) // it has just been changed, so it can be
 	}
-	if mayHoldMutable(value) {
-		c.Runtime.owners.enter(value, place{parent: dict, key: key})
+	if mayHoldMutable(v) {
+		c.Runtime.owners.enter(v, place{parent: dict, key: key})
 	}
-	c.record(engine.EditPut, key, value)
+	c.record(value.EditPut, key, v)
 }
 
 // shifted is called for a list whose items have moved.
@@ -137,7 +138,7 @@ func (c *change) end() {
 	}
 }
 
-func (s *pathStep) longs(atEnd *engine.Shape) *engine.Shape {
+func (s *pathStep) longs(atEnd *value.Shape) *value.Shape {
 	if s == nil {
 		return atEnd
 	}
@@ -145,11 +146,11 @@ func (s *pathStep) longs(atEnd *engine.Shape) *engine.Shape {
 }
 
 // before puts the path before those of the edits.
-func (s *pathStep) before(edits []engine.Edit) []engine.Edit {
+func (s *pathStep) before(edits []value.Edit) []value.Edit {
 	if s == nil {
 		return edits
 	}
-	var path []engine.Value
+	var path []value.Value
 	for ; s != nil; s = s.next {
 		path = append(path, s.key)
 	}
@@ -212,8 +213,8 @@ func refill(container, contents starlark.Value) error {
 		case *starlark.Set:
 			_ = container.Insert(item)
 		case *starlark.Dict:
-			value, _, _ := contents.(*starlark.Dict).Get(item)
-			_ = container.SetKey(item, value)
+			v, _, _ := contents.(*starlark.Dict).Get(item)
+			_ = container.SetKey(item, v)
 		}
 	}
 	return nil

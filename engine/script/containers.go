@@ -6,7 +6,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // These are all the ways in which Starlark can change a list, dict or set. Each
@@ -43,7 +43,7 @@ func (l watchedList) SetIndex(i int, v starlark.Value) error {
 		return explainFrozen(err)
 	}
 	c.tookItem(l.List, i)
-	c.record(engine.EditPut, starlark.MakeInt(i), l.Index(i))
+	c.record(value.EditPut, starlark.MakeInt(i), l.Index(i))
 	c.longs = longsAt(i, l.Len(), c.longs)
 	c.end()
 	return nil
@@ -168,7 +168,7 @@ func (r *Runtime) changeByMethod(container starlark.Value, name string, args sta
 		c.tookAll()
 	case err != nil:
 	case name == "clear" && call.length > 0:
-		c.record(engine.EditPut, nil, container)
+		c.record(value.EditPut, nil, container)
 	default:
 		c.describe(call)
 	}
@@ -184,7 +184,7 @@ func (c *change) tookAll() {
 		}
 	}
 	c.edits = nil
-	c.record(engine.EditPut, nil, c.container)
+	c.record(value.EditPut, nil, c.container)
 }
 
 func (c *change) describe(call methodCall) {
@@ -223,10 +223,10 @@ func (c *change) describeListCall(list *starlark.List, call methodCall) {
 		if index < list.Len() {
 			c.shifted()
 		}
-		c.record(engine.EditDelete, starlark.MakeInt(index), nil)
+		c.record(value.EditDelete, starlark.MakeInt(index), nil)
 	case "remove":
 		c.shifted()
-		c.record(engine.EditDelete, starlark.MakeInt(call.removed), nil)
+		c.record(value.EditDelete, starlark.MakeInt(call.removed), nil)
 	}
 }
 
@@ -242,9 +242,9 @@ func (c *change) describeDictCall(dict *starlark.Dict, call methodCall) {
 	case call.name == "setdefault":
 		c.tookEntry(dict, call.args[0])
 	case call.name == "pop":
-		c.record(engine.EditDelete, call.args[0], nil)
+		c.record(value.EditDelete, call.args[0], nil)
 	case call.name == "popitem":
-		c.record(engine.EditDelete, call.result.(starlark.Tuple)[0], nil)
+		c.record(value.EditDelete, call.result.(starlark.Tuple)[0], nil)
 	}
 }
 
@@ -252,13 +252,13 @@ func (c *change) describeSetCall(set *starlark.Set, call methodCall) {
 	switch {
 	case set.Len() == call.length || !c.observed():
 	case call.name == "add":
-		c.record(engine.EditInsert, starlark.MakeInt(call.length), call.args)
+		c.record(value.EditInsert, starlark.MakeInt(call.length), call.args)
 	case call.name == "update":
 		added := slices.Collect(set.Elements())[call.length:]
-		c.record(engine.EditInsert, starlark.MakeInt(call.length), starlark.Tuple(added))
+		c.record(value.EditInsert, starlark.MakeInt(call.length), starlark.Tuple(added))
 	case call.name == "pop":
-		c.record(engine.EditDiscard, nil, call.result)
+		c.record(value.EditDiscard, nil, call.result)
 	default:
-		c.record(engine.EditDiscard, nil, call.args[0])
+		c.record(value.EditDiscard, nil, call.args[0])
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A snapshot copies at most this many values, as a list that holds another
@@ -27,23 +28,23 @@ func (r *Runtime) Abridge() (restore func()) {
 }
 
 // snapshot copies v, up to a budget of values.
-func snapshot(v starlark.Value, budget int) engine.Value {
+func snapshot(v starlark.Value, budget int) value.Value {
 	switch v := v.(type) {
 	case starlark.Int:
 		if i, fits := v.Int64(); fits {
-			return engine.Int(i)
+			return value.Int(i)
 		}
-		return engine.Opaque("an integer beyond int64")
+		return value.Opaque("an integer beyond int64")
 	case starlark.Float:
-		return engine.Float(float64(v))
+		return value.Float(float64(v))
 	case starlark.String:
-		return engine.String(string(v))
+		return value.String(string(v))
 	case starlark.Bool:
-		return engine.Bool(bool(v))
+		return value.Bool(bool(v))
 	case starlark.NoneType, nil:
-		return engine.Value{}
+		return value.Value{}
 	case starlark.Bytes:
-		return engine.Bytes([]byte(v))
+		return value.Bytes([]byte(v))
 	case *entity:
 		return engine.Ref(v.ref)
 	case *stored:
@@ -54,11 +55,11 @@ func snapshot(v starlark.Value, budget int) engine.Value {
 		c := copier{open: make([]starlark.Value, 0, 4), budget: budget, deepest: min(budget/4, document.MaxValueNesting)}
 		return c.copy(v)
 	}
-	return engine.Opaque("a " + v.Type())
+	return value.Opaque("a " + v.Type())
 }
 
 // copyOf is the snapshot of a write. It makes that of a module's constant only once.
-func (r *Runtime) copyOf(v starlark.Value) engine.Value {
+func (r *Runtime) copyOf(v starlark.Value) value.Value {
 	if !mayHoldMutable(v) {
 		return snapshot(v, 0)
 	}
@@ -108,18 +109,18 @@ func (c *copier) noteRepeat(container starlark.Value) {
 }
 
 var (
-	tooMany = engine.Opaque("too many more values")
-	tooDeep = engine.Opaque("values nested too deep")
+	tooMany = value.Opaque("too many more values")
+	tooDeep = value.Opaque("values nested too deep")
 )
 
-func (c *copier) copy(v starlark.Value) engine.Value {
+func (c *copier) copy(v starlark.Value) value.Value {
 	c.budget--
 	c.copied++
 	identity := v
 	switch v.(type) {
 	case *starlark.List, *starlark.Dict, *starlark.Set:
 		if slices.Contains(c.open, v) {
-			return engine.Opaque("a " + v.Type() + " that contains itself")
+			return value.Opaque("a " + v.Type() + " that contains itself")
 		}
 	case starlark.Tuple:
 		identity = nil // it cannot be compared, and cannot hold itself but through one of those
@@ -131,7 +132,7 @@ func (c *copier) copy(v starlark.Value) engine.Value {
 	}
 	c.noteRepeat(v)
 	c.open = append(c.open, identity)
-	var copied engine.Value
+	var copied value.Value
 	switch v := v.(type) {
 	case *starlark.Dict:
 		copied = c.dict(v)
@@ -142,60 +143,64 @@ func (c *copier) copy(v starlark.Value) engine.Value {
 				break
 			}
 		}
-		copied = c.list(first)
-	case starlark.Indexable:
-		copied = c.list(v)
+		copied = c.list(value.SetList, first)
+	case starlark.Tuple:
+		copied = c.list(value.TupleList, v)
+	case *starlark.List:
+		copied = c.list(value.PlainList, v)
 	}
 	c.open = c.open[:len(c.open)-1]
 	return copied
 }
 
-func (c *copier) list(v starlark.Indexable) engine.Value {
-	items := make([]engine.Value, 0, max(min(v.Len(), c.budget), 0))
+func (c *copier) list(kind value.ListKind, v starlark.Indexable) value.Value {
+	items := make([]value.Value, 0, max(min(v.Len(), c.budget), 0))
 	for i := range v.Len() {
 		if c.budget <= 0 {
-			return engine.List(append(items, tooMany))
+			return value.ListOf(kind, append(items, tooMany))
 		}
 		items = append(items, c.copy(v.Index(i)))
 	}
-	return engine.List(items)
+	return value.ListOf(kind, items)
 }
 
-func (c *copier) dict(v *starlark.Dict) engine.Value {
-	pairs := make([]engine.Pair, 0, max(min(v.Len(), c.budget), 0))
-	for key, value := range v.Entries() {
+func (c *copier) dict(v *starlark.Dict) value.Value {
+	pairs := make([]value.Pair, 0, max(min(v.Len(), c.budget), 0))
+	for key, item := range v.Entries() {
 		if c.budget <= 0 {
-			return engine.Dict(append(pairs, engine.Pair{Key: engine.String("…"), Value: tooMany}))
+			return value.Dict(append(pairs, value.Pair{Key: value.String("…"), Value: tooMany}))
 		}
-		pairs = append(pairs, engine.Pair{Key: c.copy(key), Value: c.copy(value)})
+		pairs = append(pairs, value.Pair{Key: c.copy(key), Value: c.copy(item)})
 	}
-	return engine.Dict(pairs)
+	return value.Dict(pairs)
 }
 
 // starlarkValue makes a fresh, mutable form of v.
-func (r *Runtime) starlarkValue(v engine.Value) starlark.Value {
+func (r *Runtime) starlarkValue(v value.Value) starlark.Value {
 	switch v.Kind() {
-	case engine.KindNull:
+	case value.KindNull:
 		return starlark.None
-	case engine.KindBool:
+	case value.KindBool:
 		return starlark.Bool(v.Bool())
-	case engine.KindInt32, engine.KindInt64:
+	case value.KindInt32, value.KindInt64:
 		return starlark.MakeInt64(v.Int())
-	case engine.KindFloat:
+	case value.KindFloat:
 		return starlark.Float(v.Float())
-	case engine.KindString:
+	case value.KindString:
 		return starlark.String(v.Text())
-	case engine.KindBytes:
+	case value.KindBytes:
 		return starlark.Bytes(v.Text())
-	case engine.KindEntity:
-		return r.wrap(v.Entity())
-	case engine.KindList:
-		return starlark.NewList(r.starlarkValues(v.Items()))
-	case engine.KindDict:
+	case value.KindEntity:
+		if e := engine.EntityOf(v); !e.IsZero() { // and not the record of one
+			return r.wrap(e)
+		}
+	case value.KindList:
+		return listOf(v.ListKind(), r.starlarkValues(v.Items()))
+	case value.KindDict:
 		dict := starlark.NewDict(len(v.Pairs()))
 		for _, p := range v.Pairs() {
 			key := r.starlarkValue(p.Key)
-			if p.Key.Kind() == engine.KindList {
+			if p.Key.Kind() == value.KindList {
 				key = starlark.Tuple(r.starlarkValues(p.Key.Items()))
 			}
 			_ = dict.SetKey(key, r.starlarkValue(p.Value)) // shows in the length
@@ -208,7 +213,7 @@ func (r *Runtime) starlarkValue(v engine.Value) starlark.Value {
 	return &stored{v}
 }
 
-func (r *Runtime) starlarkValues(items []engine.Value) []starlark.Value {
+func (r *Runtime) starlarkValues(items []value.Value) []starlark.Value {
 	values := make([]starlark.Value, len(items))
 	for i, item := range items {
 		values[i] = r.starlarkValue(item)
@@ -218,7 +223,7 @@ func (r *Runtime) starlarkValues(items []engine.Value) []starlark.Value {
 
 // A stored is a value that Starlark has no type for, such as a date. It can be
 // shown, compared, and put in another field.
-type stored struct{ value engine.Value }
+type stored struct{ value value.Value }
 
 func (s *stored) String() string        { return s.value.String() }
 func (s *stored) Type() string          { return s.value.Kind().String() }
@@ -228,7 +233,7 @@ func (s *stored) Hash() (uint32, error) { return starlark.String(s.String()).Has
 
 func (s *stored) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {
 	o, ok := other.(*stored)
-	if ok && s.value.Kind() == engine.KindTime {
+	if ok && s.value.Kind() == value.KindTime {
 		return starlark.Compare(op, starlark.MakeInt64(s.value.Time().UnixMilli()), starlark.MakeInt64(o.value.Time().UnixMilli()))
 	}
 	return equality(op, s, ok && s.value.Identical(o.value))
@@ -256,8 +261,8 @@ func clone(v starlark.Value) starlark.Value {
 		return setOf(cloneItems(v))
 	case *starlark.Dict:
 		dict := starlark.NewDict(v.Len())
-		for key, value := range v.Entries() {
-			_ = dict.SetKey(clone(key), clone(value)) // it was a key before
+		for key, item := range v.Entries() {
+			_ = dict.SetKey(clone(key), clone(item)) // it was a key before
 		}
 		return dict
 	}
@@ -269,6 +274,18 @@ func cloneItems(v starlark.Iterable) (items []starlark.Value) {
 		items = append(items, clone(item))
 	}
 	return items
+}
+
+// listOf puts the items in the Starlark type that a kind of list stands for.
+func listOf(kind value.ListKind, items []starlark.Value) starlark.Value {
+	switch kind {
+	case value.TupleList:
+		return starlark.Tuple(items)
+	case value.SetList:
+		return setOf(items)
+	default:
+		return starlark.NewList(items)
+	}
 }
 
 // setOf returns a list if the items cannot all be in a set.

@@ -10,6 +10,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/fullwidth"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A declared is a default that long, float32, pairs or transient has wrapped.
@@ -26,15 +28,15 @@ func (d *declared) Truth() starlark.Bool  { return d.value.Truth() }
 func (d *declared) Hash() (uint32, error) { return d.value.Hash() }
 
 // snapshot gives a value that still says what was declared.
-func (d *declared) snapshot() engine.Value {
+func (d *declared) snapshot() value.Value {
 	v := snapshot(d.value, fullBudget)
 	switch {
 	case d.form == engine.FormLong:
-		return engine.Long(v.Int())
+		return value.Long(v.Int())
 	case d.form == engine.FormFloat32:
-		return engine.Float32(float32(v.Float()))
-	case d.form == engine.FormPairs && v.Kind() == engine.KindDict:
-		return engine.PairsDict(v.Pairs())
+		return value.Float32(float32(v.Float()))
+	case d.form == engine.FormPairs && v.Kind() == value.KindDict:
+		return value.PairsDict(v.Pairs())
 	}
 	return v
 }
@@ -78,7 +80,7 @@ func IsName(s string) bool {
 // checkTypeName also allows the dots of C# namespaces.
 func checkTypeName(what, name string) error {
 	if !IsName(strings.ReplaceAll(name, ".", "_")) {
-		return fmt.Errorf("%q cannot name %s: use letters, digits and _%s", name, what, FullWidthHint(name))
+		return fmt.Errorf("%q cannot name %s: use letters, digits and _%s", name, what, fullwidth.Hint(name))
 	}
 	return nil
 }
@@ -98,7 +100,7 @@ func (r *Runtime) newDeclaration(name string, fields []Assignment, marks engine.
 
 func (d *declaration) addField(name string, v starlark.Value) error {
 	if !IsName(name) {
-		return errors.New("a field's name takes letters, digits and _" + FullWidthHint(name))
+		return errors.New("a field's name takes letters, digits and _" + fullwidth.Hint(name))
 	}
 	if slices.Contains(entityAttrs, name) || name == "pooled" {
 		return fmt.Errorf("every entity already has %q; field names are case-sensitive, so a capital will do", name)
@@ -115,8 +117,8 @@ func (d *declaration) addField(name string, v starlark.Value) error {
 }
 
 // findOpaque describes the first part of v that could not be copied.
-func findOpaque(v engine.Value) string {
-	if v.Kind() == engine.KindOpaque {
+func findOpaque(v value.Value) string {
+	if v.Kind() == value.KindOpaque {
 		return v.Text()
 	}
 	parts := slices.Clone(v.Items())
@@ -156,12 +158,12 @@ func (r *Runtime) entityBuiltin(_ *starlark.Thread, b *starlark.Builtin, args st
 		marks |= engine.Transfer
 	}
 	var defaults []Assignment
-	for key, value := range fields.Entries() {
+	for key, v := range fields.Entries() {
 		field, isString := starlark.AsString(key)
 		if !isString {
 			return nil, fmt.Errorf("entity: the field name %v is not a string", key)
 		}
-		defaults = append(defaults, Assignment{field, Literal{value: value}})
+		defaults = append(defaults, Assignment{field, Literal{value: v}})
 	}
 	d, err := r.newDeclaration(name, defaults, marks, r.Locate())
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // An entity is a reference as Starlark sees it.
@@ -178,7 +180,7 @@ func (e *entity) foreignField(name string) (starlark.Value, error) {
 }
 
 func (e *entity) unknownField(name string) error {
-	unknown := &engine.UnknownError{What: "field", Name: name, Of: e.class.typ.Name(), Known: e.AttrNames()}
+	unknown := &spelling.UnknownError{What: "field", Name: name, Of: e.class.typ.Name(), Known: e.AttrNames()}
 	if unknown.Hint() == "" {
 		unknown.Known = unknown.Known[len(entityAttrs):] // nothing is near, so list the fields
 	}
@@ -188,7 +190,7 @@ func (e *entity) unknownField(name string) error {
 // live keeps a stored field that a script may change in place.
 type live struct{ value starlark.Value }
 
-func (l live) Snapshot() engine.Value { return snapshot(l.value, fullBudget) }
+func (l live) Snapshot() value.Value { return snapshot(l.value, fullBudget) }
 
 func (e *entity) holdExtra(x *engine.Extra, v starlark.Value) {
 	x.Live = live{v}

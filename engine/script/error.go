@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
-	"golang.org/x/text/width"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/fullwidth"
+	"github.com/etctl/etctl/engine/spelling"
 )
 
 // An Error is a fault in Starlark code.
@@ -49,7 +49,7 @@ func (r *Runtime) explain(err error, base int) error {
 	case errors.As(err, &parse):
 		message := "syntax error: " + parse.Msg
 		if strings.Contains(parse.Msg, "unexpected input character") {
-			if hint := FullWidthHint(parse.Msg); hint != "" {
+			if hint := fullwidth.Hint(parse.Msg); hint != "" {
 				message = "syntax error: unexpected character" + hint
 			}
 		}
@@ -66,7 +66,7 @@ func (r *Runtime) explain(err error, base int) error {
 
 func (r *Runtime) unknownName(name string) error {
 	known := slices.Concat(r.Names(false), starlark.Universe.Keys(), []string{"self", "event"})
-	return &engine.UnknownError{What: "name", Name: name, Known: slices.DeleteFunc(known, func(k string) bool { return k == name })}
+	return &spelling.UnknownError{What: "name", Name: name, Known: slices.DeleteFunc(known, func(k string) bool { return k == name })}
 }
 
 func (r *Runtime) explainFailure(eval *starlark.EvalError, base int) error {
@@ -94,23 +94,4 @@ func (r *Runtime) explainFailure(eval *starlark.EvalError, base int) error {
 		return errors.New(e.Message)
 	}
 	return e
-}
-
-// FullWidthHint names the first character of text that a Chinese input method
-// gives in place of ASCII punctuation. It is empty if there is none.
-func FullWidthHint(text string) string {
-	lookalikes := map[rune]rune{'“': '"', '”': '"', '‘': '\'', '’': '\'', '。': '.', '【': '[', '】': ']', '、': '/', '《': '<', '》': '>', '—': '-'}
-	for _, r := range text {
-		ascii, found := lookalikes[r]
-		if narrow := width.LookupRune(r).Narrow(); 0 < narrow && narrow < utf8.RuneSelf {
-			ascii, found = narrow, true
-		}
-		if found {
-			return fmt.Sprintf(" ('%c' is full-width; type the ASCII '%c')", r, ascii)
-		}
-	}
-	if strings.Contains(text, `\u3000`) {
-		return " (it is a full-width space; type the ASCII one)"
-	}
-	return ""
 }

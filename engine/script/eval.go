@@ -13,6 +13,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 const stringPattern = `"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`
@@ -94,21 +95,21 @@ func (r *Runtime) evaluate(expr syntax.Expr) (v starlark.Value, err error) {
 }
 
 // Value evaluates an expression, and also gives it as Starlark's print would.
-func (r *Runtime) Value(code Code) (_ engine.Value, text string, _ error) {
+func (r *Runtime) Value(code Code) (_ value.Value, text string, _ error) {
 	expr, err := r.parseExpr(code.At, code.Text)
 	if err != nil {
-		return engine.Value{}, "", r.explain(err, 0)
+		return value.Value{}, "", r.explain(err, 0)
 	}
 	v, err := r.evaluate(expr)
 	if err != nil {
-		return engine.Value{}, "", err
+		return value.Value{}, "", err
 	}
 	copied := snapshot(v, fullBudget)
 	switch {
-	case copied.Kind() == engine.KindString:
+	case copied.Kind() == value.KindString:
 		return copied, copied.Text(), nil
-	case copied.Kind() == engine.KindOpaque:
-		return engine.String(v.String()), v.String(), nil
+	case copied.Kind() == value.KindOpaque:
+		return value.String(v.String()), v.String(), nil
 	case findOpaque(copied) != "": // Starlark might never get to its end
 		return copied, copied.String(), nil
 	}

@@ -8,6 +8,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // An event is what a Starlark handler gets.
@@ -47,7 +49,7 @@ func (e *event) Attr(name string) (starlark.Value, error) {
 	if name == "scene" {
 		return e.scene, nil
 	}
-	return nil, &engine.UnknownError{What: "value", Name: name, Of: "event " + e.name, Known: e.AttrNames()}
+	return nil, &spelling.UnknownError{What: "value", Name: name, Of: "event " + e.name, Known: e.AttrNames()}
 }
 
 // topic returns the event of that name, defining it on first use. It returns
@@ -78,11 +80,11 @@ func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) 
 	if t != nil {
 		return t.Publish(from, &event{name, r.wrap(from.Scene()), values})
 	}
-	pairs := make([]engine.Pair, len(values))
+	pairs := make([]value.Pair, len(values))
 	for i, v := range values {
-		pairs[i] = engine.Pair{Key: engine.String(v.Name), Value: snapshot(v.Value.value, fullBudget)}
+		pairs[i] = value.Pair{Key: value.String(v.Name), Value: snapshot(v.Value.value, fullBudget)}
 	}
-	return r.world.Event(name).PublishValue(from, engine.Dict(pairs))
+	return r.world.Event(name).PublishValue(from, value.Dict(pairs))
 }
 
 // publishBuiltin is publish(event, **values).
@@ -114,18 +116,18 @@ func (r *Runtime) subscribe(m *engine.Module, name string, fn starlark.Callable)
 	if t != nil {
 		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.callWith(fn, ev) }), nil
 	}
-	return r.world.Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v engine.Value) {
+	return r.world.Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v value.Value) {
 		r.callWith(fn, r.eventOf(name, scene, v))
 	}), nil
 }
 
 // eventOf makes a copy of an event that Go code has defined.
-func (r *Runtime) eventOf(name string, scene engine.Entity, payload engine.Value) *event {
+func (r *Runtime) eventOf(name string, scene engine.Entity, payload value.Value) *event {
 	ev := &event{name: name, scene: r.wrap(scene)}
 	for _, p := range payload.Pairs() {
 		ev.values = append(ev.values, Assignment{p.Key.Text(), Literal{value: r.starlarkValue(p.Value)}})
 	}
-	if payload.Kind() != engine.KindDict {
+	if payload.Kind() != value.KindDict {
 		ev.values = []Assignment{{"value", Literal{value: r.starlarkValue(payload)}}}
 	}
 	return ev

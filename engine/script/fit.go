@@ -7,7 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A fitting gives a value the type of a field. It copies a container only if a
@@ -19,14 +19,14 @@ type fitting struct {
 }
 
 // Fit gives a command's value the type of its field, or says why it cannot have it.
-func (l Literal) Fit(field string, shape *engine.Shape) (Literal, error) {
+func (l Literal) Fit(field string, shape *value.Shape) (Literal, error) {
 	fitted, _, err := fitting{strict: true}.fit(l.value, shape, field)
 	return Literal{fitted, l.longs}, err
 }
 
 // rounded rounds the numbers in v that stand where the shape has a float32. A
 // container that belongs to no field stays the same object.
-func (r *Runtime) rounded(v starlark.Value, shape *engine.Shape) starlark.Value {
+func (r *Runtime) rounded(v starlark.Value, shape *value.Shape) starlark.Value {
 	fitted, changed, _ := fitting{}.fit(v, shape, "") // only a strict one fails
 	if !changed || !isMutable(v) {
 		return fitted
@@ -39,11 +39,11 @@ func (r *Runtime) rounded(v starlark.Value, shape *engine.Shape) starlark.Value 
 }
 
 // rounds reports whether any part of a shape is a float32.
-func rounds(s *engine.Shape) bool {
+func rounds(s *value.Shape) bool {
 	if s == nil {
 		return false
 	}
-	if s.Kind == engine.KindList {
+	if s.Kind == value.KindList {
 		return rounds(s.Item) || slices.ContainsFunc(s.Positions, rounds)
 	}
 	for _, member := range s.Members {
@@ -51,29 +51,29 @@ func rounds(s *engine.Shape) bool {
 			return true
 		}
 	}
-	return s.Precision == engine.Single
+	return s.Precision == value.Single
 }
 
-func (f fitting) fit(v starlark.Value, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+func (f fitting) fit(v starlark.Value, s *value.Shape, path string) (_ starlark.Value, changed bool, _ error) {
 	if s == nil {
 		return v, false, nil
 	}
 	fits := false
 	switch v := v.(type) {
 	case starlark.Int, starlark.Float:
-		if s.IsInt() || s.Kind == engine.KindFloat {
+		if s.IsInt() || s.Kind == value.KindFloat {
 			return f.fitNumber(v, s, path)
 		}
 	case *starlark.List, *starlark.Set, starlark.Tuple:
-		if s.Kind == engine.KindList {
+		if s.Kind == value.KindList {
 			return f.fitItems(v.(starlark.Iterable), s, path)
 		}
 	case *starlark.Dict:
-		if s.Kind == engine.KindDict {
+		if s.Kind == value.KindDict {
 			return f.fitEntries(v, s, path)
 		}
 	case starlark.NoneType:
-		fits = s.Nullable || s.IsContainer() || s.Kind == engine.KindString || s.Kind == engine.KindBytes
+		fits = s.Nullable || s.IsContainer() || s.Kind == value.KindString || s.Kind == value.KindBytes
 	default:
 		fits = snapshot(v, 0).Kind() == s.Kind
 	}
@@ -83,9 +83,9 @@ func (f fitting) fit(v starlark.Value, s *engine.Shape, path string) (_ starlark
 	return nil, false, misfit(path, s, v, "")
 }
 
-func misfit(path string, s *engine.Shape, v starlark.Value, advice string) error {
+func misfit(path string, s *value.Shape, v starlark.Value, advice string) error {
 	what := "the " + v.Type() + " " + brief(v)
-	if s.Kind == engine.KindRaw {
+	if s.Kind == value.KindRaw {
 		return fmt.Errorf("%s has a BSON type that no command can write, such as Decimal128; eval can give it another such field's value", path)
 	}
 	if v == starlark.None {
@@ -94,20 +94,20 @@ func misfit(path string, s *engine.Shape, v starlark.Value, advice string) error
 	return fmt.Errorf("%s is %v, and cannot take %s%s", path, s, what, advice)
 }
 
-func (f fitting) fitNumber(v starlark.Value, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+func (f fitting) fitNumber(v starlark.Value, s *value.Shape, path string) (_ starlark.Value, changed bool, _ error) {
 	number, _ := starlark.AsFloat(v)
 	_, isInt := v.(starlark.Int)
 	exact := snapshot(v, 0)
 	whole, isWhole := exact.Whole()
 	switch {
-	case s.Precision == engine.Single && (math.Abs(number) <= math.MaxFloat32 || engine.FitsFloat32(number)):
-		if !engine.FitsFloat32(number) || isInt {
+	case s.Precision == value.Single && (math.Abs(number) <= math.MaxFloat32 || value.FitsFloat32(number)):
+		if !value.FitsFloat32(number) || isInt {
 			return starlark.Float(float32(number)), true, nil
 		}
 	case !f.strict:
-	case exact.Kind() == engine.KindOpaque:
+	case exact.Kind() == value.KindOpaque:
 		return nil, false, fmt.Errorf("%s: %.40v is beyond int64", path, v.String())
-	case s.Precision == engine.Single:
+	case s.Precision == value.Single:
 		return nil, false, misfit(path, s, v, ", which is beyond float32")
 	case s.IsInt() && !isWhole:
 		return nil, false, misfit(path, s, v, ", which is not whole")
@@ -129,7 +129,7 @@ func (f fitting) under(path string, key starlark.Value) string {
 	return fmt.Sprintf("%s[%v]", path, key)
 }
 
-func (f fitting) fitItems(v starlark.Iterable, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+func (f fitting) fitItems(v starlark.Iterable, s *value.Shape, path string) (_ starlark.Value, changed bool, _ error) {
 	items := slices.Collect(starlark.Elements(v))
 	for i, item := range items {
 		fitted, itemChanged, err := f.fit(item, s.At(i, len(items)), f.under(path, starlark.MakeInt(i)))
@@ -154,9 +154,9 @@ func (f fitting) fitItems(v starlark.Iterable, s *engine.Shape, path string) (_ 
 	return starlark.NewList(items), true, nil
 }
 
-func (f fitting) fitEntries(v *starlark.Dict, s *engine.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+func (f fitting) fitEntries(v *starlark.Dict, s *value.Shape, path string) (_ starlark.Value, changed bool, _ error) {
 	dict := starlark.NewDict(v.Len())
-	for key, value := range v.Entries() {
+	for key, item := range v.Entries() {
 		if s.Pairs && f.strict {
 			if _, _, err := f.fit(key, s.Key, "a key of "+path); err != nil {
 				return nil, false, err
@@ -164,7 +164,7 @@ func (f fitting) fitEntries(v *starlark.Dict, s *engine.Shape, path string) (_ s
 		}
 		member, known := s.Member(snapshot(key, fullBudget))
 		// A new key may be a member of a class, with a type of its own.
-		fitted, valueChanged, err := fitting{f.strict && known}.fit(value, member, f.under(path, key))
+		fitted, valueChanged, err := fitting{f.strict && known}.fit(item, member, f.under(path, key))
 		if err != nil {
 			return nil, false, err
 		}

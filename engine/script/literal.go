@@ -12,12 +12,13 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Literal is a value that a command was given.
 type Literal struct {
 	value starlark.Value
-	longs *engine.Shape // see [longMark]
+	longs *value.Shape // see [longMark]
 }
 
 // An Assignment is the field=value of a command.
@@ -36,7 +37,7 @@ func (r *Runtime) Entity(e engine.Entity) Literal { return Literal{value: r.wrap
 func Number(f float64) Literal { return Literal{value: starlark.Float(f)} }
 
 // Date is a date as a literal.
-func Date(t time.Time) Literal { return Literal{value: &stored{engine.Time(t)}} }
+func Date(t time.Time) Literal { return Literal{value: &stored{value.Time(t)}} }
 
 var stringOrWord = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(stringPattern + `|-?[0-9.]+[eE][-+][0-9]+\w*|-?[\pL\w.@]+`)

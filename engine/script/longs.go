@@ -6,7 +6,7 @@ import (
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // Starlark has one kind of integer, so outside a declaration long(5) is just 5.
@@ -14,20 +14,20 @@ import (
 // long(...) in it, the write tells the entity which integers those are.
 type longMark struct {
 	keyword string // of the argument that has them, in add_child or add_component
-	shape   *engine.Shape
+	shape   *value.Shape
 	// depth is that of the function which writes the value. Others may write before it does.
 	depth int
 }
 
 // longsIn says where long(...) stands in an expression, or returns nil.
-func longsIn(x syntax.Expr) *engine.Shape {
+func longsIn(x syntax.Expr) *value.Shape {
 	switch x := x.(type) {
 	case *syntax.ParenExpr:
 		return longsIn(x.X)
 	case *syntax.CallExpr:
 		fn, _ := x.Fn.(*syntax.Ident)
 		if fn != nil && fn.Name == "long" {
-			return &engine.Shape{Kind: engine.KindInt64}
+			return &value.Shape{Kind: value.KindInt64}
 		}
 		if fn != nil && (fn.Name == "pairs" || fn.Name == "set") && len(x.Args) == 1 {
 			return longsIn(x.Args[0])
@@ -47,8 +47,8 @@ func longsIn(x syntax.Expr) *engine.Shape {
 	return nil
 }
 
-func longsInList(items []syntax.Expr) *engine.Shape {
-	list := &engine.Shape{Kind: engine.KindList}
+func longsInList(items []syntax.Expr) *value.Shape {
+	list := &value.Shape{Kind: value.KindList}
 	for _, item := range items {
 		longs := longsIn(item)
 		list.Positions = append(list.Positions, longs)
@@ -65,8 +65,8 @@ func longsInList(items []syntax.Expr) *engine.Shape {
 	return list
 }
 
-func longsInDict(entries []syntax.Expr) *engine.Shape {
-	dict := &engine.Shape{Kind: engine.KindDict, Members: map[string]*engine.Shape{}}
+func longsInDict(entries []syntax.Expr) *value.Shape {
+	dict := &value.Shape{Kind: value.KindDict, Members: map[string]*value.Shape{}}
 	for _, x := range entries {
 		entry := x.(*syntax.DictEntry)
 		dict.Key = dict.Key.Or(longsIn(entry.Key))
@@ -74,7 +74,7 @@ func longsInDict(entries []syntax.Expr) *engine.Shape {
 		switch key, _ := entry.Key.(*syntax.Literal); {
 		case longs == nil:
 		case key != nil && key.Token == syntax.STRING:
-			dict.Members[engine.String(key.Value.(string)).String()] = longs
+			dict.Members[value.String(key.Value.(string)).String()] = longs
 		default: // no class has such a key, so this is a dictionary, whose values have one type
 			dict.Item, dict.Uniform = dict.Item.Or(longs), true
 		}
@@ -136,18 +136,18 @@ func (x *exec) functionDepth() int {
 }
 
 // longsAt is [longsUnder] for one item of a list that may be a tuple, such as [1000, long(5)].
-func longsAt(index, length int, longs *engine.Shape) *engine.Shape {
+func longsAt(index, length int, longs *value.Shape) *value.Shape {
 	const longestTuple = 4
 	if longs == nil || length > longestTuple {
 		return longsUnder(pathStep{length: length}, longs)
 	}
-	list := &engine.Shape{Kind: engine.KindList, Positions: make([]*engine.Shape, length)}
+	list := &value.Shape{Kind: value.KindList, Positions: make([]*value.Shape, length)}
 	list.Positions[index] = longs
 	return list
 }
 
 // takeLongs returns the longs of the value that is being written, if it has any.
-func (x *exec) takeLongs(keyword string) *engine.Shape {
+func (x *exec) takeLongs(keyword string) *value.Shape {
 	for i, mark := range slices.Backward(x.longs) {
 		if mark.keyword == keyword && mark.depth == x.functionDepth() {
 			x.longs = slices.Delete(x.longs, i, i+1)
@@ -158,14 +158,14 @@ func (x *exec) takeLongs(keyword string) *engine.Shape {
 }
 
 // longsUnder describes a container that has longs in its part at a key or index.
-func longsUnder(step pathStep, longs *engine.Shape) *engine.Shape {
+func longsUnder(step pathStep, longs *value.Shape) *value.Shape {
 	switch {
 	case longs == nil:
 		return nil
 	case step.length > 0:
-		return &engine.Shape{Kind: engine.KindList, Item: longs}
-	case step.key.Kind() == engine.KindString:
-		return &engine.Shape{Kind: engine.KindDict, Members: map[string]*engine.Shape{step.key.String(): longs}}
+		return &value.Shape{Kind: value.KindList, Item: longs}
+	case step.key.Kind() == value.KindString:
+		return &value.Shape{Kind: value.KindDict, Members: map[string]*value.Shape{step.key.String(): longs}}
 	}
-	return &engine.Shape{Kind: engine.KindDict, Item: longs, Uniform: true}
+	return &value.Shape{Kind: value.KindDict, Item: longs, Uniform: true}
 }

@@ -11,6 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
 )
 
 // A File is a module's name and the path that it is loaded from.
@@ -89,7 +90,7 @@ func (r *Runtime) checkSubjects(batch []*module) error {
 			if b.phase == engine.Handler || slices.ContainsFunc(batch, declares) {
 				continue
 			}
-			var unknown *engine.UnknownError
+			var unknown *spelling.UnknownError
 			if _, err := r.world.LookupType(b.subject); errors.As(err, &unknown) {
 				unknown.Known = append(slices.Clone(m.order), unknown.Known...)
 				return &Error{At: b.boundAt, Message: unknown.Error()}

@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/fullwidth"
 )
 
 // names is what code typed at the prompt can see: the builtins, the globals of
@@ -44,7 +45,7 @@ func (n *names) offer(globals starlark.StringDict) {
 func (r *Runtime) CheckName(name string) error {
 	expr, _ := dialect.ParseExpr("", name, 0)
 	if _, isIdentifier := expr.(*syntax.Ident); !isIdentifier || !IsName(name) {
-		return fmt.Errorf("%q cannot name an entity: use letters, digits and _, and no word of Starlark%s", name, FullWidthHint(name))
+		return fmt.Errorf("%q cannot name an entity: use letters, digits and _, and no word of Starlark%s", name, fullwidth.Hint(name))
 	}
 	if r.builtins.Has(name) || slices.Contains([]string{"self", "event", "None", "True", "False"}, name) {
 		return fmt.Errorf("the name %s is built in; choose another", name)

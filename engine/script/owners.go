@@ -5,7 +5,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // An ownerIndex finds the fields that hold a list, dict or set, at any depth.
@@ -15,7 +15,7 @@ type ownerIndex struct {
 	entries map[starlark.Value]*ownerEntry
 	fields  []place
 	// constants holds the frozen globals of modules, each with its copy once that is made.
-	constants map[starlark.Value]*engine.Value
+	constants map[starlark.Value]*value.Value
 	// work counts the values entered since the index was last rebuilt, and size those that it had then.
 	work, size int
 }
@@ -102,9 +102,9 @@ func (o *ownerIndex) walk(v starlark.Value, at place) {
 				}
 			}
 		case *starlark.Dict:
-			for key, value := range container.Entries() {
-				if mayHoldMutable(value) {
-					todo = append(todo, found{value, place{parent: container, key: key}})
+			for key, item := range container.Entries() {
+				if mayHoldMutable(item) {
+					todo = append(todo, found{item, place{parent: container, key: key}})
 				}
 			}
 		}
@@ -205,7 +205,7 @@ type owner struct {
 
 // A pathStep is a key of a dict, or an index in a list of that length.
 type pathStep struct {
-	key    engine.Value
+	key    value.Value
 	length int
 	next   *pathStep
 }
@@ -213,13 +213,13 @@ type pathStep struct {
 // steps puts the way to a place, and on through its tuples, before the rest of a path.
 func (p *place) steps(rest *pathStep) *pathStep {
 	for _, i := range slices.Backward(p.within) {
-		rest = &pathStep{engine.Int(int64(i)), i + 1, rest}
+		rest = &pathStep{value.Int(int64(i)), i + 1, rest}
 	}
 	switch parent := p.parent.(type) {
 	case *starlark.Dict:
 		return &pathStep{snapshot(p.key, fullBudget), 0, rest}
 	case *starlark.List:
-		return &pathStep{engine.Int(int64(p.index)), parent.Len(), rest}
+		return &pathStep{value.Int(int64(p.index)), parent.Len(), rest}
 	}
 	return rest
 }

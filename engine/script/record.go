@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A record is the data of an entity whose type was declared in Starlark.
@@ -26,7 +27,7 @@ type class struct {
 	*declaration
 	guesses [256]uint8
 	// rounding holds, by field, the shapes that have a float32 in them.
-	rounding []*engine.Shape
+	rounding []*value.Shape
 }
 
 // A declaration is what entity() or the type command says. With its runtime it
@@ -49,33 +50,30 @@ func (d *declaration) Init(data *record) {
 	}
 }
 
-func (d *declaration) Get(data *record, field int) engine.Value {
+func (d *declaration) Get(data *record, field int) value.Value {
 	return snapshot(data.values[field], d.runtime.budget)
 }
 
 // Set takes a value that does not suit the field as it is, since reading a
 // document must drop nothing.
-func (d *declaration) Set(data *record, field int, v engine.Value) error {
-	var value starlark.Value
+func (d *declaration) Set(data *record, field int, v value.Value) error {
+	var held starlark.Value
 	switch whole, isWhole := v.Whole(); {
 	case isWhole && d.fields[field].Form == engine.FormLong:
-		value = starlark.MakeInt64(whole)
-	case v.Kind() != engine.KindList:
-		value = d.runtime.starlarkValue(v)
+		held = starlark.MakeInt64(whole)
+	case v.Kind() != value.KindList:
+		held = d.runtime.starlarkValue(v)
 	default:
-		switch items := d.runtime.starlarkValues(v.Items()); d.defaults[field].(type) {
-		case *starlark.Set:
-			value = setOf(items)
-		case starlark.Tuple:
-			value = starlark.Tuple(items)
-		default:
-			value = starlark.NewList(items)
+		kind := v.ListKind()
+		if kind == value.PlainList { // a document has only this kind, so the default decides
+			kind = d.fields[field].Default.ListKind()
 		}
+		held = listOf(kind, d.runtime.starlarkValues(v.Items()))
 	}
 	if v.IsInt() && d.fields[field].Form == engine.FormFloat32 {
-		value = starlark.Float(v.Float())
+		held = starlark.Float(v.Float())
 	}
-	data.values[field] = value
+	data.values[field] = held
 	if data.indexed != nil {
 		data.indexed[field] = false
 	}
@@ -148,7 +146,7 @@ func (r *Runtime) classOf(t *engine.Type) *class {
 }
 
 // roundedShape is the shape of a field of a record if it has a float32 in it, and otherwise nil.
-func (c *class) roundedShape(field int) *engine.Shape {
+func (c *class) roundedShape(field int) *value.Shape {
 	if field < 0 {
 		return nil
 	}
@@ -156,7 +154,7 @@ func (c *class) roundedShape(field int) *engine.Shape {
 }
 
 func (c *class) noteRounding() {
-	c.rounding = make([]*engine.Shape, len(c.fields))
+	c.rounding = make([]*value.Shape, len(c.fields))
 	for i, f := range c.fields {
 		if shape := c.typ.Shape(f.Name); rounds(shape) {
 			c.rounding[i] = shape

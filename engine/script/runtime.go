@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Host is what a [Runtime] needs from the program around it.
@@ -65,7 +66,7 @@ func New(w *engine.World, host Host) *Runtime {
 	r := &Runtime{
 		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{},
 		classes: map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
-		owners: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*engine.Value{}},
+		owners: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}
 	r.SetLimits(DefaultLimits)
 	r.exec = r.newExec("", false)

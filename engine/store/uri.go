@@ -11,7 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
+	"github.com/etctl/etctl/engine/fullwidth"
 )
 
 const (
@@ -44,9 +44,9 @@ func parseURI(text string) (uri, error) {
 	if parts != nil {
 		public = parts[2] + parts[4] + parts[5]
 	}
-	for _, mark := range "：／＠？．" {
-		if strings.ContainsRune(public, mark) {
-			return uri{}, fmt.Errorf("the URI has a full-width '%c'; type the ASCII '%c'", mark, width.LookupRune(mark).Narrow())
+	for _, mark := range ":/@?." {
+		if wide := fullwidth.Of(mark); strings.ContainsRune(public, wide) {
+			return uri{}, fmt.Errorf("the URI has a full-width '%c'; type the ASCII '%c'", wide, mark)
 		}
 	}
 	if parts == nil {
@@ -101,7 +101,7 @@ func HideSecrets(text string) string {
 // its variable; or the password flag of MongoDB's own tools.
 func OpensCredentials(word string) bool {
 	const longestStart = 40 * utf8.UTFMax
-	start := strings.ToLower(width.Narrow.String(word[:min(len(word), longestStart)]))
+	start := strings.ToLower(fullwidth.Narrow(word[:min(len(word), longestStart)]))
 	name, rest, _ := strings.Cut(start, "=")
 	if name == "-p" || name == "--password" {
 		return true
@@ -109,8 +109,15 @@ func OpensCredentials(word string) bool {
 	if strings.HasPrefix(name, "-") || strings.HasSuffix(name, "etctl_mongo_uri") {
 		start = rest
 	}
-	scheme, _, found := strings.Cut(strings.TrimLeft(start, `"'“‘`), ":/")
+	scheme, _, found := strings.Cut(strings.TrimLeftFunc(start, isQuote), ":/")
 	return found && strings.HasPrefix(scheme, "mongo") && !strings.ContainsAny(scheme, " =")
+}
+
+func isQuote(r rune) bool {
+	if ascii, found := fullwidth.ASCII(r); found {
+		r = ascii
+	}
+	return r == '"' || r == '\''
 }
 
 // ErrMisplacedURI is for a connection string where none belongs, which no message may quote.

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // followSpans nests calls inside passes inside ticks.
@@ -53,7 +54,7 @@ func (f *File) beginEvent(phase, name string) []byte {
 
 func (f *File) beginSpan(category, name string) {
 	f.open++
-	b := append(appendKey(f.beginEvent("B", ""), "name"), quote(name)...)
+	b := value.AppendJSONString(appendKey(f.beginEvent("B", ""), "name"), name)
 	f.write(append(f.appendName(b, "cat", category), '}'))
 }
 

@@ -2,9 +2,10 @@ package trace
 
 import (
 	"bufio"
-	"encoding/json"
 	"io"
 	"strconv"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Format is a kind of trace file.
@@ -121,7 +122,7 @@ func (f *File) appendKeys(b []byte, r *Record) []byte {
 		b = f.appendName(b, "hazard", r.Detail.Name)
 	}
 	if r.Kind == Hazard || r.Kind == Error {
-		b = append(appendKey(b, "message"), quote(r.Detail.Message)...)
+		b = value.AppendJSONString(appendKey(b, "message"), r.Detail.Message)
 	}
 	return b
 }
@@ -138,13 +139,8 @@ func appendNumber(b []byte, key string, n int64) []byte {
 func (f *File) appendName(b []byte, key, name string) []byte {
 	quoted, known := f.quoted[name]
 	if !known {
-		quoted = quote(name)
+		quoted = string(value.AppendJSONString(nil, name))
 		f.quoted[name] = quoted
 	}
 	return append(appendKey(b, key), quoted...)
-}
-
-func quote(s string) string {
-	quoted, _ := json.Marshal(s) // a string cannot fail
-	return string(quoted)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Kind says what a [Record] is about.
@@ -83,7 +84,7 @@ type Write struct {
 	Tick int64
 	// Value makes a copy of what the field held afterwards, in which a container
 	// is cut after so many values. Ask in order, for speed.
-	Value   func(most int) engine.Value
+	Value   func(most int) value.Value
 	InPlace bool // see [engine.Write]
 	// System wrote it while running on Writer. If it is nil, Command did.
 	System  *engine.System

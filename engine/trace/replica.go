@@ -3,14 +3,14 @@ package trace
 import (
 	"slices"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Replica is a copy of a field's value that follows its edits, each at about
 // the cost that it had in the field.
 type Replica struct {
 	// value is all there is until an edit reaches into it. Then parts takes over.
-	value  engine.Value
+	value  value.Value
 	opened bool
 	parts  []part
 	// places finds the parts of a dict or a set by their text. It is built on first need.
@@ -19,12 +19,12 @@ type Replica struct {
 
 // A part is an item of a list or set, or an entry of a dict.
 type part struct {
-	key     engine.Value
+	key     value.Value
 	replica *Replica // nil once it is removed from a dict or a set
 }
 
 // NewReplica starts from a value.
-func NewReplica(v engine.Value) *Replica { return &Replica{value: v} }
+func NewReplica(v value.Value) *Replica { return &Replica{value: v} }
 
 func (r *Replica) open() {
 	if r.opened {
@@ -40,7 +40,7 @@ func (r *Replica) open() {
 }
 
 // lookUp finds a key of a dict or an item of a set, or returns -1.
-func (r *Replica) lookUp(key engine.Value) int {
+func (r *Replica) lookUp(key value.Value) int {
 	if r.places == nil {
 		r.places = make(map[string]int, len(r.parts))
 		for i, p := range r.parts {
@@ -54,17 +54,17 @@ func (r *Replica) lookUp(key engine.Value) int {
 }
 
 // keyText is the same for keys that a script takes as equal, such as 1 and 1.0.
-func keyText(key engine.Value) string {
+func keyText(key value.Value) string {
 	if whole, isWhole := key.Whole(); isWhole {
-		key = engine.Int(whole)
+		key = value.Int(whole)
 	}
 	return key.String()
 }
 
 // find returns the index of the part at one step of a path, or -1.
-func (r *Replica) find(step engine.Value) int {
+func (r *Replica) find(step value.Value) int {
 	r.open()
-	if r.value.Kind() == engine.KindDict {
+	if r.value.Kind() == value.KindDict {
 		return r.lookUp(step)
 	}
 	if step.IsInt() && step.Int() < int64(len(r.parts)) {
@@ -74,35 +74,35 @@ func (r *Replica) find(step engine.Value) int {
 }
 
 // Apply makes an edit. It ignores one whose place is in a part that was cut.
-func (r *Replica) Apply(edit engine.Edit) {
+func (r *Replica) Apply(edit value.Edit) {
 	switch {
-	case len(edit.Path) == 0 && edit.Op == engine.EditPut:
+	case len(edit.Path) == 0 && edit.Op == value.EditPut:
 		*r = Replica{value: edit.Value}
-	case len(edit.Path) == 0 && edit.Op == engine.EditDiscard:
+	case len(edit.Path) == 0 && edit.Op == value.EditDiscard:
 		r.open()
 		r.removeKey(edit.Value)
-	case len(edit.Path) == 1 && edit.Op == engine.EditInsert:
+	case len(edit.Path) == 1 && edit.Op == value.EditInsert:
 		r.insert(edit.Path[0], edit.Value.Items())
-	case len(edit.Path) == 1 && edit.Op == engine.EditDelete:
+	case len(edit.Path) == 1 && edit.Op == value.EditDelete:
 		r.delete(edit.Path[0])
 	case len(edit.Path) > 0:
 		step := edit.Path[0]
 		edit.Path = edit.Path[1:]
 		if i := r.find(step); i >= 0 && r.parts[i].replica != nil {
 			r.parts[i].replica.Apply(edit)
-		} else if len(edit.Path) == 0 && edit.Op == engine.EditPut && r.value.Kind() == engine.KindDict {
+		} else if len(edit.Path) == 0 && edit.Op == value.EditPut && r.value.Kind() == value.KindDict {
 			r.addKey(step, edit.Value)
 		}
 	}
 }
 
-func (r *Replica) addKey(key, value engine.Value) {
+func (r *Replica) addKey(key, v value.Value) {
 	r.places[keyText(key)] = len(r.parts)
-	r.parts = append(r.parts, part{key, NewReplica(value)})
+	r.parts = append(r.parts, part{key, NewReplica(v)})
 }
 
 // removeKey leaves a gap, and closes the gaps once they outnumber the parts.
-func (r *Replica) removeKey(key engine.Value) {
+func (r *Replica) removeKey(key value.Value) {
 	i := r.lookUp(key)
 	if i < 0 {
 		return
@@ -115,9 +115,9 @@ func (r *Replica) removeKey(key engine.Value) {
 	}
 }
 
-func (r *Replica) delete(step engine.Value) {
+func (r *Replica) delete(step value.Value) {
 	switch i := r.find(step); {
-	case r.value.Kind() == engine.KindDict:
+	case r.value.Kind() == value.KindDict:
 		r.removeKey(step)
 	case i == 0:
 		r.parts = r.parts[1:]
@@ -126,9 +126,9 @@ func (r *Replica) delete(step engine.Value) {
 	}
 }
 
-func (r *Replica) insert(index engine.Value, items []engine.Value) {
+func (r *Replica) insert(index value.Value, items []value.Value) {
 	at := r.find(index)
-	if r.value.Kind() != engine.KindList {
+	if r.value.Kind() != value.KindList {
 		return
 	}
 	if r.places != nil { // a set, which grows only at its end
@@ -149,14 +149,14 @@ func (r *Replica) insert(index engine.Value, items []engine.Value) {
 
 // Value copies the present value. The parts that edits have reached are cut
 // after so many values.
-func (r *Replica) Value(most int) engine.Value { return r.copy(&most) }
+func (r *Replica) Value(most int) value.Value { return r.copy(&most) }
 
-func (r *Replica) copy(budget *int) engine.Value {
+func (r *Replica) copy(budget *int) value.Value {
 	if !r.opened || !r.value.IsContainer() {
 		return r.value
 	}
-	var items []engine.Value
-	var pairs []engine.Pair
+	var items []value.Value
+	var pairs []value.Pair
 	for _, p := range r.parts {
 		if p.replica == nil {
 			continue
@@ -165,14 +165,14 @@ func (r *Replica) copy(budget *int) engine.Value {
 			break
 		}
 		*budget--
-		if r.value.Kind() == engine.KindDict {
-			pairs = append(pairs, engine.Pair{Key: p.key, Value: p.replica.copy(budget)})
+		if r.value.Kind() == value.KindDict {
+			pairs = append(pairs, value.Pair{Key: p.key, Value: p.replica.copy(budget)})
 		} else {
 			items = append(items, p.replica.copy(budget))
 		}
 	}
-	if r.value.Kind() == engine.KindDict {
-		return engine.Dict(pairs)
+	if r.value.Kind() == value.KindDict {
+		return value.Dict(pairs)
 	}
-	return engine.List(items)
+	return value.List(items)
 }

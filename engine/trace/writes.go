@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 const (
@@ -37,13 +38,13 @@ type keptWrite struct {
 	// bits is a number of that kind, or else the number of a box.
 	bits          uint64
 	system, field int32
-	kind          engine.Kind
+	kind          value.Kind
 	inPlace       bool
 }
 
 type box struct {
 	// value is what was written, unless version is set.
-	value   engine.Value
+	value   value.Value
 	version *version
 	command *Command
 	write   int64 // its number
@@ -54,9 +55,9 @@ type box struct {
 // filling it quadratic, so a version is a copy only now and then, and otherwise
 // the edits since the previous one.
 type version struct {
-	value    engine.Value // if there is no previous
+	value    value.Value // if there is no previous
 	previous *version
-	edits    []engine.Edit
+	edits    []value.Edit
 	// room is how many more values may be edited until a new copy is the smaller.
 	room int
 }
@@ -106,9 +107,9 @@ func (r *Recorder) wrote(w *engine.Write) {
 		kept.system, kept.writer, kept.kind = int32(call.System.Number()), self(call).Instance, w.Value.Kind()
 	}
 	switch kept.kind {
-	case engine.KindInt32, engine.KindInt64:
+	case value.KindInt32, value.KindInt64:
 		kept.bits = uint64(w.Value.Int())
-	case engine.KindFloat:
+	case value.KindFloat:
 		kept.bits = math.Float64bits(w.Value.Float())
 	default:
 		b := l.boxFor(w, kept.field)
@@ -156,7 +157,7 @@ func (l *writeLog) boxFor(w *engine.Write, field int32) box {
 }
 
 // sizeOf counts values. A long text counts for as many as would fill its memory.
-func sizeOf(v engine.Value) int {
+func sizeOf(v value.Value) int {
 	const bytesPerValue = 32
 	size := 1 + len(v.Text())/bytesPerValue
 	for _, item := range v.Items() {
@@ -209,15 +210,15 @@ func (r *Recorder) Writes(instance int64, field string) iter.Seq[Write] {
 			w := Write{Tick: kept.tick, InPlace: kept.inPlace, System: r.systemOf(kept.system), Writer: kept.writer}
 			var b box
 			switch kept.kind {
-			case engine.KindInt32, engine.KindInt64:
-				b.value = engine.Int(int64(kept.bits))
-			case engine.KindFloat:
-				b.value = engine.Float(math.Float64frombits(kept.bits))
+			case value.KindInt32, value.KindInt64:
+				b.value = value.Int(int64(kept.bits))
+			case value.KindFloat:
+				b.value = value.Float(math.Float64frombits(kept.bits))
 			default:
 				b = *l.boxes.at(int64(kept.bits))
 			}
 			w.Command = b.command
-			w.Value = func(most int) engine.Value { return reader.read(b, most) }
+			w.Value = func(most int) value.Value { return reader.read(b, most) }
 			if !yield(w) {
 				return
 			}
@@ -231,7 +232,7 @@ type versionReader struct {
 	replica *Replica
 }
 
-func (r *versionReader) read(b box, most int) engine.Value {
+func (r *versionReader) read(b box, most int) value.Value {
 	if b.version == nil {
 		return b.value
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Kind says what a [Breakpoint] waits for.
@@ -83,7 +84,7 @@ type checker struct {
 
 type watched struct {
 	entity engine.Entity
-	value  engine.Value
+	value  value.Value
 }
 
 func newChecker(w *engine.World, r *trace.Recorder, points *Breakpoints, compile Compiler) *checker {
@@ -186,8 +187,8 @@ func (c *checker) changes(writer int, located bool) (hits []Hit) {
 		if w == nil { // after going back, the entity may be yet to come
 			for _, instance := range b.Instances {
 				if e := c.world.Entity(instance); !e.IsZero() {
-					value, _ := e.Get(b.Name)
-					c.watched[b] = &watched{e, value}
+					v, _ := e.Get(b.Name)
+					c.watched[b] = &watched{e, v}
 				}
 			}
 			continue

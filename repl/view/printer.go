@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Printer writes results to Out, and errors and hazards to Err.
@@ -139,7 +139,7 @@ func (t Text) write(w *writer) {
 	case Markdown:
 		w.put(fmt.Appendf(w.scratch, "\n%s\n\n", markdownText(text)))
 	case JSON, CSV:
-		rows := Of([]string{t.Key}, Row{engine.String(text)})
+		rows := Of([]string{t.Key}, Row{value.String(text)})
 		rows.Continued = true
 		rows.write(w)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 const (
@@ -22,7 +22,7 @@ func (w *writer) grid(r Rows) (shown int, more bool) {
 	shown, more = limited(w, r, r.All, func(row Row) {
 		texts := make([]string, len(row))
 		for i, v := range row {
-			numeric[i] = r.Columns[i][0] != '@' && (v.IsInt() && (numeric[i] || len(cells) == 0) || numeric[i] && v.Kind() == engine.KindNull)
+			numeric[i] = r.Columns[i][0] != '@' && (v.IsInt() && (numeric[i] || len(cells) == 0) || numeric[i] && v.Kind() == value.KindNull)
 			texts[i] = harmless(cellText(r.Columns[i], v, widestCell), "")
 		}
 		if cells = append(cells, texts); len(cells) == rowsPerTable {

@@ -3,28 +3,22 @@ package view
 import (
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
-
-// drivesTerminal reports whether r is a control character, or one that reorders a line.
-func drivesTerminal(r rune) bool {
-	return r < ' ' || r >= 0x7f && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\u2028' || r == '\u2029')
-}
 
 // harmless escapes all that could drive a terminal, except the allowed characters.
 func harmless(text, allowed string) string {
-	if !strings.ContainsFunc(text, drivesTerminal) && utf8.ValidString(text) {
+	if !strings.ContainsFunc(text, value.DrivesTerminal) && utf8.ValidString(text) {
 		return text
 	}
 	var b strings.Builder
 	for text != "" {
 		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 || drivesTerminal(r) && !strings.ContainsRune(allowed, r) {
+		if r == utf8.RuneError && size == 1 || value.DrivesTerminal(r) && !strings.ContainsRune(allowed, r) {
 			b.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {
 			b.WriteString(text[:size])
@@ -59,16 +53,16 @@ func Wrap(text string, width int) (lines []string) {
 }
 
 // Fields makes the value of a column of fields.
-func Fields(fields []engine.NamedValue) engine.Value {
-	pairs := make([]engine.Pair, len(fields))
+func Fields(fields []value.Named) value.Value {
+	pairs := make([]value.Pair, len(fields))
 	for i, f := range fields {
-		pairs[i] = engine.Pair{Key: engine.String(f.Name), Value: f.Value}
+		pairs[i] = value.Pair{Key: value.String(f.Name), Value: f.Value}
 	}
-	return engine.Dict(pairs)
+	return value.Dict(pairs)
 }
 
 // FieldText writes fields as a command would take them, cut to fit a line.
-func FieldText(fields engine.Value) string {
+func FieldText(fields value.Value) string {
 	const longestValue, longest = 48, 110
 	var b strings.Builder
 	for i, p := range fields.Pairs() {
@@ -88,13 +82,13 @@ func FieldText(fields engine.Value) string {
 func columnName(column string) string { return strings.TrimLeft(column, "@*") }
 
 // cellText is a value as people read it. With a most above 0, long values are cut.
-func cellText(column string, v engine.Value, most int) string {
+func cellText(column string, v value.Value, most int) string {
 	switch {
-	case v.Kind() == engine.KindNull:
+	case v.Kind() == value.KindNull:
 		return ""
-	case v.Kind() == engine.KindString && (most == 0 || len(v.Text()) <= most):
+	case v.Kind() == value.KindString && (most == 0 || len(v.Text()) <= most):
 		return v.Text()
-	case v.Kind() == engine.KindString:
+	case v.Kind() == value.KindString:
 		return strings.ToValidUTF8(v.Text()[:most], "") + "…"
 	case column[0] == '@' && v.IsInt():
 		return "@" + v.String()

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // A Format is a way to write results.
@@ -31,7 +32,7 @@ func (f Format) String() string { return FormatNames()[f] }
 func ParseFormat(name string) (Format, error) {
 	i := slices.Index(FormatNames(), strings.ToLower(name))
 	if i < 0 {
-		return 0, &engine.UnknownError{What: "format", Name: name, Known: FormatNames()}
+		return 0, &spelling.UnknownError{What: "format", Name: name, Known: FormatNames()}
 	}
 	return Format(i), nil
 }
@@ -52,7 +53,7 @@ type Options struct {
 type Block interface{ write(*writer) }
 
 // A Row has a value for each column.
-type Row []engine.Value
+type Row []value.Value
 
 // Rows is a block of rows.
 type Rows struct {

@@ -1,4 +1,7 @@
-package engine
+// Package value holds snapshots of fields as plain data: the [Value], the [Edit]
+// that changes a part of one, and the [Shape] that says how one is stored. It
+// needs only the standard library, so code that reads values needs no world.
+package value
 
 import (
 	"math"
@@ -22,7 +25,7 @@ const (
 	KindList
 	KindDict
 	KindRaw    // a stored value of a type that the engine only carries, such as an ObjectId
-	KindEntity //
+	KindEntity // a reference; see [Referent]
 	KindOpaque // anything else, known only by a description
 )
 
@@ -39,26 +42,37 @@ type Value struct {
 	kind Kind
 	tag  byte   // a raw value's BSON type, or else some of the tags below
 	bits uint64 // numbers, booleans and times
-	ref  any    // string, []Value, []Pair, Entity or raw
+	ref  any    // string, []Value, []Pair, Referent or raw
 }
 
 // A Pair is an entry of a dict.
 type Pair struct{ Key, Value Value }
 
+// A Named is a field's name with its value.
+type Named struct {
+	Name  string
+	Value Value
+}
+
+// A Referent is what an entity reference points to: an entity of a live world, or
+// the record of one. Implementations must be comparable, since two references are
+// equal if their referents are.
+type Referent interface {
+	Instance() int64
+	String() string
+}
+
 type raw struct{ data, text string }
 
-// These say where a value came from, which decides how it is stored.
+// These say where a value came from. All but the last two decide how it is stored.
 const (
 	goTag     byte = 1 << iota // from a Go field, so a dict has no order of its own
 	structTag                  // a dict that stands for a Go struct
 	pairsTag                   // a dict that is to be stored as pairs, or a Go map as such a list
 	singleTag                  // a C# float
+	tupleTag                   // a list that was a tuple
+	setTag                     // a list that was a set
 )
-
-func fromGo(v Value) Value {
-	v.tag |= goTag
-	return v
-}
 
 // Bool makes a boolean.
 func Bool(b bool) Value {
@@ -112,12 +126,12 @@ func Raw(bsonType byte, data []byte, text string) Value {
 	return Value{kind: KindRaw, tag: bsonType, ref: raw{string(data), text}}
 }
 
-// Ref wraps an entity. The zero Entity is null.
-func Ref(e Entity) Value {
-	if e.IsZero() {
+// Ref makes a reference to an entity. A nil referent gives null.
+func Ref(to Referent) Value {
+	if to == nil {
 		return Value{}
 	}
-	return Value{kind: KindEntity, ref: e}
+	return Value{kind: KindEntity, ref: to}
 }
 
 // Opaque stands for a value that cannot be copied or stored.
@@ -194,10 +208,10 @@ func (v Value) Raw() (bsonType byte, data string) {
 	return v.tag, r.data
 }
 
-// Entity returns an entity.
-func (v Value) Entity() Entity {
-	e, _ := v.ref.(Entity)
-	return e
+// Referent returns what an entity reference points to.
+func (v Value) Referent() Referent {
+	to, _ := v.ref.(Referent)
+	return to
 }
 
 // Equal reports whether two values are the same, whatever the widths of their integers.

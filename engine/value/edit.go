@@ -1,4 +1,4 @@
-package engine
+package value
 
 // An Edit is one change inside a list, dict or set that a field holds. A set
 // counts as the list of its items, in the order in which they were added.

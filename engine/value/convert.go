@@ -1,24 +1,24 @@
-package engine
+package value
 
 import "slices"
 
-// convert gives a new or changed value the stored types of the shape, wherever
+// Convert gives a new or changed value the stored types of the shape, wherever
 // that loses nothing.
-func (s *Shape) convert(v Value) Value {
+func (s *Shape) Convert(v Value) Value {
 	switch {
 	case s == nil:
 		return v
 	case v.kind == KindList:
 		items := make([]Value, len(v.Items()))
 		for i, item := range v.Items() {
-			items[i] = s.At(i, len(items)).convert(item)
+			items[i] = s.At(i, len(items)).Convert(item)
 		}
 		return List(items)
 	case v.kind == KindDict:
 		pairs := make([]Pair, len(v.Pairs()))
 		for i, p := range v.Pairs() {
 			member, _ := s.Member(p.Key)
-			pairs[i] = Pair{s.Key.convert(p.Key), member.convert(p.Value)}
+			pairs[i] = Pair{s.Key.Convert(p.Key), member.Convert(p.Value)}
 		}
 		return s.layOut(Dict(pairs))
 	}
@@ -47,27 +47,27 @@ func (s *Shape) layOut(dict Value) Value {
 	return dict
 }
 
-// widen is all that a declaration does to a value that nobody has changed: an
+// Widen is all that a declaration does to a value that nobody has changed: an
 // int32 becomes the long or the float that the field is, as it does in ET.
-func (s *Shape) widen(v Value) Value {
+func (s *Shape) Widen(v Value) Value {
 	switch {
 	case s == nil:
 		return v
 	case v.IsInt() && (s.Kind == KindInt64 || s.Precision == Single):
 		return s.convertNumber(v)
 	case v.kind == KindList && s.Pairs && v.AsDict().kind == KindDict:
-		return s.widen(v.AsDict()).asPairs()
+		return s.Widen(v.AsDict()).asPairs()
 	case v.kind == KindList && s.Kind == KindList:
 		items := make([]Value, len(v.Items()))
 		for i, item := range v.Items() {
-			items[i] = s.At(i, len(items)).widen(item)
+			items[i] = s.At(i, len(items)).Widen(item)
 		}
 		return List(items)
 	case v.kind == KindDict && s.Kind == KindDict:
 		pairs := slices.Clone(v.Pairs())
 		for i, p := range pairs {
 			if member, known := s.Member(p.Key); known {
-				pairs[i] = Pair{s.Key.widen(p.Key), member.widen(p.Value)}
+				pairs[i] = Pair{s.Key.Widen(p.Key), member.Widen(p.Value)}
 			}
 		}
 		return Dict(pairs)
@@ -75,8 +75,8 @@ func (s *Shape) widen(v Value) Value {
 	return v
 }
 
-// unpack turns the lists that stand for dicts into dicts.
-func (s *Shape) unpack(v Value) Value {
+// Unpack turns the lists that stand for dicts into dicts.
+func (s *Shape) Unpack(v Value) Value {
 	if !s.IsContainer() {
 		return v
 	}
@@ -87,7 +87,7 @@ func (s *Shape) unpack(v Value) Value {
 	case v.kind == KindList && s.Item.IsContainer():
 		items := make([]Value, len(v.Items()))
 		for i, item := range v.Items() {
-			items[i] = s.Item.unpack(item)
+			items[i] = s.Item.Unpack(item)
 		}
 		return List(items)
 	case v.kind == KindDict:
@@ -95,7 +95,7 @@ func (s *Shape) unpack(v Value) Value {
 		for i, p := range pairs {
 			if p.Value.IsContainer() {
 				member, _ := s.Member(p.Key)
-				pairs[i].Value = member.unpack(p.Value)
+				pairs[i].Value = member.Unpack(p.Value)
 			}
 		}
 		return Dict(pairs)

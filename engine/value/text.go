@@ -1,4 +1,4 @@
-package engine
+package value
 
 import (
 	"math"
@@ -49,7 +49,7 @@ func (v Value) appendText(b []byte, most int) []byte {
 	case KindRaw:
 		return append(b, v.ref.(raw).text...)
 	case KindEntity:
-		return strconv.AppendInt(append(b, '@'), v.Entity().Instance(), 10)
+		return strconv.AppendInt(append(b, '@'), v.Referent().Instance(), 10)
 	case KindList:
 		return appendJoined(b, "[]", v.Items(), most, Value.appendText)
 	case KindDict:

@@ -1,4 +1,4 @@
-package engine
+package value
 
 import (
 	"maps"
@@ -48,21 +48,8 @@ const longestTuple = 4
 // StoredShape is the type that a stored value shows.
 func StoredShape(v Value) *Shape { return shapeOf(v, storedPrecision).withoutMixed() }
 
-// declaredShape is the type that a field's form and default declare.
-func declaredShape(f *Field) *Shape {
-	s := shapeOf(f.Default, declaredPrecision).withoutMixed()
-	switch {
-	case f.Form == FormLong:
-		return &Shape{Kind: KindInt64}
-	case f.Form == FormFloat32:
-		return &Shape{Kind: KindFloat, Precision: Single}
-	case f.Form == FormPairs && s == nil:
-		return &Shape{Kind: KindDict, Pairs: true, Uniform: true}
-	case f.Form == FormPairs:
-		s.Pairs, s.Uniform = true, true
-	}
-	return s
-}
+// DeclaredShape is the type that a field's default declares.
+func DeclaredShape(v Value) *Shape { return shapeOf(v, declaredPrecision).withoutMixed() }
 
 func declaredPrecision(v Value) Precision {
 	if v.tag&singleTag != 0 {
@@ -240,8 +227,8 @@ func (s *Shape) Or(other *Shape) *Shape {
 	return &both
 }
 
-// absorb is Or for a shape that nothing else shares. It costs only as much as other is large.
-func (s *Shape) absorb(other *Shape) *Shape {
+// Absorb is [Shape.Or], in place, for a shape that nothing else shares. It costs only as much as other is large.
+func (s *Shape) Absorb(other *Shape) *Shape {
 	if other == nil {
 		return s
 	}
@@ -249,18 +236,18 @@ func (s *Shape) absorb(other *Shape) *Shape {
 		s = &Shape{Kind: other.Kind}
 	}
 	s.Uniform = s.Uniform || other.Uniform
-	s.Key, s.Item = s.Key.absorb(other.Key), s.Item.absorb(other.Item)
+	s.Key, s.Item = s.Key.Absorb(other.Key), s.Item.Absorb(other.Item)
 	if len(other.Positions) > 0 && len(other.Positions) != len(s.Positions) {
 		s.Positions = make([]*Shape, len(other.Positions))
 	}
 	for i, position := range other.Positions {
-		s.Positions[i] = s.Positions[i].absorb(position)
+		s.Positions[i] = s.Positions[i].Absorb(position)
 	}
 	for key, member := range other.Members {
 		if s.Members == nil {
 			s.Members = map[string]*Shape{}
 		}
-		s.Members[key] = s.Members[key].absorb(member)
+		s.Members[key] = s.Members[key].Absorb(member)
 	}
 	return s
 }

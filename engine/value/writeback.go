@@ -1,4 +1,4 @@
-package engine
+package value
 
 import (
 	"errors"
@@ -6,9 +6,19 @@ import (
 	"slices"
 )
 
+// WriteBack returns what to store for a field that was read from a document.
+//
 // A field's data holds less than a document does: scripts have one kind of
 // integer, a Go map has no order, and a Go struct has no room for unknown keys.
-// So a save compares three values, and writes back all that has not changed.
+// So it compares what the data holds now with what it held once it was loaded,
+// and takes all that has not changed from what was read. New and changed parts
+// get the types of the shape. It fails only for a value [FromGo], if it cannot
+// tell which item the unknown keys belong to.
+func WriteBack(now, loaded, read Value, shape *Shape) (Value, error) {
+	return versions{now, loaded, read}.writeBack(shape)
+}
+
+// versions holds the three forms of one part of a field.
 type versions struct {
 	now    Value // what the data holds
 	loaded Value // what it held when it had just been read
@@ -26,16 +36,16 @@ func (v versions) writeBack(shape *Shape) (Value, error) {
 		return v.read, nil
 	case isAnother(v.now, v.loaded):
 	case v.read.IsInt() || v.read.kind == KindFloat: // which says more than the shape of its siblings
-		return StoredShape(v.read).convert(v.now), nil
+		return StoredShape(v.read).Convert(v.now), nil
 	case v.now.kind == KindList && v.now.tag&pairsTag != 0: // a Go map inside a struct
-		dict, err := versions{unordered(v.now.AsDict()), v.loaded.AsDict(), v.read}.writeBack(shape)
+		dict, err := versions{FromGo(v.now.AsDict()), v.loaded.AsDict(), v.read}.writeBack(shape)
 		return dict.asPairs(), err
 	case v.now.kind == KindDict && v.loaded.kind == KindDict && v.read.AsDict().kind == KindDict:
 		return v.writeBackDict(shape)
 	case v.now.kind == KindList && v.read.kind == KindList && len(v.loaded.Items()) == len(v.read.Items()):
 		return v.writeBackList(shape)
 	}
-	return shape.convert(v.now), nil
+	return shape.Convert(v.now), nil
 }
 
 // isAnother reports whether two values have different Ids.
@@ -43,11 +53,6 @@ func isAnother(a, b Value) bool {
 	first, _ := idOf(a)
 	second, _ := idOf(b)
 	return !first.Equal(second)
-}
-
-func unordered(dict Value) Value {
-	dict.tag |= goTag
-	return dict
 }
 
 func byKey(dict Value) map[string]Pair {
@@ -87,7 +92,7 @@ func (v versions) writeBackDict(shape *Shape) (Value, error) {
 			written = append(written, Pair{stored.Key, value})
 		case wasLoaded && p.Value.Equal(before.Value): // a member of a struct that the document lacks
 		case shape != nil:
-			written = append(written, Pair{shape.Key.convert(p.Key), member.convert(p.Value)})
+			written = append(written, Pair{shape.Key.Convert(p.Key), member.Convert(p.Value)})
 		default:
 			written = append(written, p)
 		}
@@ -179,7 +184,7 @@ func (v versions) writeBackList(shape *Shape) (Value, error) {
 	for i, from := range origins {
 		itemShape := shape.At(i, len(now))
 		if from < 0 {
-			items[i] = itemShape.convert(now[i])
+			items[i] = itemShape.Convert(now[i])
 			continue
 		}
 		items[i], err = versions{now[i], loaded[from], read[from]}.writeBack(itemShape)
