@@ -17,7 +17,7 @@ type Call struct {
 
 // Calls lists the running calls of an observed world, outermost first. The
 // slice is good until the next call starts or ends.
-func (w *World) Calls() []Call { return w.calls }
+func (tools Tools) Calls() []Call { return tools.world.calls }
 
 // Self is the entity of the innermost running system. It is zero if none runs.
 func (w *World) Self() Entity {
@@ -81,7 +81,7 @@ func (w *World) enter(s *System, e Entity) bool {
 // deepen makes room for one more frame, or halts at the limit.
 func (w *World) deepen() bool {
 	if most := w.options.Limits.Nesting; len(w.calls) >= most {
-		w.Halt(&LimitError{LimitNesting, most})
+		w.Tools().Halt(&LimitError{Limit: LimitNesting, Max: most})
 		return false
 	}
 	w.calls = slices.Grow(w.calls, 1)
@@ -148,7 +148,7 @@ func (w *World) Fail(err error) {
 	}
 	call := w.callAt(len(w.calls) - 1)
 	w.log(call, err)
-	w.Notify(Notice{Kind: Failed, Entity: call.Entity, System: call.System, Err: err})
+	w.notify(Notice{Kind: Failed, Entity: call.Entity, System: call.System, Err: err})
 }
 
 func (w *World) log(call Call, err error) {

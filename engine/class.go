@@ -100,7 +100,7 @@ func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) e
 	}
 	leaving, arriving := storedChanges(c.fields, schema.Fields())
 	occupants(c.Type.pages, func(e Entity) bool {
-		if e.Restored() {
+		if e.restored() {
 			e.setAsideFields(leaving)
 		}
 		return true
@@ -110,15 +110,15 @@ func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) e
 		migrate(c.atHandle(h))
 	}
 	occupants(c.Type.pages, func(e Entity) bool {
-		if !e.Pooled() || e.node().state != disposed {
+		if !e.pooled() || e.node().state != disposed {
 			migrate(c.at(e))
 		}
-		if e.Restored() {
+		if e.restored() {
 			e.fillFields(arriving)
 		}
 		return true
 	})
-	c.world.Notify(Notice{Kind: Redefined, Type: c.Type})
+	c.world.notify(Notice{Kind: Redefined, Type: c.Type})
 	return nil
 }
 

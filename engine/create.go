@@ -19,8 +19,8 @@ type Spec struct {
 // Create adds an entity under parent, calls init (if not nil) to set its
 // fields, and runs its awake systems. A refusal changes nothing and returns the
 // zero Entity; an error beside an entity is a halt that arose in its systems.
-func (t *Type) Create(parent Entity, spec Spec, init func(Entity)) (Entity, error) {
-	return t.create(parent, spec, init, false)
+func (tools TypeTools) Create(parent Entity, spec Spec, init func(Entity)) (Entity, error) {
+	return tools.typ.create(parent, spec, init, false)
 }
 
 func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool) (Entity, error) {
@@ -56,14 +56,14 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 
 	w.holds++
 	if w.hooks.any {
-		w.Notify(Notice{Kind: Created, Entity: e, Reused: reused, SetInGo: setInGo})
+		w.notify(Notice{Kind: Created, Entity: e, Reused: reused, SetInGo: setInGo})
 	}
 	if init != nil {
 		w.initialize(e, init)
 	}
 	w.runSystems(e, Awake)
 	if reused {
-		w.Notify(Notice{Kind: Reawakened, Entity: e})
+		w.notify(Notice{Kind: Reawakened, Entity: e})
 	}
 	return e, w.release()
 }
@@ -114,7 +114,7 @@ func (w *World) refuseParent(parent Entity, t *Type) error {
 		return fmt.Errorf("cannot put %s under a %s that is still being restored", t.name, parent.page.typ.name)
 	}
 	err := &TeardownError{parent, t}
-	w.Notify(Notice{Kind: Refused, Entity: parent, Type: t, Err: err})
+	w.notify(Notice{Kind: Refused, Entity: parent, Type: t, Err: err})
 	return err
 }
 

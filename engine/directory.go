@@ -48,7 +48,8 @@ func (d *directory) build(w *World) {
 }
 
 // Entity finds a live entity by instance number. It is zero if there is none.
-func (w *World) Entity(instance int64) Entity {
+func (tools Tools) Entity(instance int64) Entity {
+	w := tools.world
 	d := &w.directory
 	d.build(w)
 	i, found := slices.BinarySearchFunc(d.entries, instance, func(entry directoryEntry, want int64) int {
@@ -63,11 +64,12 @@ func (w *World) Entity(instance int64) Entity {
 }
 
 // Registered counts the instance numbers given so far.
-func (w *World) Registered() int64 { return w.instances }
+func (tools Tools) Registered() int64 { return tools.world.instances }
 
 // Entities yields the live entities by instance number, leaving out those that
 // are created meanwhile.
-func (w *World) Entities() iter.Seq[Entity] {
+func (tools Tools) Entities() iter.Seq[Entity] {
+	w := tools.world
 	return func(yield func(Entity) bool) {
 		d := &w.directory
 		d.build(w)

@@ -62,7 +62,7 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	w.dropIndex(h, n)
 	n.state, n.parent = disposed, scene
 	n.flags |= orphaned
-	if e.Pooled() {
+	if e.pooled() {
 		w.orphanChildrenInTeardown(h, scene)
 		t.pool = append(t.pool, h)
 	}
@@ -88,7 +88,7 @@ func (w *World) unlist(e Entity) {
 			w.dequeue(phase, e)
 		}
 	}
-	w.Notify(Notice{Kind: Disposed, Entity: e})
+	w.notify(Notice{Kind: Disposed, Entity: e})
 }
 
 func (w *World) disposeBelow(e Entity, n *node, scene handle) {
@@ -146,7 +146,7 @@ func (w *World) vacate(e Entity, n *node) {
 		w.drafts.forget(e.tag)
 	}
 	n.tag, n.state = vacant, free
-	if t := e.page.typ; !e.Pooled() {
+	if t := e.page.typ; !e.pooled() {
 		t.data.clear(e)
 		t.free = append(t.free, e.handle())
 	}

@@ -1,6 +1,6 @@
 // Package engine is an entity engine modelled on ET, the C# game framework: a
-// tree of entities, and systems that run on them in ET's order. It needs only
-// the standard library, and has no package-level state.
+// tree of entities, and systems that run on them in ET's order. It needs nothing
+// from outside this module but the standard library, and has no package-level state.
 //
 // # By task
 //
@@ -19,10 +19,17 @@
 //
 // # For tools
 //
-// A game needs none of the rest. Debuggers watch through an [Observer] and take
-// over the loop with a [Driver]; inspectors read any type through [Entity.Values]
-// and [Value]; scripting languages define types with [DefineSchema]; and readers
-// of documents build a [Draft].
+// A game needs none of the rest. It stands behind one door: [World.Tools],
+// [Entity.Tools] and [Type.Tools].
+//
+//   - Watch: [Tools.Observe] with an [Observer], which gets each [Call], [Write]
+//     and [Notice].
+//   - Take over the loop: [Tools.SetDriver], [Tools.Control], [Tools.Halt].
+//   - Inspect any type: [Tools.Types], [TypeTools.Fields], [EntityTools.Values].
+//     The values are those of package [value], which needs no world.
+//   - Add a scripting language: [DefineSchema], [TypeTools.Create],
+//     [TypeTools.OnEntity], [Tools.NotifyWrite].
+//   - Read and write documents: [TypeTools.Draft], [EntityTools.Stored].
 //
 // # References and pointers
 //

@@ -37,7 +37,8 @@ func (d *drafts) forget(t tag) {
 
 // DraftType returns the type of that name, or else a [Placeholder] for it,
 // which has no declared fields and is marked [Serialize].
-func (w *World) DraftType(name string) (*Type, error) {
+func (tools Tools) DraftType(name string) (*Type, error) {
+	w := tools.world
 	if t := w.types[name]; t != nil {
 		return t, nil
 	}
@@ -56,10 +57,13 @@ func (w *World) DraftType(name string) (*Type, error) {
 
 // SetPlaceholders lets a scripting layer define the placeholders, so that it
 // can later declare their fields.
-func (w *World) SetPlaceholders(define func(name string) (*Type, error)) { w.placeholder = define }
+func (tools Tools) SetPlaceholders(define func(name string) (*Type, error)) {
+	tools.world.placeholder = define
+}
 
 // Draft starts an entity with default fields and no Id.
-func (t *Type) Draft() Draft {
+func (tools TypeTools) Draft() Draft {
+	t := tools.typ
 	w := t.world
 	h, _ := t.take(false)
 	w.drafts.serial++
@@ -291,7 +295,7 @@ func (w *World) attach(e Entity) Entity {
 	w.register(e, n)
 	original := d.claimOrigin(h)
 	if w.hooks.any {
-		w.Notify(Notice{Kind: Restored, Entity: e, Other: original})
+		w.notify(Notice{Kind: Restored, Entity: e, Other: original})
 	}
 
 	// Deserialize systems may change the lists, so go by a copy.
@@ -311,7 +315,7 @@ func (w *World) attach(e Entity) Entity {
 	if !e.Disposed() {
 		w.runSystems(e, Deserialize)
 		if w.hooks.any {
-			w.Notify(Notice{Kind: Deserialized, Entity: e})
+			w.notify(Notice{Kind: Deserialized, Entity: e})
 		}
 	}
 	return e

@@ -41,12 +41,12 @@ func (e Entity) missing() error {
 	if e.page == nil {
 		return ErrNoEntity
 	}
-	e.page.world.Notify(Notice{Kind: UsedStale, Entity: e})
+	e.page.world.notify(Notice{Kind: UsedStale, Entity: e})
 	return &StaleError{e}
 }
 
 // Usable is [Entity.Check] as a question, which no observer hears.
-func (e Entity) Usable() bool { return e.node() != nil }
+func (tools EntityTools) Usable() bool { return tools.entity.node() != nil }
 
 // IsZero reports whether e refers to nothing.
 func (e Entity) IsZero() bool { return e.page == nil }
@@ -58,12 +58,15 @@ func (e Entity) Disposed() bool {
 }
 
 // Pooled reports whether the entity was created as pooled.
-func (e Entity) Pooled() bool { return e.tag&pooledTag != 0 }
+func (tools EntityTools) Pooled() bool { return tools.entity.pooled() }
+
+func (e Entity) pooled() bool { return e.tag&pooledTag != 0 }
 
 // Successor is the live entity to which the pool has given e's object, if any.
 // In ET, an old reference would silently be that entity.
-func (e Entity) Successor() Entity {
-	if e.Pooled() {
+func (tools EntityTools) Successor() Entity {
+	e := tools.entity
+	if tools.Pooled() {
 		if n := &e.page.nodes[uint8(e.tag)]; n.tag != e.tag && n.state == alive {
 			return Entity{e.page, n.tag}
 		}
@@ -98,7 +101,8 @@ func (e Entity) Instance() int64 {
 
 // Index is a small number that no other usable entity of the world has. It lets
 // an observer keep notes in a slice. It is reused once the entity is gone.
-func (e Entity) Index() int {
+func (tools EntityTools) Index() int {
+	e := tools.entity
 	if e.page == nil {
 		return 0
 	}
@@ -145,8 +149,8 @@ func (e Entity) inside() *node {
 }
 
 // IsLeaf reports whether the entity has neither children nor components.
-func (e Entity) IsLeaf() bool {
-	n := e.inside()
+func (tools EntityTools) IsLeaf() bool {
+	n := tools.entity.inside()
 	return n == nil || n.children|n.components == 0
 }
 

@@ -47,10 +47,10 @@ func DefineEvent[E any](w *World, name string) (*Topic[E], error) {
 }
 
 // Event finds an event by name. It returns nil if there is none.
-func (w *World) Event(name string) *Event { return w.events[name] }
+func (tools Tools) Event(name string) *Event { return tools.world.events[name] }
 
 // Events lists the events in the order of their definition.
-func (w *World) Events() []*Event { return slices.Clone(w.eventList) }
+func (tools Tools) Events() []*Event { return slices.Clone(tools.world.eventList) }
 
 // Name is the event's name.
 func (ev *Event) Name() string { return ev.name }
@@ -144,7 +144,8 @@ func (p Publication) Value() value.Value {
 
 // Publishing returns the innermost event whose handlers are running in an
 // observed world, if there is one.
-func (w *World) Publishing() (Publication, bool) {
+func (tools Tools) Publishing() (Publication, bool) {
+	w := tools.world
 	if len(w.publishing) == 0 {
 		return Publication{}, false
 	}
@@ -188,7 +189,7 @@ func (ev *Event) announce(from Entity, start bool) (scene Entity, err error) {
 		return scene, fmt.Errorf("cannot publish %s from %v: %w", ev.name, from, errOtherWorld)
 	}
 	if scene = from.Scene(); start {
-		ev.world.Notify(Notice{Kind: Published, Event: ev, Entity: scene})
+		ev.world.notify(Notice{Kind: Published, Event: ev, Entity: scene})
 	}
 	return scene, nil
 }

@@ -74,11 +74,11 @@ func CheckFields(fields []Field) error {
 }
 
 // Fields lists the declared fields in order. Do not change the slice.
-func (t *Type) Fields() []Field { return t.fields }
+func (tools TypeTools) Fields() []Field { return tools.typ.fields }
 
 // FieldIndex finds a declared field. It returns -1 if there is none.
-func (t *Type) FieldIndex(name string) int {
-	if i, ok := t.fieldIndex[name]; ok {
+func (tools TypeTools) FieldIndex(name string) int {
+	if i, ok := tools.typ.fieldIndex[name]; ok {
 		return i
 	}
 	return -1
@@ -86,16 +86,17 @@ func (t *Type) FieldIndex(name string) int {
 
 // Shape is the declared type of a field. It is nil if there is no such field,
 // or if its default allows anything.
-func (t *Type) Shape(name string) *value.Shape {
-	if i := t.FieldIndex(name); i >= 0 {
-		return t.shapes[i]
+func (tools TypeTools) Shape(name string) *value.Shape {
+	if i := tools.FieldIndex(name); i >= 0 {
+		return tools.typ.shapes[i]
 	}
 	return nil
 }
 
 // CheckValue returns the error that setting the field of an entity of this type would.
-func (t *Type) CheckValue(name string, v value.Value) error {
-	i := t.FieldIndex(name)
+func (tools TypeTools) CheckValue(name string, v value.Value) error {
+	t := tools.typ
+	i := tools.FieldIndex(name)
 	if i < 0 {
 		return t.unknownField(name, nil)
 	}
@@ -130,14 +131,15 @@ func (t *Type) values(e Entity) []value.Named {
 }
 
 // Values lists the declared fields, and then the stored ones that the type does not declare.
-func (e Entity) Values() []value.Named {
+func (tools EntityTools) Values() []value.Named {
+	e := tools.entity
 	if e.node() == nil {
 		return nil
 	}
 	t := e.page.typ
 	values := t.values(e)
-	for _, x := range e.Extras() {
-		if t.FieldIndex(x.Name) < 0 {
+	for _, x := range tools.Extras() {
+		if t.Tools().FieldIndex(x.Name) < 0 {
 			values = append(values, value.Named{Name: x.Name, Value: x.Value()})
 		}
 	}
@@ -145,27 +147,29 @@ func (e Entity) Values() []value.Named {
 }
 
 // Get reads a field by name.
-func (e Entity) Get(name string) (value.Value, error) {
+func (tools EntityTools) Get(name string) (value.Value, error) {
+	e := tools.entity
 	if err := e.Check(); err != nil {
 		return value.Value{}, err
 	}
 	t := e.page.typ
-	if i := t.FieldIndex(name); i >= 0 {
+	if i := t.Tools().FieldIndex(name); i >= 0 {
 		return t.data.get(e, i), nil
 	}
-	if x := e.Extra(name); x != nil {
+	if x := tools.Extra(name); x != nil {
 		return x.Value(), nil
 	}
-	return value.Value{}, t.unknownField(name, e.Extras())
+	return value.Value{}, t.unknownField(name, tools.Extras())
 }
 
 // Set writes a field by name. No change system runs.
-func (e Entity) Set(name string, v value.Value) error {
+func (tools EntityTools) Set(name string, v value.Value) error {
+	e := tools.entity
 	if err := e.Check(); err != nil {
 		return err
 	}
 	t := e.page.typ
-	if i := t.FieldIndex(name); i >= 0 {
+	if i := t.Tools().FieldIndex(name); i >= 0 {
 		if t.fields[i].Form == FormFloat32 && v.Kind() == value.KindFloat && math.Abs(v.Float()) <= math.MaxFloat32 {
 			v = value.Float32(float32(v.Float()))
 		}
@@ -173,11 +177,11 @@ func (e Entity) Set(name string, v value.Value) error {
 			return t.fieldError(name, err)
 		}
 		v = t.data.get(e, i)
-	} else if x := e.Extra(name); x != nil {
+	} else if x := tools.Extra(name); x != nil {
 		x.Live = assigned{v}
 	} else {
-		return t.unknownField(name, e.Extras())
+		return t.unknownField(name, tools.Extras())
 	}
-	t.world.NotifyWrite(&Write{Entity: e, Field: name, Value: v})
+	t.world.Tools().NotifyWrite(&Write{Entity: e, Field: name, Value: v})
 	return nil
 }

@@ -45,7 +45,7 @@ func bothWays(t *testing.T, options engine.Options, test func(*fixture)) {
 	t.Run("unobserved", func(t *testing.T) { test(newFixture(t, options)) })
 	t.Run("observed", func(t *testing.T) {
 		f := newFixture(t, options)
-		f.Observe(engine.Observer{Enter: func(*engine.Call) {}, Leave: func(*engine.Call) {}})
+		f.Tools().Observe(engine.Observer{Enter: func(*engine.Call) {}, Leave: func(*engine.Call) {}})
 		test(f)
 	})
 }
@@ -58,7 +58,7 @@ func (f *fixture) on(c *engine.Class[counter], phase engine.Phase, body func(sel
 			body(w.Self())
 		}
 	})
-	check(f.Install(f.module))
+	check(f.Tools().Install(f.module))
 }
 
 func (f *fixture) add(c *engine.Class[counter]) engine.Entity { return must(c.AddChild(f.Root(), nil)) }

@@ -38,7 +38,8 @@ func (l Limits) withDefaults() (Limits, error) {
 	}, nil
 }
 
-// A Limit names one of the [Limits], or of those of a script.
+// A Limit names one of the [Limits]. A package that extends the engine may name
+// limits of its own.
 type Limit string
 
 // The limits, by the names that etctl's config command uses.
@@ -46,15 +47,12 @@ const (
 	LimitGenerations Limit = "generations"
 	LimitNewcomers   Limit = "newcomers"
 	LimitNesting     Limit = "nesting"
-	LimitSteps       Limit = "steps"
-	LimitMemory      Limit = "memory"
-	LimitTime        Limit = "time"
 	LimitEntities    Limit = "entities"
 	LimitCallbacks   Limit = "callbacks"
 	LimitDepth       Limit = "depth"
 )
 
-// Counts says what the limit counts.
+// Counts says what one of the engine's limits counts. For any other, it gives the name.
 func (l Limit) Counts() string {
 	switch l {
 	case LimitGenerations:
@@ -63,12 +61,6 @@ func (l Limit) Counts() string {
 		return "newcomers made by newcomers in one pass"
 	case LimitNesting:
 		return "nested system calls"
-	case LimitSteps:
-		return "Starlark steps in one outermost call"
-	case LimitMemory:
-		return "MB of memory for Starlark, or a quarter of that for one value"
-	case LimitTime:
-		return "milliseconds in one outermost Starlark call"
 	case LimitEntities:
 		return "live entities"
 	case LimitCallbacks:
@@ -80,22 +72,24 @@ func (l Limit) Counts() string {
 }
 
 // A LimitError reports a limit that was passed. Inside a system it halts the
-// world: see [World.Halt].
+// world: see [Tools.Halt].
 type LimitError struct {
 	Limit Limit
 	Max   int
+	// Counts says what the limit counts, if it is not one of the engine's own.
+	Counts string
 }
 
 func (e *LimitError) Error() string {
-	return fmt.Sprintf("more than %d %s (the %s limit)", e.Max, e.Limit.Counts(), e.Limit)
+	return fmt.Sprintf("more than %d %s (the %s limit)", e.Max, cmp.Or(e.Counts, e.Limit.Counts()), e.Limit)
 }
 
 // exceed returns the error for a passed limit. Inside a system it also halts
 // the world, as the next system would only hit the limit again.
 func (w *World) exceed(limit Limit, most int) error {
-	err := &LimitError{limit, most}
+	err := &LimitError{Limit: limit, Max: most}
 	if len(w.calls) > 0 {
-		w.Halt(err)
+		w.Tools().Halt(err)
 	}
 	return err
 }

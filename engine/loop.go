@@ -65,7 +65,7 @@ func (w *World) Run(ctx context.Context, interval time.Duration) error {
 // Control runs fn on the goroutine of [World.Run] without waiting for a tick,
 // and returns when fn has. It gives up if ctx ends before fn starts. Any other
 // goroutine may call it. It is meant for tools; game code wants [World.Post].
-func (w *World) Control(ctx context.Context, fn func()) error {
+func (tools Tools) Control(ctx context.Context, fn func()) error {
 	if ctx == nil {
 		return errNilContext
 	}
@@ -74,7 +74,7 @@ func (w *World) Control(ctx context.Context, fn func()) error {
 	}
 	done := make(chan struct{})
 	select {
-	case w.loop.control <- func() { defer close(done); fn() }:
+	case tools.world.loop.control <- func() { defer close(done); fn() }:
 		<-done
 		return nil
 	case <-ctx.Done():
@@ -83,4 +83,4 @@ func (w *World) Control(ctx context.Context, fn func()) error {
 }
 
 // SetDriver hands the ticks of [World.Run] to d, or takes them back if d is nil.
-func (w *World) SetDriver(d Driver) { w.loop.driver = d }
+func (tools Tools) SetDriver(d Driver) { tools.world.loop.driver = d }

@@ -19,11 +19,11 @@ func TestMisuseIsAnError(t *testing.T) {
 	f.a.On(nil, engine.Update, func(*engine.World, *counter) {}).Name = "named"
 	wantError(t, f.Load(f.module), "a system for A was added to a nil module")
 	check(f.Load(f.module))
-	wantError(t, errorOf(f.add(f.a).Stored(9)), "A has no field number 9")
+	wantError(t, errorOf(f.add(f.a).Tools().Stored(9)), "A has no field number 9")
 	wantError(t, errorOf(engine.Define[counter](nil, "A")), "the world is nil")
 	wantError(t, errorOf(engine.DefineEvent[counter](nil, "E")), "the world is nil")
 	wantError(t, errorOf(engine.DefineSchema[counter](f.World, "C", nil)), "the schema is nil")
-	draft := f.a.Draft()
+	draft := f.a.Tools().Draft()
 	wantError(t, draft.AddChild(draft), "cannot hang under itself")
 }
 
@@ -31,18 +31,18 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestNoMethodPanics(t *testing.T) {
 	samples := func() (receivers, arguments []any) {
 		f, other := newFixture(t, engine.Options{}), newFixture(t, engine.Options{})
-		live, stale, used := f.add(f.a), f.add(f.a), f.a.Draft()
+		live, stale, used := f.add(f.a), f.add(f.a), f.a.Tools().Draft()
 		check(stale.Dispose())
 		must(used.Attach(f.Root(), false))
 		topic := must(engine.DefineEvent[counter](f.World, "E"))
 		ended, end := context.WithCancel(t.Context())
 		end()
 		receivers = []any{
-			f.World, f.a, topic, f.module, live, stale, f.Root(), engine.Entity{}, f.a.Draft(), used, engine.Draft{},
+			f.World, f.a, topic, f.module, live, stale, f.Root(), engine.Entity{}, f.a.Tools().Draft(), used, engine.Draft{},
 			value.Value{}, value.List(nil), engine.Phase(99), engine.Policy(99), engine.Profile(99), (*value.Shape)(nil),
 			value.StoredShape(value.List([]value.Value{value.Int(1), value.String("")})),
 		}
-		return receivers, append(slices.Clone(receivers), other.Root(), other.a.Type, other.a.Draft(), f.a.Type, -1, 2, 9, int64(-1), "N", true, ended)
+		return receivers, append(slices.Clone(receivers), other.Root(), other.a.Type, other.a.Tools().Draft(), f.a.Type, -1, 2, 9, int64(-1), "N", true, ended)
 	}
 	receivers, arguments := samples()
 	for r, receiver := range receivers {
@@ -103,7 +103,7 @@ func TestLoopsOverSiblingsAreSafeUnderAnyChange(t *testing.T) {
 		add := func() {
 			spec := engine.Spec{Component: ofComponents, HasID: !ofComponents, ID: rapid.Int64Range(1, 99).Draw(t, "id")}
 			if ofComponents {
-				class = must(engine.Define[counter](w, fmt.Sprint("C", len(w.Types()))))
+				class = must(engine.Define[counter](w, fmt.Sprint("C", len(w.Tools().Types()))))
 			}
 			if e, err := class.Add(parent, spec, nil); err == nil { // the Id may be taken
 				all = append(all, e)

@@ -25,8 +25,9 @@ type System struct {
 	Event  *Event // nil but for a handler
 	// SceneKind, if set, limits a handler to events published in such scenes.
 	SceneKind string
-	// Scripted marks a script's function: observers hear of each field that it writes.
-	Scripted bool
+	// ReportsWrites promises that observers hear of each field that the function
+	// writes, as they do for a script's. Go code that writes through a pointer cannot.
+	ReportsWrites bool
 
 	fn     any // its signature depends on the type or event
 	number int
@@ -97,6 +98,7 @@ func (m *Module) Remove(s *System) {
 }
 
 // OnEntity is [Class.On] for code that does not know the type's data.
-func (t *Type) OnEntity(m *Module, phase Phase, fn func(self Entity)) *System {
+func (tools TypeTools) OnEntity(m *Module, phase Phase, fn func(self Entity)) *System {
+	t := tools.typ
 	return t.world.addSystem(m, &System{Phase: phase, Type: t, fn: fn})
 }

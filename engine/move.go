@@ -5,7 +5,7 @@ import "fmt"
 // Move makes the entity a child of another parent. It keeps its instance number
 // and its places in the queues, and no system runs.
 func (e Entity) Move(parent Entity) error {
-	if err := e.CanMove(parent); err != nil {
+	if err := e.Tools().CanMove(parent); err != nil {
 		return err
 	}
 	w, h, n := e.page.world, e.handle(), e.node()
@@ -13,17 +13,18 @@ func (e Entity) Move(parent Entity) error {
 	w.unlink(h, n)
 	w.link(parent.handle(), parent.node(), h, n)
 	w.walk(h, w.setDepth)
-	if e.Restored() {
+	if e.restored() {
 		e.keep().detached = true
 	}
-	w.Notify(Notice{Kind: Moved, Entity: e, Other: from})
+	w.notify(Notice{Kind: Moved, Entity: e, Other: from})
 	return nil
 }
 
 func (w *World) setDepth(_ handle, n *node) { n.depth = w.node(n.parent).depth + 1 }
 
 // CanMove returns the error that [Entity.Move] would, and changes nothing.
-func (e Entity) CanMove(parent Entity) error {
+func (tools EntityTools) CanMove(parent Entity) error {
+	e := tools.entity
 	if err := e.Check(); err != nil {
 		return err
 	}

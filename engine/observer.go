@@ -12,9 +12,9 @@ type Observer struct {
 	// Before runs when a call is about to start, before any observer's Enter.
 	// If it halts the world, the call does not happen.
 	Before func(*Call)
-	// Enter and Leave run around a call, which is the last of [World.Calls].
+	// Enter and Leave run around a call, which is the last of [Tools.Calls].
 	Enter, Leave func(*Call)
-	// Wrote runs after a field is written through [Entity.Set] or by a script.
+	// Wrote runs after a field is written through [EntityTools.Set] or by a script.
 	// The engine cannot see what Go code writes through a pointer.
 	Wrote func(*Write)
 	// Notice runs for everything else.
@@ -92,7 +92,8 @@ type hooks struct {
 
 // Observe adds an observer after the present ones, and returns the function
 // that removes it. Both are for between ticks. With no observer, watching costs nothing.
-func (w *World) Observe(o Observer) (stop func()) {
+func (tools Tools) Observe(o Observer) (stop func()) {
+	w := tools.world
 	w.setObservers(append(slices.Clone(w.hooks.observers), &o))
 	return func() {
 		w.setObservers(slices.DeleteFunc(slices.Clone(w.hooks.observers), func(x *Observer) bool { return x == &o }))
@@ -127,11 +128,13 @@ func chain[T any](first, second func(*T)) func(*T) {
 }
 
 // Observed reports whether the world has an observer.
-func (w *World) Observed() bool { return w.hooks.any }
+func (tools Tools) Observed() bool { return tools.world.hooks.any }
 
 // Notify passes a notice to the observers. Packages that extend the engine use
 // it for what only they can see.
-func (w *World) Notify(n Notice) {
+func (tools Tools) Notify(n Notice) { tools.world.notify(n) }
+
+func (w *World) notify(n Notice) {
 	if w.hooks.notice != nil {
 		w.deliver(&n)
 	}
@@ -145,9 +148,9 @@ func (w *World) deliver(n *Notice) {
 	h.notices = h.notices[:top]
 }
 
-// NotifyWrite is [World.Notify] for a field that was written without [Entity.Set].
-func (w *World) NotifyWrite(write *Write) {
-	if wrote := w.hooks.wrote; wrote != nil {
+// NotifyWrite is [Tools.Notify] for a field that was written without [EntityTools.Set].
+func (tools Tools) NotifyWrite(write *Write) {
+	if wrote := tools.world.hooks.wrote; wrote != nil {
 		wrote(write)
 	}
 }

@@ -28,7 +28,7 @@ func (w *World) Tick() error {
 	w.ticking = true
 	w.holds++
 	w.ids.expire()
-	w.Notify(Notice{Kind: TickBegan})
+	w.notify(Notice{Kind: TickBegan})
 
 	w.runCallbacks()
 	cut := w.endCut(nil)
@@ -50,7 +50,7 @@ func (w *World) Tick() error {
 		w.bindAll()
 	}
 
-	w.Notify(Notice{Kind: TickEnded})
+	w.notify(Notice{Kind: TickEnded})
 	w.ticking = false
 	if halt := w.release(); halt != nil {
 		return halt
@@ -78,13 +78,13 @@ func (w *World) runPass(phase Phase) {
 			q.close()
 		}
 		*p = pass{active: true, phase: phase, at: -1}
-		w.Notify(Notice{Kind: PassBegan, Phase: phase})
+		w.notify(Notice{Kind: PassBegan, Phase: phase})
 		for w.visitClosed(q); w.halt == nil && w.policy.feeds[phase] && q.closed < len(q.runs); w.visitClosed(q) {
 			q.close()
 			p.generation++
 		}
 		*p = pass{}
-		w.Notify(Notice{Kind: PassEnded, Phase: phase})
+		w.notify(Notice{Kind: PassEnded, Phase: phase})
 	}
 	// Compacting costs about one pass, so do it once as much has been wasted.
 	if q.waste += q.dead; len(q.anchors) > 0 || q.waste > q.live {
@@ -163,7 +163,7 @@ func (w *World) screen(e Entity, phase Phase) bool {
 		w.dequeue(phase, e)
 		w.pass.departed = Entity{}
 	}
-	return !w.awaitingStart || !e.Queued(Start)
+	return !w.awaitingStart || !e.Tools().Queued(Start)
 }
 
 // visited is the entity at the cursor.
@@ -195,4 +195,6 @@ type Pass struct {
 }
 
 // Pass reports on the pass under way, if there is one.
-func (w *World) Pass() (Pass, bool) { return Pass{w.pass.phase, w.pass.generation}, w.pass.active }
+func (tools Tools) Pass() (Pass, bool) {
+	return Pass{tools.world.pass.phase, tools.world.pass.generation}, tools.world.pass.active
+}

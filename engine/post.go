@@ -72,7 +72,7 @@ func (w *World) Post(fn func(*World)) error {
 		return errNilCallback
 	}
 	if !p.reserve() {
-		return &LimitError{LimitCallbacks, int(p.most.Load())}
+		return &LimitError{Limit: LimitCallbacks, Max: int(p.most.Load())}
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -90,16 +90,18 @@ func (w *World) After(ticks int64, fn func(*World)) error {
 	return w.after(ticks, w.callbackSystem(fn), fn)
 }
 
-// AfterScripted is [World.After] for a function that runs a script's function
-// of that name and source.
-func (w *World) AfterScripted(ticks int64, name string, source Source, fn func(*World)) error {
+// AfterNamed is [World.After] for a function that only stands in for another, such
+// as a script's. Observers see the callback under that name and source, and with
+// [System.ReportsWrites] set.
+func (tools Tools) AfterNamed(ticks int64, name string, source Source, fn func(*World)) error {
+	w := tools.world
 	if fn == nil {
 		return errNilCallback
 	}
 	key := callbackName{name, source}
 	s := w.posts.named[key]
 	if s == nil {
-		s = &System{Name: name, Source: source, Phase: Callback, Scripted: true}
+		s = &System{Name: name, Source: source, Phase: Callback, ReportsWrites: true}
 		w.posts.named[key] = s
 	}
 	return w.after(ticks, s, fn)
@@ -127,7 +129,7 @@ func (w *World) after(ticks int64, s *System, fn func(*World)) error {
 	}
 	w.collectMail() // so that Post and After keep their order
 	w.schedule(w.tick+ticks, s, fn)
-	w.Notify(Notice{Kind: Posted, System: s, Ticket: w.posts.tickets})
+	w.notify(Notice{Kind: Posted, System: s, Ticket: w.posts.tickets})
 	return nil
 }
 
@@ -157,7 +159,7 @@ func (w *World) runCallbacks() {
 	p := &w.posts
 	for len(p.waiting) > 0 && p.waiting[0].due <= w.tick && w.halt == nil {
 		next := p.waiting[0]
-		w.Notify(Notice{Kind: CallbackDue, Ticket: next.ticket})
+		w.notify(Notice{Kind: CallbackDue, Ticket: next.ticket})
 		w.invoke(bound[func(Entity)]{next.system, func(Entity) {
 			// It leaves the heap only as it runs, so that one that a halt prevents still waits.
 			heap.Pop(&p.waiting)
@@ -175,7 +177,8 @@ type Pending struct {
 }
 
 // Callbacks counts the waiting callbacks and lists the first few, in run order.
-func (w *World) Callbacks(most int) (first []Pending, count int) {
+func (tools Tools) Callbacks(most int) (first []Pending, count int) {
+	w := tools.world
 	count = int(w.posts.pending.Load())
 	if most == 0 {
 		return nil, count

@@ -53,13 +53,12 @@ const (
 )
 
 type profileRules struct {
-	name             string
-	policy           Policy
-	componentsFirst  bool // when disposing
-	childrenByID     bool
-	ids              idLayout
-	attachesFirst    bool // when transferring
-	collectionPrefix string
+	name            string
+	policy          Policy
+	componentsFirst bool // when disposing
+	childrenByID    bool
+	ids             idLayout
+	attachesFirst   bool // when transferring
 	// keepsRestored saves an unmarked entity with the parent that it was restored in.
 	keepsRestored bool
 }
@@ -67,7 +66,7 @@ type profileRules struct {
 var profiles = [...]profileRules{
 	ET6: {name: "et6", policy: Drain, componentsFirst: true, ids: timeFirstIDs, attachesFirst: true, keepsRestored: true},
 	ET7: {name: "et7", policy: Ring, ids: timeFirstIDs, keepsRestored: true},
-	ET8: {name: "et8", policy: Ring, childrenByID: true, ids: processFirstIDs, collectionPrefix: "ET."},
+	ET8: {name: "et8", policy: Ring, childrenByID: true, ids: processFirstIDs},
 }
 
 func (p Profile) rules() *profileRules { return &profiles[int(p)%len(profiles)] }
@@ -78,12 +77,13 @@ func (p Profile) String() string { return p.rules().name }
 // [Options] ask for it.
 func (p Profile) Policy() Policy { return p.rules().policy }
 
+// ChildrenByID reports whether children are in the order of their Ids. Otherwise
+// they are in the order in which they were added.
+func (p Profile) ChildrenByID() bool { return p.rules().childrenByID }
+
 // AttachesFirst reports whether a transfer attaches the copy before it
 // disposes the original.
 func (p Profile) AttachesFirst() bool { return p.rules().attachesFirst }
-
-// Collection is the MongoDB collection in which that release stores a type.
-func (p Profile) Collection(typeName string) string { return p.rules().collectionPrefix + typeName }
 
 // Profiles lists the profiles, oldest first.
 func Profiles() []Profile { return []Profile{ET6, ET7, ET8} }

@@ -121,7 +121,7 @@ func newChaos(t *rapid.T) *chaos {
 	}))
 	c.choices, c.seen = rapid.SliceOfN(rapid.Uint16(), 16, 16).Draw(t, "choices"), []engine.Entity{c.Root()}
 	if rapid.Bool().Draw(t, "observed") {
-		c.Observe(engine.Observer{Notice: func(*engine.Notice) {}})
+		c.Tools().Observe(engine.Observer{Notice: func(*engine.Notice) {}})
 	}
 	m := engine.NewModule("chaos")
 	for name, mark := range []engine.Mark{engine.Serialize, engine.Transfer, 0} {
@@ -140,7 +140,7 @@ func (c *chaos) checkTree(e, scene engine.Entity) int {
 	if e.IsScene() {
 		scene = e
 	}
-	c.expect(!e.Disposed() && e.Scene() == scene && c.Entity(e.Instance()) == e, "an entity in the tree is not alive in its scene")
+	c.expect(!e.Disposed() && e.Scene() == scene && c.Tools().Entity(e.Instance()) == e, "an entity in the tree is not alive in its scene")
 	count := 1
 	for _, list := range []iter.Seq[engine.Entity]{e.Children(), e.Components()} {
 		for below := range list {
@@ -158,11 +158,11 @@ func (c *chaos) checkTree(e, scene engine.Entity) int {
 func (c *chaos) checkAll() {
 	c.expect(c.checkTree(c.Root(), c.Root()) == c.Len(), "the tree does not hold every live entity")
 	queued := 0
-	for e := range c.Queue(engine.Update) {
+	for e := range c.Tools().Queue(engine.Update) {
 		queued++
 		c.expect(!e.Disposed(), "a disposed entity is queued")
 	}
-	c.expect(queued == c.Len()-int(c.Type(engine.SceneType).Counts().Live), "a live entity is not queued")
+	c.expect(queued == c.Len()-int(c.Tools().Type(engine.SceneType).Tools().Counts().Live), "a live entity is not queued")
 	for _, e := range c.seen {
 		for _, class := range c.classes {
 			data := class.Get(e)
@@ -220,7 +220,7 @@ func TestUpdateOrderIsThatOfETsQueues(t *testing.T) {
 		for range 8 {
 			c.budget = 2000
 			churn([]int{0, 10, 700}[c.pick(3)])
-			lastOld := c.Registered() - 1
+			lastOld := c.Tools().Registered() - 1
 			c.budget, c.inUpdate = 40, true
 			check(c.Tick())
 			c.expect(len(c.waiting) == 0 || policy == engine.Counted && c.waiting[0].Instance() > lastOld, "an entity was not visited")

@@ -171,7 +171,8 @@ func (w *World) compact(phase Phase) {
 
 // Queued reports whether the entity is in the queue of a phase. For [Start],
 // that means that it is still waiting for it.
-func (e Entity) Queued(phase Phase) bool {
+func (tools EntityTools) Queued(phase Phase) bool {
+	e := tools.entity
 	if !phase.Queued() || e.page == nil {
 		return false
 	}
@@ -180,17 +181,18 @@ func (e Entity) Queued(phase Phase) bool {
 }
 
 // QueueLen counts the entities in the queue of a phase.
-func (w *World) QueueLen(phase Phase) int {
+func (tools Tools) QueueLen(phase Phase) int {
 	if !phase.Queued() {
 		return 0
 	}
-	return w.queues[phase].live
+	return tools.world.queues[phase].live
 }
 
 // Queue yields a queue in order, and with each entity whether the pass under
 // way is past it. The visited ones are ET's second queue. The world must not
 // change during the loop.
-func (w *World) Queue(phase Phase) iter.Seq2[Entity, bool] {
+func (tools Tools) Queue(phase Phase) iter.Seq2[Entity, bool] {
+	w := tools.world
 	return func(yield func(Entity, bool) bool) {
 		if !phase.Queued() {
 			return

@@ -26,7 +26,7 @@ type keptField struct {
 	wasRead bool
 	// absent is set if the document did not have the field.
 	absent bool
-	longs  *value.Shape // see [Entity.MarkLongs]
+	longs  *value.Shape // see [EntityTools.MarkLongs]
 }
 
 // An Extra is a stored field that the entity's type does not declare.
@@ -95,19 +95,20 @@ func (k *kept) dropField(name string) {
 	k.fields = slices.DeleteFunc(k.fields, func(f keptField) bool { return f.name == name })
 }
 
-// Restored reports whether the entity was built from a document.
-func (e Entity) Restored() bool { return e.tag&restoredTag != 0 }
+// restored reports whether the entity was built from a document.
+func (e Entity) restored() bool { return e.tag&restoredTag != 0 }
 
 // SavedWithParent reports whether a save of the entity's parent takes it along:
 // if its type is marked [Serialize] or, in ET 6 and 7, if it was restored as
 // part of that parent.
-func (e Entity) SavedWithParent() bool {
+func (tools EntityTools) SavedWithParent() bool {
+	e := tools.entity
 	switch {
 	case e.page == nil:
 		return false
-	case e.page.typ.Has(Serialize):
+	case e.page.typ.Tools().Has(Serialize):
 		return true
-	case !e.Restored() || !e.page.world.profile.keepsRestored:
+	case !e.restored() || !e.page.world.profile.keepsRestored:
 		return false
 	}
 	k := e.kept()
@@ -115,16 +116,16 @@ func (e Entity) SavedWithParent() bool {
 }
 
 // Extras lists the undeclared fields in stored order. Do not change the slice.
-func (e Entity) Extras() []Extra {
-	if k := e.kept(); k != nil {
+func (tools EntityTools) Extras() []Extra {
+	if k := tools.entity.kept(); k != nil {
 		return k.extras
 	}
 	return nil
 }
 
 // Extra finds an undeclared field. It returns nil if there is none.
-func (e Entity) Extra(name string) *Extra {
-	extras := e.Extras()
+func (tools EntityTools) Extra(name string) *Extra {
+	extras := tools.Extras()
 	if i := slices.IndexFunc(extras, func(x Extra) bool { return x.Name == name }); i >= 0 {
 		return &extras[i]
 	}
@@ -133,16 +134,17 @@ func (e Entity) Extra(name string) *Extra {
 
 // Shape is the type of a field: as it is declared and, where that leaves it
 // open, as it was stored. It is nil if neither says anything.
-func (e Entity) Shape(name string) *value.Shape {
+func (tools EntityTools) Shape(name string) *value.Shape {
+	e := tools.entity
 	if e.node() == nil {
 		return nil
 	}
 	t := e.page.typ
-	if i := t.FieldIndex(name); i >= 0 {
+	if i := t.Tools().FieldIndex(name); i >= 0 {
 		declared := t.shapes[i]
 		return declared.Or(value.StoredShape(declared.Unpack(e.kept().field(name).read)))
 	}
-	if x := e.Extra(name); x != nil {
+	if x := tools.Extra(name); x != nil {
 		return value.StoredShape(x.read)
 	}
 	return nil
@@ -150,15 +152,16 @@ func (e Entity) Shape(name string) *value.Shape {
 
 // MarkLongs says which integers of a field are to be stored as int64 from now
 // on, for a script that has no such type of its own.
-func (e Entity) MarkLongs(name string, longs *value.Shape) {
+func (tools EntityTools) MarkLongs(name string, longs *value.Shape) {
+	e := tools.entity
 	if e.node() == nil {
 		return
 	}
-	if e.page.typ.FieldIndex(name) >= 0 {
+	if e.page.typ.Tools().FieldIndex(name) >= 0 {
 		f := e.kept().field(name)
 		f.longs = f.longs.Absorb(longs)
 		e.keep().setField(f)
-	} else if x := e.Extra(name); x != nil {
+	} else if x := tools.Extra(name); x != nil {
 		x.longs = x.longs.Absorb(longs)
 	}
 }
@@ -189,7 +192,8 @@ func (t *Type) unpack(field int, read value.Value) value.Value {
 
 // Stored returns a declared field as a document should hold it. What has not
 // changed is as it was read, and the rest has the field's types.
-func (e Entity) Stored(field int) (value.Value, error) {
+func (tools EntityTools) Stored(field int) (value.Value, error) {
+	e := tools.entity
 	n := e.node()
 	if n == nil {
 		return value.Value{}, e.missing()
@@ -225,7 +229,7 @@ func (e Entity) writeBack(field int, now value.Value, k keptField) (value.Value,
 	if err != nil {
 		return value.Value{}, t.fieldError(k.name, err)
 	}
-	return value.WriteBack(now, loaded, k.read, e.Shape(k.name))
+	return value.WriteBack(now, loaded, k.read, e.Tools().Shape(k.name))
 }
 
 // setAsideFields makes extras of the stored fields that the next declaration
@@ -247,7 +251,7 @@ func (e Entity) setAsideFields(fields []int) {
 		e.keep().dropField(f.Name)
 	}
 	if len(aside) > 0 {
-		e.keep().extras = slices.Concat(aside, e.Extras())
+		e.keep().extras = slices.Concat(aside, e.Tools().Extras())
 	}
 }
 
@@ -257,7 +261,7 @@ func (e Entity) fillFields(fields []int) {
 	t := e.page.typ
 	for _, i := range fields {
 		name := t.fields[i].Name
-		x := e.Extra(name)
+		x := e.Tools().Extra(name)
 		if x == nil {
 			// It may still hold an earlier default, or what it held while it was transient.
 			_ = t.data.set(e, i, t.fields[i].Default) // a default fits

@@ -9,11 +9,11 @@ import (
 )
 
 // Modules lists the loaded modules in table order.
-func (w *World) Modules() []*Module { return slices.Clone(w.modules) }
+func (tools Tools) Modules() []*Module { return slices.Clone(tools.world.modules) }
 
-// Load is [World.Install] followed by a load pass.
+// Load is [Tools.Install] followed by a load pass.
 func (w *World) Load(modules ...*Module) error {
-	if err := w.Install(modules...); err != nil {
+	if err := w.Tools().Install(modules...); err != nil {
 		return err
 	}
 	w.holds++
@@ -24,7 +24,8 @@ func (w *World) Load(modules ...*Module) error {
 // Install adds each module, or puts it in the place of the one with its name,
 // and rebuilds the tables. Entities keep their data and their places in the
 // queues: one whose type gains its first update system is never updated.
-func (w *World) Install(modules ...*Module) error {
+func (tools Tools) Install(modules ...*Module) error {
+	w := tools.world
 	if w.busy() {
 		return ErrBusy
 	}
@@ -133,7 +134,7 @@ func (t *Type) noteQueues() {
 		}
 		t.queued = append(t.queued, phase)
 		if !slices.Contains(before, phase) {
-			t.world.Notify(Notice{Kind: GainedSystem, Type: t, Phase: phase, System: t.systems[phase][0]})
+			t.world.notify(Notice{Kind: GainedSystem, Type: t, Phase: phase, System: t.systems[phase][0]})
 		}
 	}
 }

@@ -157,7 +157,7 @@ func TestOneSystemMayCreateMany(t *testing.T) {
 	})
 	f.add(f.a)
 	check(f.Tick())
-	equal(t, f.b.Get(f.Entity(300_001)).N, 1)
+	equal(t, f.b.Get(f.Tools().Entity(300_001)).N, 1)
 }
 
 func TestBranchingRecursionEndsAtOnce(t *testing.T) {
@@ -165,14 +165,14 @@ func TestBranchingRecursionEndsAtOnce(t *testing.T) {
 		f.on(f.a, engine.Change, func(self engine.Entity) {
 			_, _ = self.Change(), self.Change()
 		})
-		f.on(f.b, engine.Destroy, func(engine.Entity) { _ = f.Entity(1).Change() })
+		f.on(f.b, engine.Destroy, func(engine.Entity) { _ = f.Tools().Entity(1).Change() })
 		f.add(f.a)
 		top := f.add(f.b)
 		must(f.b.AddChild(top, nil))
 		equal(f.t, limitOf(top.Dispose()), engine.LimitNesting)
 		equal(f.t, len(f.calls), 1000)
 		equal(f.t, f.Len(), 2) // the disposal has finished without systems
-		equal(f.t, f.Halted(), nil)
+		equal(f.t, f.Tools().Halted(), nil)
 	})
 }
 

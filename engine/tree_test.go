@@ -44,8 +44,8 @@ func TestMisuseIsAnErrorAndChangesNothing(t *testing.T) {
 		{scene.Move(parent), "it is a scene"},
 		{f.Root().Dispose(), "root cannot be disposed"},
 		{engine.Entity{}.Dispose(), "no entity"},
-		{parent.Set("n", value.Int(1)), `did you mean "N"`},
-		{parent.Set("N", value.String("x")), "does not fit a Go int"},
+		{parent.Tools().Set("n", value.Int(1)), `did you mean "N"`},
+		{parent.Tools().Set("N", value.String("x")), "does not fit a Go int"},
 		{f.Load(foreign), "another world"},
 		{f.Load(noPhase), "eight phases"},
 		{f.Load(noFunc), "is nil"},
@@ -61,8 +61,8 @@ func TestMisuseIsAnErrorAndChangesNothing(t *testing.T) {
 		wantError(t, c.err, c.want)
 	}
 	equal(t, f.Len(), 5)
-	equal(t, f.Registered(), 6)
-	equal(t, len(f.Modules()), 0)
+	equal(t, f.Tools().Registered(), 6)
+	equal(t, len(f.Tools().Modules()), 0)
 	equal(t, other.b.Of(parent), nil)
 }
 
@@ -140,7 +140,7 @@ func TestPoolIsFirstInFirstOutAndKeepsFields(t *testing.T) {
 	equal(t, f.a.Get(f.add(f.a)).N, 0)
 	again := pooled(nil)
 	equal(t, f.a.Get(again).N, 2)
-	equal(t, two.Successor(), again)
+	equal(t, two.Tools().Successor(), again)
 	equal(t, f.a.Get(two), nil)
 	check(two.Dispose())
 	equal(t, again.Disposed(), false)

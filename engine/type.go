@@ -75,7 +75,7 @@ func (w *World) addType(t *Type) error {
 	if t.name == "" {
 		return errors.New("a type needs a name")
 	}
-	if w.Type(t.name) != nil {
+	if w.Tools().Type(t.name) != nil {
 		return fmt.Errorf("type %s is already defined", t.name)
 	}
 	for phase := range t.lanes {
@@ -92,57 +92,58 @@ func (w *World) addType(t *Type) error {
 func (t *Type) known() bool { return t != nil && (t.marks&Placeholder == 0 || t.created > 0) }
 
 // Type finds a type by name. It returns nil if there is none.
-func (w *World) Type(name string) *Type {
-	if t := w.types[name]; t.known() {
+func (tools Tools) Type(name string) *Type {
+	if t := tools.world.types[name]; t.known() {
 		return t
 	}
 	return nil
 }
 
-// LookupType is [World.Type] with a [spelling.UnknownError] in place of nil.
-func (w *World) LookupType(name string) (*Type, error) {
-	if t := w.Type(name); t != nil {
+// LookupType is [Tools.Type] with a [spelling.UnknownError] in place of nil.
+func (tools Tools) LookupType(name string) (*Type, error) {
+	if t := tools.Type(name); t != nil {
 		return t, nil
 	}
 	unknown := &spelling.UnknownError{What: "type", Name: name}
-	for _, t := range w.Types() {
+	for _, t := range tools.Types() {
 		unknown.Known = append(unknown.Known, t.name)
 	}
 	return nil, unknown
 }
 
 // Types lists the types in the order of their first definition.
-func (w *World) Types() []*Type {
-	return slices.DeleteFunc(slices.Clone(w.typeList), func(t *Type) bool { return !t.known() })
+func (tools Tools) Types() []*Type {
+	return slices.DeleteFunc(slices.Clone(tools.world.typeList), func(t *Type) bool { return !t.known() })
 }
 
 // Name is the type's name, as documents store it.
 func (t *Type) Name() string { return t.name }
 
 // Number is a small positive number that no other type of its world has.
-func (t *Type) Number() int { return t.number }
+func (tools TypeTools) Number() int { return tools.typ.number }
 
 // Has reports whether the type has the mark.
-func (t *Type) Has(mark Mark) bool { return t.marks&mark != 0 }
+func (tools TypeTools) Has(mark Mark) bool { return tools.typ.marks&mark != 0 }
 
 // Systems lists the type's systems for a phase, in run order. Do not change the slice.
-func (t *Type) Systems(phase Phase) []*System {
+func (tools TypeTools) Systems(phase Phase) []*System {
 	if int(phase) >= phaseCount {
 		return nil
 	}
-	return t.systems[phase]
+	return tools.typ.systems[phase]
 }
 
 // Counts are the totals of a type since its world began.
 type Counts struct{ Created, Disposed, Live, InPool int64 }
 
 // Counts returns the type's totals.
-func (t *Type) Counts() Counts {
+func (tools TypeTools) Counts() Counts {
+	t := tools.typ
 	return Counts{t.created, t.disposed, t.created - t.disposed, int64(len(t.pool))}
 }
 
 // Capacity is the most entities that the type has had at once.
-func (t *Type) Capacity() int { return t.used }
+func (tools TypeTools) Capacity() int { return tools.typ.used }
 
 // Entities lists the live entities of the type by instance number.
 func (t *Type) Entities() []Entity {
@@ -158,7 +159,8 @@ func (t *Type) Entities() []Entity {
 }
 
 // NextInPool returns the fields of the object that the pool hands out next.
-func (t *Type) NextInPool() []value.Named {
+func (tools TypeTools) NextInPool() []value.Named {
+	t := tools.typ
 	if len(t.pool) == 0 {
 		return nil
 	}

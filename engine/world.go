@@ -24,7 +24,7 @@ type Options struct {
 // A World is a tree of entities with the systems that run on them.
 //
 // A world, and every entity and type of it, belongs to one goroutine at a
-// time. Only [World.Post] and [World.Control] may be called from others.
+// time. Only [World.Post] and [Tools.Control] may be called from others.
 type World struct {
 	pass  pass
 	calls []Call
@@ -88,7 +88,7 @@ func New(options Options) (*World, error) {
 	}
 	w.loop.control = make(chan func())
 	w.posts.named, w.posts.byCode = map[callbackName]*System{}, map[uintptr]*System{}
-	if err := w.Configure(options); err != nil {
+	if err := w.Tools().Configure(options); err != nil {
 		return nil, err
 	}
 	var err error
@@ -104,7 +104,8 @@ func (w *World) Options() Options { return w.options }
 
 // Configure replaces the options between ticks. Entities keep their Ids and
 // their places in the queues.
-func (w *World) Configure(o Options) (err error) {
+func (tools Tools) Configure(o Options) (err error) {
+	w := tools.world
 	if w.busy() {
 		return ErrBusy
 	}
@@ -147,7 +148,7 @@ func (w *World) Root() Entity { return w.root }
 func (w *World) Now() int64 { return w.tick }
 
 // Ticking reports whether a tick is under way.
-func (w *World) Ticking() bool { return w.ticking }
+func (tools Tools) Ticking() bool { return tools.world.ticking }
 
 // Len counts the live entities, the root included.
 func (w *World) Len() int { return w.live }
@@ -156,7 +157,8 @@ func (w *World) busy() bool { return w.ticking || w.pass.active || len(w.calls) 
 
 // Do runs f as one operation: the fields of entities that it disposes stay
 // usable, and a halt stays in force, until f returns.
-func (w *World) Do(f func() error) (err error) {
+func (tools Tools) Do(f func() error) (err error) {
+	w := tools.world
 	if f == nil {
 		return errNilFunction
 	}
@@ -198,7 +200,8 @@ func (w *World) unwind() error {
 // without systems. A [LimitError] fails the running call and cuts only the
 // current pass; any other error also skips the rest of the tick.
 // Outside an operation there is nothing to halt.
-func (w *World) Halt(err error) {
+func (tools Tools) Halt(err error) {
+	w := tools.world
 	if w.outermost() || err == nil {
 		return
 	}
@@ -212,7 +215,7 @@ func (w *World) Halt(err error) {
 
 // Halted returns the reason for the halt in force, or nil. A system that sees
 // one should return.
-func (w *World) Halted() error { return w.halt }
+func (tools Tools) Halted() error { return tools.world.halt }
 
 // resume lifts the halt and returns it.
 func (w *World) resume() error {

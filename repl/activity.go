@@ -105,10 +105,10 @@ func (a *activity) flush() {
 	a.flushed = time.Now()
 	if err := s.console.Printer.Print(context.Background(), a.output, a.calls.take(false)...); err != nil && a.err == nil {
 		a.err = err
-		s.run.world.Halt(err)
+		s.run.world.Tools().Halt(err)
 	}
 	if s.mayEndEarly && s.console.Printer.Unread() {
-		s.run.world.Halt(s.earlyEnd())
+		s.run.world.Tools().Halt(s.earlyEnd())
 	}
 }
 

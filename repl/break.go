@@ -74,7 +74,7 @@ func addBreakpoint(c *call) (result, error) {
 }
 
 func (c *call) readTarget(b *debug.Breakpoint, target string, more []word) (err error) {
-	isType := c.world.Type(target) != nil
+	isType := c.world.Tools().Type(target) != nil
 	if special := strings.EqualFold(target, "hazard") && !isType || target == "--call"; special {
 		if len(more) > 1 || b.Condition != "" {
 			return fmt.Errorf("break %s takes one word at most, and no condition", target)
@@ -98,7 +98,7 @@ func (c *call) readTarget(b *debug.Breakpoint, target string, more []word) (err 
 	switch {
 	case isType:
 		b.Kind, b.Name, b.Label = debug.OnType, target, what+" of "+target
-	case c.world.Event(target) != nil && !c.looksLikeEntity(target):
+	case c.world.Tools().Event(target) != nil && !c.looksLikeEntity(target):
 		if b.Kind, b.Name, b.Label = debug.OnEvent, target, "handlers of "+target; len(more) > 0 {
 			return fmt.Errorf("%s is an event, which has no phases", target)
 		}
@@ -114,7 +114,7 @@ func (c *call) readTarget(b *debug.Breakpoint, target string, more []word) (err 
 }
 
 func (r *run) typeNames() []string {
-	return slices.Collect(mapped(slices.Values(r.world.Types()), (*engine.Type).Name))
+	return slices.Collect(mapped(slices.Values(r.world.Tools().Types()), (*engine.Type).Name))
 }
 
 func (r *run) breakTargets() []string {
@@ -150,10 +150,10 @@ func (r *run) cutField(text string) (e engine.Entity, field string, err error) {
 	}
 	if dot := strings.LastIndexByte(text, '.'); dot > strings.LastIndexByte(text, '/')+1 {
 		field = text[dot+1:]
-		if e, err = r.reference(text[:dot]); err == nil && e.Usable() {
-			_, err = e.Get(field)
-		} else if err == nil && e.Type().FieldIndex(field) < 0 && !e.Type().Has(engine.Placeholder) {
-			err = e.Type().CheckValue(field, value.Value{})
+		if e, err = r.reference(text[:dot]); err == nil && e.Tools().Usable() {
+			_, err = e.Tools().Get(field)
+		} else if err == nil && e.Type().Tools().FieldIndex(field) < 0 && !e.Type().Tools().Has(engine.Placeholder) {
+			err = e.Type().Tools().CheckValue(field, value.Value{})
 		}
 	}
 	return e, field, err
@@ -166,7 +166,7 @@ func addWatch(c *call) (result, error) {
 		return nil, err
 	case field == "":
 		return nil, c.usageError("the field is missing")
-	case !e.Usable():
+	case !e.Tools().Usable():
 		return nil, c.gone(e)
 	}
 	return c.addPoint(&debug.Breakpoint{

@@ -92,11 +92,11 @@ func (c *call) create(parentPath string, words []word, spec engine.Spec) (result
 	if err != nil {
 		return nil, err
 	}
-	t, err := c.world.LookupType(words[0].text())
+	t, err := c.world.Tools().LookupType(words[0].text())
 	if err != nil {
 		return nil, err
 	}
-	fields, err := c.assignments(words[1:], valueUse{shapeOf: t.Shape})
+	fields, err := c.assignments(words[1:], valueUse{shapeOf: t.Tools().Shape})
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func removeComponent(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := c.world.LookupType(c.arg(1))
+	t, err := c.world.Tools().LookupType(c.arg(1))
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +184,7 @@ func move(c *call) (result, error) {
 }
 
 func dispose(c *call) (result, error) {
-	if instance, numbered := instanceOf(c.arg(0)); numbered && instance < c.world.Registered() && c.world.Entity(instance).IsZero() {
+	if instance, numbered := instanceOf(c.arg(0)); numbered && instance < c.world.Tools().Registered() && c.world.Tools().Entity(instance).IsZero() {
 		return confirm("@%d was already disposed", instance), nil
 	}
 	e, err := c.reference(c.arg(0))
@@ -205,7 +205,7 @@ func set(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := c.assignments(c.args[1:], valueUse{shapeOf: e.Shape})
+	fields, err := c.assignments(c.args[1:], valueUse{shapeOf: e.Tools().Shape})
 	if err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (g *callLog) mergeLast(nextDepth int32) {
 }
 
 func (g *callLog) beginTick(tick int64) {
-	if g.tick = tick; g.world().Ticking() {
+	if g.tick = tick; g.world().Tools().Ticking() {
 		g.foldTick()
 		g.headed = true
 		g.this, g.lines = len(g.lines), append(g.lines, callLine{tick: tick})

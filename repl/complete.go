@@ -88,7 +88,7 @@ func (c *completer) arguments(command *command, words []word) {
 			args = append(args, words[i].text())
 		case f == nil || f.value == "":
 		case f.value == "EXPR":
-			c.code(c.world.Type(append(args, "")[0]))
+			c.code(c.world.Tools().Type(append(args, "")[0]))
 			return
 		case i == len(words)-1:
 			c.param(f.value, args)
@@ -160,7 +160,7 @@ func (c *completer) assignment(before []string) {
 		return
 	}
 	last := before[len(before)-1]
-	if t := c.world.Type(last); t != nil {
+	if t := c.world.Tools().Type(last); t != nil {
 		c.offer("=", fieldNames(t, engine.Entity{})...)
 	} else if e, err := c.entity(last); err == nil {
 		c.offer("=", fieldNames(e.Type(), e)...)
@@ -168,10 +168,10 @@ func (c *completer) assignment(before []string) {
 }
 
 func fieldNames(t *engine.Type, e engine.Entity) (all []string) {
-	for _, f := range t.Fields() {
+	for _, f := range t.Tools().Fields() {
 		all = append(all, f.Name)
 	}
-	for _, x := range e.Extras() {
+	for _, x := range e.Tools().Extras() {
 		all = append(all, x.Name)
 	}
 	return all
@@ -179,7 +179,7 @@ func fieldNames(t *engine.Type, e engine.Entity) (all []string) {
 
 func (c *completer) entityPath() {
 	if strings.HasPrefix(c.stem, "@") && !strings.Contains(c.stem, "/") {
-		for e := range c.world.Entities() {
+		for e := range c.world.Tools().Entities() {
 			var digits [20]byte
 			if n := strconv.AppendInt(digits[:0], e.Instance(), 10); len(n) >= len(c.stem)-1 && string(n[:len(c.stem)-1]) == c.stem[1:] {
 				if c.offer("", "@"+string(n)); len(c.found) == mostCandidates {
@@ -246,7 +246,7 @@ func (c *completer) raw(command *command, words []word, rest string) {
 	var subject *engine.Type
 	first := ""
 	if len(words) > 0 {
-		first, subject = strings.ToLower(string(words[0])), c.world.Type(string(words[0]))
+		first, subject = strings.ToLower(string(words[0])), c.world.Tools().Type(string(words[0]))
 	}
 	switch name := command.name; {
 	case name == "echo" || name == "db connect":

@@ -76,7 +76,7 @@ func connect(c *call) (result, error) {
 }
 
 func (c *call) collection(typeName string) string {
-	return cmp.Or(c.flags["collection"], c.world.Options().Profile.Collection(typeName))
+	return cmp.Or(c.flags["collection"], store.CollectionName(c.world.Options().Profile, typeName))
 }
 
 // unwrittenName is where a dry run keeps what it would have stored.

@@ -81,7 +81,7 @@ func (c *call) loadModules(verb string, files ...script.File) (blocks result, _ 
 	if err := c.script.Load(files...); err != nil {
 		return nil, err
 	}
-	for _, m := range c.world.Modules() {
+	for _, m := range c.world.Tools().Modules() {
 		if slices.ContainsFunc(files, func(f script.File) bool { return f.Module == m.Name() }) {
 			systems, handlers := countSystems(m)
 			blocks = append(blocks, confirm("%s module %s: %s, %s", verb, m.Name(), counted(systems, "system"), counted(handlers, "handler"))...)
@@ -138,7 +138,7 @@ func on(c *call) (result, error) {
 	if len(head) < 2 {
 		return nil, c.usageError("PHASE is missing")
 	}
-	t, err := c.world.LookupType(head[0].text())
+	t, err := c.world.Tools().LookupType(head[0].text())
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func (c *call) journaled(stride debug.Stride, work func(debug.Plan) (result, err
 
 // enter runs work, and adds the entry to the journal unless it came to nothing.
 func (r *run) enter(entry debug.Entry[*record], plan debug.Plan, work func(debug.Plan) (result, error)) (result, error) {
-	rec, records, registered := entry.Command, r.recorder.Len(), r.world.Registered()
+	rec, records, registered := entry.Command, r.recorder.Len(), r.world.Tools().Registered()
 	r.current, r.now, rec.read = rec, rec.now, 0
 	r.recorder.SetCommand(rec.command)
 	if r.silent {
@@ -62,7 +62,7 @@ func (r *run) enter(entry debug.Entry[*record], plan debug.Plan, work func(debug
 
 	blocks, err := work(plan)
 
-	entry.To, rec.created, r.current = r.debugger.Mark(), r.world.Registered() != registered, nil
+	entry.To, rec.created, r.current = r.debugger.Mark(), r.world.Tools().Registered() != registered, nil
 	if entry.InterruptAt = (debug.Position{}); r.debugger.Interrupted() != interrupted {
 		entry.InterruptAt = r.debugger.Interrupted()
 	}
@@ -88,7 +88,7 @@ func (c *call) perform(plan debug.Plan) (result, error) {
 	c.suspended = pending
 	c.debugger.SetPlan(plan)
 	err := c.debugger.Run(func() error {
-		return c.world.Do(func() (err error) {
+		return c.world.Tools().Do(func() (err error) {
 			pending.blocks, err = c.command.run(c)
 			return err
 		})

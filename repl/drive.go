@@ -116,7 +116,7 @@ func (r *run) runTicks() error {
 		if halt := r.world.Tick(); halt != nil {
 			return fmt.Errorf("%w in tick %d, whose remaining calls were skipped", halt, r.world.Now())
 		}
-		if _, waiting := r.world.Callbacks(0); r.course.stepping && r.debugger.Position() == before && waiting == 0 {
+		if _, waiting := r.world.Tools().Callbacks(0); r.course.stepping && r.debugger.Position() == before && waiting == 0 {
 			break // no call will ever come
 		}
 		if r.world.Now()%1024 == 0 {
@@ -139,7 +139,7 @@ func publish(c *call) (result, error) {
 	if err := c.script.Publish(from, name, values); err != nil || c.debugger.Position().Call != before {
 		return nil, err
 	}
-	if len(c.world.Event(name).Handlers()) > 0 {
+	if len(c.world.Tools().Event(name).Handlers()) > 0 {
 		return confirm("no handler of %s is for the scene %s", name, c.label(from.Scene())), nil
 	}
 	unknown := &spelling.UnknownError{Name: name, Known: c.handledEvents()}
@@ -147,7 +147,7 @@ func publish(c *call) (result, error) {
 }
 
 func (r *run) handledEvents() (all []string) {
-	for _, ev := range r.world.Events() {
+	for _, ev := range r.world.Tools().Events() {
 		if len(ev.Handlers()) > 0 {
 			all = append(all, ev.Name())
 		}
@@ -160,7 +160,7 @@ func change(c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(e.Type().Systems(engine.Change)) == 0 {
+	if len(e.Type().Tools().Systems(engine.Change)) == 0 {
 		return confirm("%s has no change system", e.Type().Name()), nil
 	}
 	return nil, e.Change()

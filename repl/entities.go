@@ -27,21 +27,21 @@ func roleOf(e engine.Entity) string {
 func entityRow(e engine.Entity) view.Row {
 	return view.Row{
 		instanceCell(e), text(e.Type().Name()), text(roleOf(e)), instanceCell(e.Parent()), instanceCell(e.Scene()),
-		idCell(e.ID()), view.Fields(e.Values()),
+		idCell(e.ID()), view.Fields(e.Tools().Values()),
 	}
 }
 
 func listLive(c *call) (result, error) {
 	rows := view.Rows{Columns: entityColumns, Count: c.world.Len(), Empty: "no entities"}
-	all := c.world.Entities()
+	all := c.world.Tools().Entities()
 	if len(c.args) > 0 {
-		t, err := c.world.LookupType(c.arg(0))
+		t, err := c.world.Tools().LookupType(c.arg(0))
 		if err != nil {
 			return nil, err
 		}
-		rows.Count = int(t.Counts().Live)
+		rows.Count = int(t.Tools().Counts().Live)
 		all = func(yield func(engine.Entity) bool) {
-			c.world.Entities()(func(e engine.Entity) bool { return e.Type() != t || yield(e) })
+			c.world.Tools().Entities()(func(e engine.Entity) bool { return e.Type() != t || yield(e) })
 		}
 	}
 	if c.has("where") {

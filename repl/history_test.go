@@ -79,7 +79,7 @@ func TestConditionSeesAnEventFromGo(t *testing.T) {
 	m := engine.NewModule("go")
 	topic.Subscribe(m, func(*engine.World, engine.Entity, hit) {})
 	x.do("type A", "new A")
-	w.Type("A").OnEntity(m, engine.Change, func(self engine.Entity) {
+	w.Tools().Type("A").Tools().OnEntity(m, engine.Change, func(self engine.Entity) {
 		for damage := range 5 {
 			_ = topic.Publish(self, hit{damage})
 		}

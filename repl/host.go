@@ -86,8 +86,8 @@ func (g *Guest) Join(console *Console) {
 		s.run.silent, s.activity.told = false, nil
 		s.run.watch()
 	}
-	for _, scene := range s.run.world.Type(engine.SceneType).Entities() {
-		name, _ := scene.Get("Name")
+	for _, scene := range s.run.world.Tools().Type(engine.SceneType).Entities() {
+		name, _ := scene.Tools().Get("Name")
 		if named, _ := s.run.script.Named(name.Text()); named.Disposed() && s.run.script.CheckName(name.Text()) == nil {
 			s.run.script.Name(scene, name.Text())
 		}

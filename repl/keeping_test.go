@@ -78,8 +78,8 @@ func (e *storedEntity) edit(t *rapid.T, x *tester) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	i := entity.Type().FieldIndex(name)
-	if _, stored := e.fields[name]; !stored || i >= 0 && entity.Type().Fields()[i].Transient {
+	i := entity.Type().Tools().FieldIndex(name)
+	if _, stored := e.fields[name]; !stored || i >= 0 && entity.Type().Tools().Fields()[i].Transient {
 		return
 	}
 	field := fmt.Sprintf("@%d.%s", entity.Instance(), name)

@@ -15,7 +15,7 @@ import (
 // entity finds the live entity that an argument names.
 func (r *run) entity(path string) (engine.Entity, error) {
 	e, err := r.reference(path)
-	if err == nil && !e.Usable() {
+	if err == nil && !e.Tools().Usable() {
 		return e, r.gone(e)
 	}
 	return e, err
@@ -36,7 +36,7 @@ func (r *run) reference(path string) (e engine.Entity, err error) {
 		return e, err
 	}
 	for _, step := range steps[1:] {
-		if !e.Usable() {
+		if !e.Tools().Usable() {
 			return e, r.gone(e)
 		}
 		if e, err = r.stepFrom(e, step); err != nil {
@@ -67,7 +67,7 @@ func (r *run) startOf(step string) (engine.Entity, error) {
 	if e, named := r.script.Named(step); named {
 		return e, nil
 	}
-	if name, _, _ := strings.Cut(step, "["); r.world.Type(name) != nil {
+	if name, _, _ := strings.Cut(step, "["); r.world.Tools().Type(name) != nil {
 		return r.stepFrom(r.world.Root(), step)
 	}
 	if _, numbered := instanceOf("@" + step); numbered {
@@ -78,10 +78,10 @@ func (r *run) startOf(step string) (engine.Entity, error) {
 
 // Entity finds @instance, also if it is disposed, as long as it is on record.
 func (r *run) Entity(instance int64) (engine.Entity, error) {
-	if e := r.world.Entity(instance); !e.IsZero() {
+	if e := r.world.Tools().Entity(instance); !e.IsZero() {
 		return e, nil
 	}
-	if last := r.world.Registered() - 1; instance > last {
+	if last := r.world.Tools().Registered() - 1; instance > last {
 		return engine.Entity{}, fmt.Errorf("unknown entity @%d; the last one is @%d", instance, last)
 	}
 	if r.session.host.detached() { // a hotfix may still name one
@@ -112,7 +112,7 @@ func (r *run) stepFrom(e engine.Entity, step string) (engine.Entity, error) {
 		return engine.Entity{}, fmt.Errorf("%v has no child with Id %d", e, id)
 	}
 	name, index, indexed := strings.Cut(step, "[")
-	t := r.world.Type(name)
+	t := r.world.Tools().Type(name)
 	if component := e.Component(t); !component.IsZero() && !indexed {
 		return component, nil
 	}

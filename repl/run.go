@@ -81,7 +81,7 @@ func newRun(s *Session, settings Settings) (*run, error) {
 // watch starts the observers.
 func (r *run) watch() {
 	s := r.session
-	r.world.Entity(0) // builds the directory while that is cheap
+	r.world.Tools().Entity(0) // builds the directory while that is cheap
 	r.recorder = trace.Watch(r.world)
 	r.recorder.Locate = r.script.Locate
 	r.recorder.Listen(func(record *trace.Record) {
@@ -102,13 +102,13 @@ func (r *run) watch() {
 	}
 	r.debugger.Pulse = func() bool {
 		s.activity.trickle()
-		return s.pulse.interrupts(r.world.Ticking())
+		return s.pulse.interrupts(r.world.Tools().Ticking())
 	}
 	r.debugger.Paused = func(paused bool) {
 		r.script.SetPaused(paused)
 		r.recorder.SetAside(paused)
 	}
-	r.unwatch = r.world.Observe(engine.Observer{Notice: func(n *engine.Notice) {
+	r.unwatch = r.world.Tools().Observe(engine.Observer{Notice: func(n *engine.Notice) {
 		r.followTransfer(n)
 		if n.Kind == engine.Failed {
 			r.lastFailure = n.Err

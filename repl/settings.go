@@ -94,7 +94,7 @@ func limitSetting(limit engine.Limit, field func(*engine.Limits) *int) setting {
 	})
 }
 
-func scriptSetting(limit engine.Limit, least, most int64, field func(*script.Limits) *int) setting {
+func scriptSetting(limit script.Limit, least, most int64, field func(*script.Limits) *int) setting {
 	about := limit.Counts()
 	if least == 0 {
 		about += "; 0 is no limit"
@@ -164,9 +164,9 @@ func limitSettings() []setting {
 		limitSetting(engine.LimitGenerations, func(l *engine.Limits) *int { return &l.Generations }),
 		limitSetting(engine.LimitNewcomers, func(l *engine.Limits) *int { return &l.Newcomers }),
 		limitSetting(engine.LimitNesting, func(l *engine.Limits) *int { return &l.Nesting }),
-		scriptSetting(engine.LimitSteps, 1, math.MaxInt>>1, func(l *script.Limits) *int { return &l.Steps }),
-		scriptSetting(engine.LimitMemory, 1, 1<<20, func(l *script.Limits) *int { return &l.Memory }),
-		scriptSetting(engine.LimitTime, 0, 1<<30, func(l *script.Limits) *int { return &l.Time }),
+		scriptSetting(script.LimitSteps, 1, math.MaxInt>>1, func(l *script.Limits) *int { return &l.Steps }),
+		scriptSetting(script.LimitMemory, 1, 1<<20, func(l *script.Limits) *int { return &l.Memory }),
+		scriptSetting(script.LimitTime, 0, 1<<30, func(l *script.Limits) *int { return &l.Time }),
 		limitSetting(engine.LimitEntities, func(l *engine.Limits) *int { return &l.Entities }),
 		limitSetting(engine.LimitCallbacks, func(l *engine.Limits) *int { return &l.Callbacks }),
 		limitSetting(engine.LimitDepth, func(l *engine.Limits) *int { return &l.Depth }),
@@ -266,7 +266,7 @@ func (c *call) configure(s setting, value string) (result, error) {
 			return nil, fmt.Errorf("%s cannot change while paused; finish or continue first", s.key)
 		}
 		now.Clock, now.Logger = old.Clock, old.Logger
-		if err := c.world.Configure(now); err != nil {
+		if err := c.world.Tools().Configure(now); err != nil {
 			return nil, err
 		}
 	}

@@ -40,10 +40,10 @@ func show(c *call) (result, error) {
 		add(roleOf(e)+" of", c.label(e.Parent()))
 		add("scene", c.label(e.Scene()))
 	}
-	if e.Pooled() {
+	if e.Tools().Pooled() {
 		add("pooled", "yes")
 	}
-	add("queued for", strings.Join(names(slices.DeleteFunc(engine.Phases(), func(p engine.Phase) bool { return !e.Queued(p) })), ", "))
+	add("queued for", strings.Join(names(slices.DeleteFunc(engine.Phases(), func(p engine.Phase) bool { return !e.Tools().Queued(p) })), ", "))
 	add("components", listSome(e.Components()))
 	add("children", listSome(e.Children()))
 	return result{view.Text{Lines: lines}, c.fieldLines(e)}, nil
@@ -66,7 +66,7 @@ func (c *call) fieldLines(e engine.Entity) view.Block {
 		longest = 500
 		defer c.script.Abridge()()
 	}
-	values, declared, width := e.Values(), e.Type().Fields(), 0
+	values, declared, width := e.Tools().Values(), e.Type().Tools().Fields(), 0
 	for _, v := range values {
 		width = max(width, view.Width(view.OneLine(v.Name)))
 	}
@@ -75,7 +75,7 @@ func (c *call) fieldLines(e engine.Entity) view.Block {
 		line := view.Styled(view.Accent, "  "+view.Pad(view.OneLine(v.Name), width)).Add(view.Plain, " = "+v.Value.Brief(longest))
 		if i < len(declared) && formOf(declared[i]) != "" {
 			line = line.Add(view.Faint, "  "+formOf(declared[i]))
-		} else if i >= len(declared) && !e.Type().Has(engine.Placeholder) {
+		} else if i >= len(declared) && !e.Type().Tools().Has(engine.Placeholder) {
 			line = line.Add(view.Faint, "  stored, not declared")
 		}
 		lines = append(lines, line)

@@ -74,7 +74,7 @@ func step(c *call) (result, error) {
 }
 
 func next(c *call) (result, error) {
-	return c.travel(debug.StepsOut, c.stepGoal(), false, debug.Plan{Steps: 1, MaxDepth: max(len(c.world.Calls()), 1)})
+	return c.travel(debug.StepsOut, c.stepGoal(), false, debug.Plan{Steps: 1, MaxDepth: max(len(c.world.Tools().Calls()), 1)})
 }
 
 func finish(c *call) (result, error) {
@@ -104,7 +104,7 @@ func (r *run) describeStop() result {
 	if r.silent {
 		return nil
 	}
-	stop, calls := r.debugger.Stop(), r.world.Calls()
+	stop, calls := r.debugger.Stop(), r.world.Tools().Calls()
 	r.session.host.stopped(stop, r.session.console)
 	place := "in tick " + fmt.Sprint(r.world.Now())
 	if r.suspended != nil {
@@ -126,7 +126,7 @@ func (r *run) describeStop() result {
 		lines = append(lines, view.Styled(view.Accent, "  "+call.System.Name).Add(view.Faint, "  "+call.System.Source.String()))
 		lines = append(lines, r.sourceLines(call.System)...)
 	}
-	if pass, active := r.world.Pass(); active {
+	if pass, active := r.world.Tools().Pass(); active {
 		halves, counts := r.queueHalves(pass.Phase, 6)
 		lines = append(lines, view.Styled(view.Faint, fmt.Sprintf("  waiting for %v: ", pass.Phase)).Add(view.Plain, cmp.Or(listEntities(halves[0], counts[0]), "nobody")))
 	}
@@ -137,7 +137,7 @@ func (r *run) describeStop() result {
 func (r *run) sourceLines(s *engine.System) (lines []view.Line) {
 	const most = 4
 	lineAt := r.script.Line
-	if !s.Scripted {
+	if !s.ReportsWrites {
 		data, _ := os.ReadFile(s.Source.File) // a program need not run beside its source
 		all := strings.Split(string(data), "\n")
 		lineAt = func(at engine.Source) (string, bool) { return all[min(at.Line, len(all))-1], at.Line <= len(all) }
@@ -157,7 +157,7 @@ func where(c *call) (result, error) {
 	if !c.paused() {
 		return result{view.Note("nothing is paused")}, nil
 	}
-	calls := c.world.Calls()
+	calls := c.world.Tools().Calls()
 	var rows []view.Row
 	for depth, call := range slices.Backward(calls) {
 		s, state, who := call.System, "running", trace.Who{}
@@ -170,7 +170,7 @@ func where(c *call) (result, error) {
 		rows = append(rows, view.Row{number(depth), text(s.Phase.String()), text(s.Subject()), whoCell(who), text(s.Name), text(s.Source.String()), text(state)})
 	}
 	within := fmt.Sprintf("the callbacks of tick %d", c.world.Now())
-	if pass, active := c.world.Pass(); c.suspended != nil {
+	if pass, active := c.world.Tools().Pass(); c.suspended != nil {
 		within = "`" + c.suspended.record.command.Text + "`"
 	} else if active {
 		within = fmt.Sprintf("the %v pass of tick %d", pass.Phase, c.world.Now())

@@ -105,7 +105,7 @@ func (c *call) attach(from string, parent engine.Entity, docs [][]byte, rootType
 	if err := c.checkAs(); err != nil {
 		return nil, err
 	}
-	types, before := len(c.world.Types()), c.world.Registered()
+	types, before := len(c.world.Tools().Types()), c.world.Tools().Registered()
 	roots, err := document.RestoreAll(parent, docs, rootType)
 	if errors.Is(err, document.ErrUntyped) {
 		err = fmt.Errorf("%w, as in --type Unit", err)
@@ -119,8 +119,8 @@ func (c *call) attach(from string, parent engine.Entity, docs [][]byte, rootType
 	if len(roots) > 1 {
 		what = listEntities(roots, len(roots))
 	}
-	blocks := confirm("restored %s from %s: %s", what, from, counted(c.world.Registered()-before, "entity"))
-	if n := len(c.world.Types()) - types; n > 0 {
+	blocks := confirm("restored %s from %s: %s", what, from, counted(c.world.Tools().Registered()-before, "entity"))
+	if n := len(c.world.Tools().Types()) - types; n > 0 {
 		blocks = append(blocks, view.Confirm(fmt.Sprintf("kept %s that no module declares; types lists them", counted(n, "type"))))
 	}
 	return blocks, err

@@ -43,10 +43,10 @@ func tableCommands() []*command {
 }
 
 func listTypes(c *call) (result, error) {
-	types := slices.DeleteFunc(c.world.Types(), func(t *engine.Type) bool { return t.Name() == engine.SceneType })
+	types := slices.DeleteFunc(c.world.Tools().Types(), func(t *engine.Type) bool { return t.Name() == engine.SceneType })
 	return result{view.Map([]string{"type", "*fields", "marks", "live", "source"}, types, func(t *engine.Type) view.Row {
 		var defaults []value.Named
-		for _, f := range t.Fields() {
+		for _, f := range t.Tools().Fields() {
 			if form := formOf(f); form != "" && c.drawn() {
 				f.Default = value.Raw(0, nil, fmt.Sprintf("%s(%s)", form, f.Default.Brief(30)))
 			}
@@ -54,7 +54,7 @@ func listTypes(c *call) (result, error) {
 		}
 		var marks []string
 		for i, name := range []string{"serialize", "transfer", "unsaved", "placeholder"} {
-			if t.Has(engine.Serialize << i) {
+			if t.Tools().Has(engine.Serialize << i) {
 				marks = append(marks, name)
 			}
 		}
@@ -62,14 +62,14 @@ func listTypes(c *call) (result, error) {
 		if at, scripted := c.script.Declared(t); scripted {
 			source = cmp.Or(at.String(), "a document")
 		}
-		return view.Row{text(t.Name()), view.Fields(defaults), text(strings.Join(marks, ", ")), number(t.Counts().Live), text(source)}
+		return view.Row{text(t.Name()), view.Fields(defaults), text(strings.Join(marks, ", ")), number(t.Tools().Counts().Live), text(source)}
 	}).Or("no types yet; try: type Unit Hp=100")}, nil
 }
 
 func listSystems(c *call) (result, error) {
-	types := c.world.Types()
+	types := c.world.Tools().Types()
 	if len(c.args) > 0 {
-		t, err := c.world.LookupType(c.arg(0))
+		t, err := c.world.Tools().LookupType(c.arg(0))
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +78,7 @@ func listSystems(c *call) (result, error) {
 	var all []*engine.System
 	for _, phase := range engine.Phases() {
 		for _, t := range types {
-			all = append(all, t.Systems(phase)...)
+			all = append(all, t.Tools().Systems(phase)...)
 		}
 	}
 	return result{view.Map([]string{"phase", "type", "system", "module", "source"}, all, func(s *engine.System) view.Row {
@@ -88,7 +88,7 @@ func listSystems(c *call) (result, error) {
 
 func listEvents(c *call) (result, error) {
 	var rows []view.Row
-	for _, ev := range c.world.Events() {
+	for _, ev := range c.world.Tools().Events() {
 		for _, s := range ev.Handlers() {
 			rows = append(rows, view.Row{text(ev.Name()), text(s.Name), optional(s.SceneKind), text(s.Module), text(s.Source.String())})
 		}
@@ -101,7 +101,7 @@ func listEvents(c *call) (result, error) {
 
 func listModules(c *call) (result, error) {
 	files := c.script.Files()
-	return result{view.Map([]string{"module", "file", "systems", "handlers"}, c.world.Modules(), func(m *engine.Module) view.Row {
+	return result{view.Map([]string{"module", "file", "systems", "handlers"}, c.world.Tools().Modules(), func(m *engine.Module) view.Row {
 		path := ""
 		if i := slices.IndexFunc(files, func(f script.File) bool { return f.Module == m.Name() }); i >= 0 {
 			path = files[i].Path
@@ -114,7 +114,7 @@ func listModules(c *call) (result, error) {
 // queueHalves returns the first few of a queue's waiting and visited entities,
 // and how many there are of each.
 func (r *run) queueHalves(phase engine.Phase, most int) (halves [2][]engine.Entity, counts [2]int) {
-	for e, visited := range r.world.Queue(phase) {
+	for e, visited := range r.world.Tools().Queue(phase) {
 		half := 0
 		if visited {
 			half = 1
@@ -125,7 +125,7 @@ func (r *run) queueHalves(phase engine.Phase, most int) (halves [2][]engine.Enti
 			halves[half] = append(halves[half], e)
 		}
 	}
-	counts[0] = r.world.QueueLen(phase) - counts[1]
+	counts[0] = r.world.Tools().QueueLen(phase) - counts[1]
 	return halves, counts
 }
 
@@ -144,14 +144,14 @@ func listQueues(c *call) (result, error) {
 		return text(strings.Join(items, ", "))
 	}
 	var rows []view.Row
-	if pending, count := c.world.Callbacks(most); count > 0 {
+	if pending, count := c.world.Tools().Callbacks(most); count > 0 {
 		var items []string
 		for _, p := range pending {
 			items = append(items, fmt.Sprintf("%s (tick %d)", p.System.Name, p.Due))
 		}
 		rows = append(rows, view.Row{text(engine.Callback.String()), cell(items, texts(items...), count), cell(nil, nil, 0)})
 	}
-	pass, active := c.world.Pass()
+	pass, active := c.world.Tools().Pass()
 	for phase := engine.Start; phase.Queued(); phase++ {
 		row := view.Row{text(phase.String())}
 		if active && pass.Phase == phase && c.drawn() {
@@ -173,9 +173,9 @@ func listQueues(c *call) (result, error) {
 }
 
 func listPools(c *call) (result, error) {
-	types := slices.DeleteFunc(c.world.Types(), func(t *engine.Type) bool { return t.Counts().InPool == 0 })
+	types := slices.DeleteFunc(c.world.Tools().Types(), func(t *engine.Type) bool { return t.Tools().Counts().InPool == 0 })
 	return result{view.Map([]string{"type", "pooled", "*next"}, types, func(t *engine.Type) view.Row {
-		return view.Row{text(t.Name()), number(t.Counts().InPool), view.Fields(t.NextInPool())}
+		return view.Row{text(t.Name()), number(t.Tools().Counts().InPool), view.Fields(t.Tools().NextInPool())}
 	}).Or("the pools are empty")}, nil
 }
 
@@ -202,12 +202,12 @@ func stats(c *call) (result, error) {
 		s, milliseconds := cost.System, math.Round(float64(cost.Time)/1e3)/1e3
 		return append(texts(s.Phase.String(), s.Subject(), s.Name), number(cost.Calls), number(cost.Failures), value.Float(milliseconds))
 	}).Or("no system has run")
-	used := slices.DeleteFunc(c.world.Types(), func(t *engine.Type) bool {
-		return t.Counts().Created == 0 || t.Name() == engine.SceneType && t.Counts().Created == 1
+	used := slices.DeleteFunc(c.world.Tools().Types(), func(t *engine.Type) bool {
+		return t.Tools().Counts().Created == 0 || t.Name() == engine.SceneType && t.Tools().Counts().Created == 1
 	})
 	creators := c.recorder.CommonestCreators()
 	types := view.Map([]string{"type", "created", "disposed", "live", "creator"}, used, func(t *engine.Type) view.Row {
-		n := t.Counts()
+		n := t.Tools().Counts()
 		return view.Row{text(t.Name()), number(n.Created), number(n.Disposed), number(n.Live), optional(creators[t])}
 	}).Or("no entity has been created")
 	systems.Section, types.Section = "systems", "types"

@@ -125,7 +125,7 @@ func (l *lane) add(r *trace.Record) {
 			}
 			return
 		}
-		if i == len(l.steps)-1 && r.Kind == trace.Call && last.word == step.word && slices.Index(l.who.Type.Systems(r.System.Phase), r.System) > 0 {
+		if i == len(l.steps)-1 && r.Kind == trace.Call && last.word == step.word && slices.Index(l.who.Type.Tools().Systems(r.System.Phase), r.System) > 0 {
 			return
 		}
 	}

@@ -70,8 +70,8 @@ func (c *call) filter() (f filter, err error) {
 			return f, err
 		}
 	}
-	if f.subject != "" && c.world.Event(f.subject) == nil {
-		if _, err := c.world.LookupType(f.subject); err != nil {
+	if f.subject != "" && c.world.Tools().Event(f.subject) == nil {
+		if _, err := c.world.Tools().LookupType(f.subject); err != nil {
 			return f, err
 		}
 	}

@@ -53,7 +53,7 @@ func (w *treeWalk) visit(b branch) bool {
 	if !w.yield(b) {
 		return false
 	}
-	if b.entity.IsLeaf() {
+	if b.entity.Tools().IsLeaf() {
 		return true
 	}
 	// Each is held back until the next shows that it is not the last.
@@ -124,7 +124,7 @@ func (r *run) treeLine(prefix string, b branch) view.Line {
 		line = line.Add(view.Strong, view.OneLine(e.Type().Name()))
 	}
 	line = line.Add(view.Plain, strings.TrimPrefix(r.label(e), e.Type().Name()))
-	fields := e.Values()
+	fields := e.Tools().Values()
 	if e.IsScene() && r.script.NameOf(e) == fields[0].Value.Text() {
 		fields = fields[1:]
 	}

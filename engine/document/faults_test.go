@@ -78,7 +78,7 @@ func TestFailedRestoreLeavesTheWorldAsItWas(t *testing.T) {
 	} {
 		_, err := document.RestoreAll(w.Root(), must(readAll([]byte(text), document.JSON)), "")
 		wantError(t, err, want)
-		if w.Len() != 2 || w.Registered() != 2 || len(w.Types()) != 2 {
+		if w.Len() != 2 || w.Tools().Registered() != 2 || len(w.Tools().Types()) != 2 {
 			t.Fatalf("%s changed the world", text)
 		}
 	}

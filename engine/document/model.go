@@ -13,16 +13,16 @@ func (in *Inspector) checkType(n *node, name string) *engine.Type {
 	if in.Model == nil {
 		return nil
 	}
-	t := in.Model.Type(name)
+	t := in.Model.Tools().Type(name)
 	switch at := (problemPlace{name: "unknown-type", typeName: name}); {
 	case t == nil && in.problems[at] != nil:
 		in.problems[at].Count++
 	case t == nil && name == Untyped:
 		in.report(at, "a root has no _t, so its fields were not checked; give its type with --type")
 	case t == nil:
-		_, err := in.Model.LookupType(name)
+		_, err := in.Model.Tools().LookupType(name)
 		in.report(at, "ET rejects the whole document for an %v", err)
-	case n.depth > 1 && !t.Has(engine.Serialize):
+	case n.depth > 1 && !t.Tools().Has(engine.Serialize):
 		in.report(problemPlace{name: "not-serialized", typeName: name},
 			"%s is stored but not marked serialize; ET reads it, and ET 8 drops it at the next save", name)
 	}
@@ -30,18 +30,18 @@ func (in *Inspector) checkType(n *node, name string) *engine.Type {
 }
 
 func (in *Inspector) checkField(t *engine.Type, id int64, name string, v value.Value) {
-	i := t.FieldIndex(name)
-	if i < 0 || t.Fields()[i].Transient {
+	i := t.Tools().FieldIndex(name)
+	if i < 0 || t.Tools().Fields()[i].Transient {
 		at := problemPlace{"unknown-field", t.Name(), name}
 		switch {
 		case in.problems[at] != nil:
 			in.problems[at].Count++
 		case i < 0:
-			in.report(at, "ET ignores, and drops at the next save, the %v", t.CheckValue(name, v))
+			in.report(at, "ET ignores, and drops at the next save, the %v", t.Tools().CheckValue(name, v))
 		default:
 			in.report(at, "ET ignores, and drops at the next save, %s.%s, which is transient", t.Name(), name)
 		}
-	} else if want := mismatch(&t.Fields()[i], v); want != "" {
+	} else if want := mismatch(&t.Tools().Fields()[i], v); want != "" {
 		in.report(problemPlace{"mismatched-value", t.Name(), name},
 			"ET rejects %s.%s = %s (%v, Id %d): the model wants %s", t.Name(), name, v.Brief(40), v.Kind(), id, want)
 	}

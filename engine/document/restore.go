@@ -48,7 +48,7 @@ func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []e
 			return nil, numbered(i+1, err)
 		}
 	}
-	err = w.Do(func() error {
+	err = w.Tools().Do(func() error {
 		for i, d := range b.trees {
 			root, err := d.Attach(parent, false)
 			if root.IsZero() {
@@ -102,11 +102,11 @@ func (b *builder) tree(doc []byte) (node, engine.Draft, error) {
 
 func (b *builder) entity(n node, depth int) (d engine.Draft, err error) {
 	if b.last == nil || b.last.Name() != string(n.typeName) {
-		if b.last, err = b.world.DraftType(string(n.typeName)); err != nil {
+		if b.last, err = b.world.Tools().DraftType(string(n.typeName)); err != nil {
 			return d, err
 		}
 	}
-	d = b.last.Draft()
+	d = b.last.Tools().Draft()
 	if n.hasID {
 		d.SetID(n.id)
 	}
@@ -138,7 +138,7 @@ func (b *builder) below(d engine.Draft, n *node, depth int) error {
 
 func (b *builder) fields(d engine.Draft, doc []byte) error {
 	t := d.Type()
-	declared, next := t.Fields(), 0
+	declared, next := t.Tools().Fields(), 0
 	b.loaded = append(b.loaded[:0], make([]bool, len(declared))...)
 	for e := range elementsOf(doc) {
 		if isTreeKey(e.key()) {
@@ -151,7 +151,7 @@ func (b *builder) fields(d engine.Draft, doc []byte) error {
 		// Fields usually come in declared order.
 		i := next
 		if i >= len(declared) || declared[i].Name != string(e.key()) {
-			i = t.FieldIndex(string(e.key()))
+			i = t.Tools().FieldIndex(string(e.key()))
 		}
 		if i < 0 || declared[i].Transient {
 			d.LoadExtra(intern(&b.names, e.key()), v)

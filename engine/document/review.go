@@ -40,7 +40,7 @@ type EntitySet struct{ members map[identity]bool }
 
 // Add takes in e and all below it.
 func (s *EntitySet) Add(e engine.Entity) {
-	if !e.Usable() {
+	if !e.Tools().Usable() {
 		return
 	}
 	if s.members == nil {
@@ -141,7 +141,7 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	for _, f := range storedFields {
 		stored[f.Name] = f.Value
 	}
-	t := r.World.Type(e.typeName)
+	t := r.World.Tools().Type(e.typeName)
 	for _, f := range fields {
 		field := fieldReview{review: review, entity: e}
 		if old, wasStored := stored[f.Name]; wasStored && old.Identical(f.Value) {
@@ -168,7 +168,7 @@ func declaredShape(t *engine.Type, field string) *value.Shape {
 	if t == nil {
 		return nil
 	}
-	return t.Shape(field)
+	return t.Tools().Shape(field)
 }
 
 // A fieldReview checks the changed parts of one field.

@@ -19,7 +19,7 @@ type Saved struct {
 }
 
 // Save writes e, and below it the entities that are saved with their parents
-// (see [engine.Entity.SavedWithParent]), as one BSON document.
+// (see [engine.EntityTools.SavedWithParent]), as one BSON document.
 func Save(e engine.Entity) (Saved, error) {
 	if err := e.Check(); err != nil {
 		return Saved{}, err
@@ -43,7 +43,7 @@ type saver struct {
 
 func (s *saver) report(root engine.Entity, kind engine.NoticeKind) {
 	for _, e := range s.left {
-		root.World().Notify(engine.Notice{Kind: kind, Entity: e, Other: root})
+		root.World().Tools().Notify(engine.Notice{Kind: kind, Entity: e, Other: root})
 	}
 }
 
@@ -59,7 +59,7 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 	start, b := bsoncore.AppendDocumentStart(b)
 	b = bsoncore.AppendString(append(b, "\x02"+typeKey+"\x00"...), t.Name())
 	b = bsoncore.AppendInt64(append(b, "\x12"+idKey+"\x00"...), e.ID())
-	if !e.IsLeaf() {
+	if !e.Tools().IsLeaf() {
 		if b, err = s.list(b, childrenKey, e.Children()); err != nil {
 			return nil, err
 		}
@@ -67,13 +67,13 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 			return nil, err
 		}
 	}
-	fields := t.Fields()
+	fields := t.Tools().Fields()
 	for i := range fields {
 		f := &fields[i]
 		if f.Transient {
 			continue
 		}
-		v, err := e.Stored(i)
+		v, err := e.Tools().Stored(i)
 		if err == nil {
 			b, err = appendValue(beginElement(b, f.Name), len(b), v, 0)
 		}
@@ -81,7 +81,7 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 			return nil, fieldError(e, f.Name, err)
 		}
 	}
-	for _, x := range e.Extras() {
+	for _, x := range e.Tools().Extras() {
 		if b, err = appendValue(beginElement(b, x.Name), len(b), x.Value(), 0); err != nil {
 			return nil, fieldError(e, x.Name, err)
 		}
@@ -98,7 +98,7 @@ func (s *saver) list(b []byte, key string, entities iter.Seq[engine.Entity]) (_ 
 	var start int32
 	count := 0
 	for e := range entities {
-		if !e.SavedWithParent() {
+		if !e.Tools().SavedWithParent() {
 			s.left = append(s.left, e)
 			continue
 		}

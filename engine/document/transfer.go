@@ -23,12 +23,12 @@ type Transferred struct {
 // It refuses what [engine.Entity.Move] refuses, and then changes nothing. If
 // systems that run meanwhile leave neither alive, the error is a [*LostError].
 func Transfer(e, target engine.Entity) (result Transferred, err error) {
-	if err := e.CanMove(target); err != nil {
+	if err := e.Tools().CanMove(target); err != nil {
 		return result, err
 	}
 	w := e.World()
-	if w.Halted() != nil {
-		return result, w.Halted()
+	if w.Tools().Halted() != nil {
+		return result, w.Tools().Halted()
 	}
 	s := saver{order: []engine.Entity{}}
 	docs, err := s.parcels(e)
@@ -49,12 +49,12 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 
 	s.report(e, engine.LostInTransfer)
 	for c := range e.Components() {
-		if c.Type().Has(engine.Serialize) && c.Type().Has(engine.Transfer) {
-			w.Notify(engine.Notice{Kind: engine.DoubleMarked, Entity: c})
+		if c.Type().Tools().Has(engine.Serialize) && c.Type().Tools().Has(engine.Transfer) {
+			w.Tools().Notify(engine.Notice{Kind: engine.DoubleMarked, Entity: c})
 		}
 	}
 	result.Entities, result.Left = s.count, s.left
-	err = w.Do(func() (err error) {
+	err = w.Tools().Do(func() (err error) {
 		if w.Options().Profile.AttachesFirst() {
 			result.Copy, err = attachThenDispose(e, target, b.trees)
 		} else {
@@ -93,7 +93,7 @@ func (s *saver) parcels(e engine.Entity) ([][]byte, error) {
 	doc, err := s.entity(nil, e)
 	docs := [][]byte{doc}
 	alone := func(c engine.Entity) bool {
-		return c.Parent() == e && c.IsComponent() && c.Type().Has(engine.Transfer) && !c.SavedWithParent()
+		return c.Parent() == e && c.IsComponent() && c.Type().Tools().Has(engine.Transfer) && !c.Tools().SavedWithParent()
 	}
 	for c := range e.Components() {
 		if err == nil && alone(c) {

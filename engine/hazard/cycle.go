@@ -19,7 +19,7 @@ func (f *Finder) endlessCycle(n *engine.Notice) {
 		return
 	}
 	nested := f.nestedCycle()
-	pass, _ := f.world.Pass()
+	pass, _ := f.world.Tools().Pass()
 	tooLarge := limit.Limit == engine.LimitDepth || limit.Limit == engine.LimitEntities
 	switch {
 	case limit.Limit == engine.LimitNesting, tooLarge && nested != nil:
@@ -28,7 +28,7 @@ func (f *Finder) endlessCycle(n *engine.Notice) {
 			h.Cycle, h.FromLimit = nested, true
 		})
 	case limit.Limit == engine.LimitGenerations, limit.Limit == engine.LimitNewcomers, tooLarge && pass.Generation > 0:
-		visited := f.world.Calls()[0]
+		visited := f.world.Tools().Calls()[0]
 		f.raise(place{kind: runaway, system: visited.System}, visited.Entity, func(h *Hazard) {
 			h.Message = fmt.Sprintf("The %v pass keeps feeding itself, and was cut at %v. It reached %v.", pass.Phase, visited.Entity, limit)
 			h.Cycle, h.FromLimit = f.birthCycle(visited.Entity), true
@@ -38,7 +38,7 @@ func (f *Finder) endlessCycle(n *engine.Notice) {
 
 // nestedCycle finds the innermost stretch of calls that repeats.
 func (f *Finder) nestedCycle() []string {
-	calls := f.world.Calls()
+	calls := f.world.Tools().Calls()
 	seen := map[*engine.System]int{}
 	for i, call := range slices.Backward(calls) {
 		again, repeats := seen[call.System]

@@ -29,7 +29,7 @@ func (f *Finder) staleReference(n *engine.Notice) {
 	}
 	f.raise(place{kind: staleReference, system: f.running(), detail: use}, n.Entity, func(h *Hazard) {
 		h.Message = fmt.Sprintf("The disposed %v %s by %v. %s", n.Entity, use, f.recorder.Cause(), f.disposal(n.Entity))
-		if next := n.Entity.Successor(); !next.IsZero() {
+		if next := n.Entity.Tools().Successor(); !next.IsZero() {
 			h.Message += fmt.Sprintf(" The pool has given its object to %v.", next)
 		}
 	})

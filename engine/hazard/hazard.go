@@ -45,7 +45,7 @@ type place struct {
 // Watch starts looking for hazards in w, which r must already be recording.
 func Watch(w *engine.World, r *trace.Recorder) *Finder {
 	f := &Finder{world: w, recorder: r, byPlace: map[place]*Hazard{}}
-	f.stop = w.Observe(engine.Observer{Enter: f.enter, Wrote: f.wrote, Notice: f.notice})
+	f.stop = w.Tools().Observe(engine.Observer{Enter: f.enter, Wrote: f.wrote, Notice: f.notice})
 	return f
 }
 
@@ -76,7 +76,7 @@ func (f *Finder) raise(at place, e engine.Entity, explain func(*Hazard)) {
 
 // running is the innermost system, if any.
 func (f *Finder) running() *engine.System {
-	if calls := f.world.Calls(); len(calls) > 0 {
+	if calls := f.world.Tools().Calls(); len(calls) > 0 {
 		return calls[len(calls)-1].System
 	}
 	return nil
@@ -88,7 +88,7 @@ func (f *Finder) enter(c *engine.Call) {
 	case phase == engine.Destroy || c.System.Type == nil:
 	case c.Entity.Disposed():
 		f.ranAfterDispose(c)
-	case (phase == engine.Update || phase == engine.LateUpdate) && f.world.QueueLen(engine.Start) > 0:
+	case (phase == engine.Update || phase == engine.LateUpdate) && f.world.Tools().QueueLen(engine.Start) > 0:
 		f.updateBeforeStart(c)
 	}
 }

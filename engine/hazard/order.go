@@ -8,7 +8,7 @@ import (
 )
 
 func (f *Finder) updateBeforeStart(c *engine.Call) {
-	if !c.Entity.Queued(engine.Start) || len(c.System.Type.Systems(engine.Start)) == 0 {
+	if !c.Entity.Tools().Queued(engine.Start) || len(c.System.Type.Tools().Systems(engine.Start)) == 0 {
 		return
 	}
 	f.raise(place{kind: updateBeforeStart, detail: c.System.Phase.String()}, c.Entity, func(h *Hazard) {
@@ -19,7 +19,7 @@ func (f *Finder) updateBeforeStart(c *engine.Call) {
 }
 
 func (f *Finder) notQueued(n *engine.Notice) {
-	missed := slices.DeleteFunc(n.Type.Entities(), func(e engine.Entity) bool { return e.Queued(n.Phase) })
+	missed := slices.DeleteFunc(n.Type.Entities(), func(e engine.Entity) bool { return e.Tools().Queued(n.Phase) })
 	if len(missed) == 0 {
 		return
 	}

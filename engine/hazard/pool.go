@@ -30,8 +30,8 @@ func (f *Finder) noteReuse(n *engine.Notice) {
 		return
 	}
 	r := reuse{entity: n.Entity}
-	if fields := n.Entity.Type().Fields(); seesWrites(n) {
-		for i, v := range n.Entity.Values() {
+	if fields := n.Entity.Type().Tools().Fields(); seesWrites(n) {
+		for i, v := range n.Entity.Tools().Values() {
 			if !v.Value.Equal(fields[i].Default) {
 				r.leftovers = append(r.leftovers, &leftover{Named: v})
 			}
@@ -43,8 +43,8 @@ func (f *Finder) noteReuse(n *engine.Notice) {
 // seesWrites reports whether setting a field again can be told from leaving it.
 // Go code may write the very value that was there, unseen.
 func seesWrites(n *engine.Notice) bool {
-	awake := n.Entity.Type().Systems(engine.Awake)
-	return !n.SetInGo && !slices.ContainsFunc(awake, func(s *engine.System) bool { return !s.Scripted })
+	awake := n.Entity.Type().Tools().Systems(engine.Awake)
+	return !n.SetInGo && !slices.ContainsFunc(awake, func(s *engine.System) bool { return !s.ReportsWrites })
 }
 
 func (f *Finder) wrote(w *engine.Write) {
@@ -89,7 +89,7 @@ func (f *Finder) dirtyPool(e engine.Entity) {
 	}
 	for _, old := range leftovers {
 		t := e.Type()
-		fresh := t.Fields()[t.FieldIndex(old.Name)].Default
+		fresh := t.Tools().Fields()[t.Tools().FieldIndex(old.Name)].Default
 		if old.edited == nil || remains(old.edited.Value(math.MaxInt), fresh) {
 			f.raise(place{kind: dirtyPool, detail: old.Name}, e, func(h *Hazard) {
 				h.Message = fmt.Sprintf("%v came from the pool with %s = %s from its last life; the default is %s. It was created by %v.",

@@ -11,7 +11,7 @@ import (
 func (f *Finder) lostOnSave(n *engine.Notice) {
 	e, t := n.Entity, n.Entity.Type()
 	hidden := markedBelow(e)
-	if hidden.IsZero() && t.Has(engine.Transfer|engine.Unsaved) {
+	if hidden.IsZero() && t.Tools().Has(engine.Transfer|engine.Unsaved) {
 		return
 	}
 	f.raise(place{kind: lostOnSave, system: f.running()}, e, func(h *Hazard) {
@@ -26,7 +26,7 @@ func (f *Finder) lostOnSave(n *engine.Notice) {
 func markedBelow(e engine.Entity) engine.Entity {
 	for _, list := range [...]iter.Seq[engine.Entity]{e.Components(), e.Children()} {
 		for below := range list {
-			if below.Type().Has(engine.Serialize) {
+			if below.Type().Tools().Has(engine.Serialize) {
 				return below
 			}
 			if marked := markedBelow(below); !marked.IsZero() {
@@ -39,14 +39,14 @@ func markedBelow(e engine.Entity) engine.Entity {
 
 func (f *Finder) emptyAfterRestore(e engine.Entity) {
 	t := e.Type()
-	if len(t.Systems(engine.Deserialize)) > 0 {
+	if len(t.Tools().Systems(engine.Deserialize)) > 0 {
 		return
 	}
-	for _, field := range t.Fields() {
+	for _, field := range t.Tools().Fields() {
 		if !field.Transient || !hasChildren(e) {
 			continue
 		}
-		v, _ := e.Get(field.Name)
+		v, _ := e.Tools().Get(field.Name)
 		if container := v.Kind() == value.KindList || v.Kind() == value.KindDict; container && len(v.Items())+len(v.Pairs()) == 0 {
 			f.raise(place{kind: emptyAfterRestore, detail: field.Name}, e, func(h *Hazard) {
 				h.Message = fmt.Sprintf("%v, restored by %v, has children, but its transient %s is empty and %s has no deserialize system.",

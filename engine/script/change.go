@@ -64,7 +64,9 @@ func (s *pathStep) into(shape *value.Shape) *value.Shape {
 func (c *change) indexed() bool { return c.Runtime.owners.entries[c.container] != nil }
 
 // observed reports whether anyone will read the edits.
-func (c *change) observed() bool { return len(c.owners) > 0 && !c.tangled && c.world.Observed() }
+func (c *change) observed() bool {
+	return len(c.owners) > 0 && !c.tangled && c.world.Tools().Observed()
+}
 
 func (c *change) record(op value.EditOp, key, v starlark.Value) {
 	if !c.observed() {
@@ -130,10 +132,10 @@ func (c *change) shifted() {
 func (c *change) end() {
 	for _, o := range c.owners {
 		if c.longs != nil {
-			o.entity.ref.MarkLongs(o.field, o.path.longs(c.longs))
+			o.entity.ref.Tools().MarkLongs(o.field, o.path.longs(c.longs))
 		}
 		if c.tangled || len(c.edits) > 0 {
-			c.world.NotifyWrite(&engine.Write{Entity: o.entity.ref, Field: o.field, InPlace: true, Edits: o.path.before(c.edits)})
+			c.world.Tools().NotifyWrite(&engine.Write{Entity: o.entity.ref, Field: o.field, InPlace: true, Edits: o.path.before(c.edits)})
 		}
 	}
 }

@@ -64,7 +64,7 @@ func (e *entity) String() string        { return e.ref.String() }
 func (e *entity) Type() string          { return "entity" }
 func (e *entity) Freeze()               {}
 func (e *entity) Truth() starlark.Bool  { return true }
-func (e *entity) Hash() (uint32, error) { return uint32(e.ref.Index()), nil }
+func (e *entity) Hash() (uint32, error) { return uint32(e.ref.Tools().Index()), nil }
 
 func (e *entity) CompareSameType(op syntax.Token, other starlark.Value, _ int) (bool, error) {
 	return equality(op, e, e.ref == other.(*entity).ref)
@@ -72,10 +72,10 @@ func (e *entity) CompareSameType(op syntax.Token, other starlark.Value, _ int) (
 
 func (e *entity) AttrNames() []string {
 	names := Attributes()
-	for _, f := range e.class.typ.Fields() {
+	for _, f := range e.class.typ.Tools().Fields() {
 		names = append(names, f.Name)
 	}
-	for _, x := range e.ref.Extras() {
+	for _, x := range e.ref.Tools().Extras() {
 		names = append(names, x.Name)
 	}
 	return names
@@ -83,14 +83,14 @@ func (e *entity) AttrNames() []string {
 
 // check is Entity.Check, except that merely looking raises no hazard.
 func (e *entity) check() error {
-	if !e.ref.Usable() && e.class.runtime.exec.readOnly {
+	if !e.ref.Tools().Usable() && e.class.runtime.exec.readOnly {
 		return &engine.StaleError{Entity: e.ref}
 	}
 	return e.ref.Check()
 }
 
 func (e *entity) Attr(name string) (starlark.Value, error) {
-	if i := e.class.index(name); i >= 0 && e.ref.Usable() {
+	if i := e.class.index(name); i >= 0 && e.ref.Tools().Usable() {
 		v := e.data.values[i]
 		if mayHoldMutable(v) && (e.data.indexed == nil || !e.data.indexed[i]) {
 			e.index(i)
@@ -102,8 +102,8 @@ func (e *entity) Attr(name string) (starlark.Value, error) {
 	case "type":
 		return starlark.String(e.class.typ.Name()), nil
 	case "disposed":
-		if next := e.ref.Successor(); !next.IsZero() && !r.exec.readOnly {
-			r.world.Notify(engine.Notice{Kind: engine.TrustedStale, Entity: e.ref, Other: next})
+		if next := e.ref.Tools().Successor(); !next.IsZero() && !r.exec.readOnly {
+			r.world.Tools().Notify(engine.Notice{Kind: engine.TrustedStale, Entity: e.ref, Other: next})
 		}
 		return starlark.Bool(e.ref.Disposed()), nil
 	case "instance":
@@ -146,10 +146,10 @@ func (e *entity) index(field int) {
 
 // held returns the Starlark value that a field has, or nil if it has none.
 func (e *entity) held(name string) starlark.Value {
-	if i := e.class.index(name); i >= 0 && e.ref.Usable() {
+	if i := e.class.index(name); i >= 0 && e.ref.Tools().Usable() {
 		return e.data.values[i]
 	}
-	if x := e.ref.Extra(name); x != nil {
+	if x := e.ref.Tools().Extra(name); x != nil {
 		own, _ := x.Live.(live)
 		return own.value
 	}
@@ -163,13 +163,13 @@ type missingField struct{ error }
 // does not declare, or one of a Go struct.
 func (e *entity) foreignField(name string) (starlark.Value, error) {
 	r := e.class.runtime
-	if x := e.ref.Extra(name); x != nil && e.class.typ.FieldIndex(name) < 0 {
+	if x := e.ref.Tools().Extra(name); x != nil && e.class.typ.Tools().FieldIndex(name) < 0 {
 		if _, lent := x.Live.(live); !lent {
 			e.holdExtra(x, r.starlarkValue(x.Value()))
 		}
 		return x.Live.(live).value, nil
 	}
-	v, err := e.ref.Get(name)
+	v, err := e.ref.Tools().Get(name)
 	if err != nil {
 		return nil, missingField{e.unknownField(name)}
 	}
@@ -209,14 +209,14 @@ func (e *entity) SetField(name string, v starlark.Value) error {
 
 func (e *entity) set(name string, assigned Literal) (err error) {
 	r, i, v := e.class.runtime, e.class.index(name), assigned.value
-	if i < 0 || !e.ref.Usable() || r.exec.readOnly {
+	if i < 0 || !e.ref.Tools().Usable() || r.exec.readOnly {
 		return e.setForeignField(name, assigned)
 	}
 	if v, err = conform(e.class.fields[i].Form, v); err != nil {
 		return fmt.Errorf("%s.%s: %w", e.class.name, name, err)
 	}
 	if assigned.longs != nil {
-		e.ref.MarkLongs(name, assigned.longs)
+		e.ref.Tools().MarkLongs(name, assigned.longs)
 	}
 	if !mayHoldMutable(v) {
 		e.data.values[i] = v
@@ -234,10 +234,10 @@ func (e *entity) set(name string, assigned Literal) (err error) {
 
 func (e *entity) notifyAssigned(name string, v starlark.Value) {
 	r := e.class.runtime
-	if r.world.Observed() {
+	if r.world.Tools().Observed() {
 		write := &r.exec.write
 		write.Entity, write.Field, write.Value, write.Shared = e.ref, name, r.copyOf(v), r.isConstant(v)
-		r.world.NotifyWrite(write)
+		r.world.Tools().NotifyWrite(write)
 	}
 }
 
@@ -253,13 +253,13 @@ func (e *entity) setForeignField(name string, assigned Literal) error {
 		return err
 	}
 	if assigned.longs != nil {
-		e.ref.MarkLongs(name, assigned.longs)
+		e.ref.Tools().MarkLongs(name, assigned.longs)
 	}
-	if e.class.typ.FieldIndex(name) >= 0 {
-		return e.ref.Set(name, snapshot(v, fullBudget))
+	if e.class.typ.Tools().FieldIndex(name) >= 0 {
+		return e.ref.Tools().Set(name, snapshot(v, fullBudget))
 	}
 	if !isMutable(v) || v != e.held(name) {
-		e.holdExtra(e.ref.Extra(name), v)
+		e.holdExtra(e.ref.Tools().Extra(name), v)
 		e.notifyAssigned(name, v)
 	}
 	return nil
@@ -268,11 +268,11 @@ func (e *entity) setForeignField(name string, assigned Literal) error {
 // checkValue returns the error that SetField would.
 func (e *entity) checkValue(name string, v starlark.Value) error {
 	switch {
-	case e.class.typ.FieldIndex(name) >= 0:
+	case e.class.typ.Tools().FieldIndex(name) >= 0:
 		return e.class.checkValue(name, v)
 	case slices.Contains(entityAttrs, name):
 		return fmt.Errorf("%s of an entity cannot be set", name)
-	case e.ref.Extra(name) == nil:
+	case e.ref.Tools().Extra(name) == nil:
 		return e.unknownField(name)
 	}
 	_, err := conform(engine.FormPlain, v)
@@ -283,7 +283,7 @@ func (e *entity) checkValue(name string, v starlark.Value) error {
 func (c *class) checkValue(name string, v starlark.Value) error {
 	i := c.index(name)
 	if i < 0 {
-		return c.typ.CheckValue(name, snapshot(v, fullBudget))
+		return c.typ.Tools().CheckValue(name, snapshot(v, fullBudget))
 	}
 	if _, err := conform(c.fields[i].Form, v); err != nil {
 		return fmt.Errorf("%s.%s: %w", c.name, name, err)

@@ -75,7 +75,7 @@ func (r *Runtime) showPausedCall() (hide func()) {
 
 // currentEvent is the innermost event whose handlers are running, or None.
 func (r *Runtime) currentEvent() starlark.Value {
-	published, running := r.world.Publishing()
+	published, running := r.world.Tools().Publishing()
 	if !running {
 		return starlark.None
 	}
@@ -227,8 +227,8 @@ func conditionFunction(expr syntax.Expr) syntax.Stmt {
 }
 
 func (r *Runtime) mayBeField(name string) bool {
-	return slices.Contains(entityAttrs, name) || slices.ContainsFunc(r.world.Types(), func(t *engine.Type) bool {
-		return t.FieldIndex(name) >= 0 || t.Has(engine.Placeholder)
+	return slices.Contains(entityAttrs, name) || slices.ContainsFunc(r.world.Tools().Types(), func(t *engine.Type) bool {
+		return t.Tools().FieldIndex(name) >= 0 || t.Tools().Has(engine.Placeholder)
 	})
 }
 

@@ -55,7 +55,7 @@ func (e *event) Attr(name string) (starlark.Value, error) {
 // topic returns the event of that name, defining it on first use. It returns
 // nil for one that Go code has defined.
 func (r *Runtime) topic(name string) (t *engine.Topic[*event], err error) {
-	if t = r.topics[name]; t == nil && r.world.Event(name) == nil {
+	if t = r.topics[name]; t == nil && r.world.Tools().Event(name) == nil {
 		if err := checkTypeName("an event", name); err != nil {
 			return nil, err
 		}
@@ -84,7 +84,7 @@ func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) 
 	for i, v := range values {
 		pairs[i] = value.Pair{Key: value.String(v.Name), Value: snapshot(v.Value.value, fullBudget)}
 	}
-	return r.world.Event(name).PublishValue(from, value.Dict(pairs))
+	return r.world.Tools().Event(name).PublishValue(from, value.Dict(pairs))
 }
 
 // publishBuiltin is publish(event, **values).
@@ -101,7 +101,7 @@ func (r *Runtime) publishBuiltin(_ *starlark.Thread, b *starlark.Builtin, args s
 		values[i] = Assignment{string(kw[0].(starlark.String)), Literal{value: kw[1]}}
 	}
 	from := r.world.Self()
-	if !from.Usable() {
+	if !from.Tools().Usable() {
 		from = r.world.Root()
 	}
 	return r.outcome(starlark.None, r.Publish(from, name, values))
@@ -116,7 +116,7 @@ func (r *Runtime) subscribe(m *engine.Module, name string, fn starlark.Callable)
 	if t != nil {
 		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.callWith(fn, ev) }), nil
 	}
-	return r.world.Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v value.Value) {
+	return r.world.Tools().Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v value.Value) {
 		r.callWith(fn, r.eventOf(name, scene, v))
 	}), nil
 }

@@ -15,21 +15,6 @@ import (
 // pollStride is the number of steps between checks for an interrupt.
 const pollStride = 1 << 16
 
-// Limits bound what Starlark code may take.
-type Limits struct {
-	// Steps bounds one outermost call. A built-in takes one for each item that it handles.
-	Steps int
-	// Memory, in MB, bounds how far the heap may grow during a command, or with
-	// Time set, during an outermost call. One value may take a quarter of it.
-	// The entities themselves do not count, as they have a limit of their own.
-	Memory int
-	// Time, in milliseconds, bounds one outermost call. 0 is no limit.
-	Time int
-}
-
-// DefaultLimits are those of a model.
-var DefaultLimits = Limits{Steps: 100_000_000, Memory: 1024}
-
 // Limits returns the limits in force.
 func (r *Runtime) Limits() Limits { return r.limits }
 
@@ -177,7 +162,7 @@ func (r *Runtime) checkProgress(x *exec) {
 	case pending && x.thread.Steps >= cutoff.steps:
 		reason, r.cutoffs = cutoff.limit, r.cutoffs[1:]
 	case x.thread.Steps >= x.deadline:
-		reason = &engine.LimitError{Limit: engine.LimitSteps, Max: r.limits.Steps}
+		reason = LimitSteps.exceeded(r.limits.Steps)
 	case x.thread.Steps >= x.nextPoll:
 		r.watchdog.count(r.world.Len())
 		reason = r.host.Poll(x.readOnly)
@@ -194,8 +179,8 @@ func (r *Runtime) checkProgress(x *exec) {
 func (r *Runtime) stop(x *exec, reason error) {
 	x.stopped = reason
 	x.thread.Cancel(reason.Error())
-	if x.forbidden == "" && len(r.world.Calls()) > 0 {
-		r.world.Halt(reason)
+	if x.forbidden == "" && len(r.world.Tools().Calls()) > 0 {
+		r.world.Tools().Halt(reason)
 	}
 }
 
@@ -209,9 +194,9 @@ func (r *Runtime) noticeWatchdog(x *exec, err error) {
 	if !cancelled {
 		return
 	}
-	limit := &engine.LimitError{Limit: engine.LimitMemory, Max: r.limits.Memory}
-	if engine.Limit(name) == engine.LimitTime {
-		limit = &engine.LimitError{Limit: engine.LimitTime, Max: r.limits.Time}
+	limit := LimitMemory.exceeded(r.limits.Memory)
+	if Limit(name) == LimitTime {
+		limit = LimitTime.exceeded(r.limits.Time)
 	}
 	if !x.readOnly {
 		r.cutoffs = append(r.cutoffs, Cutoff{x.thread.Steps, limit})
@@ -233,14 +218,14 @@ func (r *Runtime) reserve(bytes int64) error {
 		}
 		return nil
 	}
-	r.stop(r.exec, &engine.LimitError{Limit: engine.LimitMemory, Max: r.limits.Memory})
+	r.stop(r.exec, LimitMemory.exceeded(r.limits.Memory))
 	return r.exec.stopped
 }
 
 // CheckTime returns the error of the time limit if work that began then has passed it.
 func (r *Runtime) CheckTime(began time.Time) error {
 	if most := r.limits.Time; most > 0 && time.Since(began).Milliseconds() > int64(most) {
-		return &engine.LimitError{Limit: engine.LimitTime, Max: most}
+		return LimitTime.exceeded(most)
 	}
 	return nil
 }
@@ -260,7 +245,7 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 		return
 	}
 	r.noticeWatchdog(x, err)
-	if r.world.Halted() == nil {
+	if r.world.Tools().Halted() == nil {
 		r.world.Fail(r.explain(err, base))
 	}
 	if base == 0 && r.SwitchedOff != nil && errors.As(x.stopped, new(*engine.LimitError)) {
@@ -285,7 +270,7 @@ func (r *Runtime) run(evaluate func(*starlark.Thread) error) error {
 	if err != nil {
 		r.noticeWatchdog(x, err)
 	}
-	switch halt := r.world.Halted(); {
+	switch halt := r.world.Tools().Halted(); {
 	case halt != nil && x.forbidden == "":
 		return halt
 	case err != nil:
@@ -300,7 +285,7 @@ var errUnwinding = &starlark.EvalError{Msg: "halted"}
 
 // outcome is what a builtin returns after it has called into the engine.
 func (r *Runtime) outcome(v starlark.Value, err error) (starlark.Value, error) {
-	if r.world.Halted() != nil {
+	if r.world.Tools().Halted() != nil {
 		return nil, errUnwinding
 	}
 	return v, err

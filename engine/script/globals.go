@@ -55,7 +55,7 @@ func (r *Runtime) afterBuiltin(_ *starlark.Thread, b *starlark.Builtin, args sta
 		return nil, err
 	}
 	rest := slices.Clone(args[fixed:])
-	err := r.world.AfterScripted(ticks, fn.Name(), definedAt(fn, r.Locate), func(*engine.World) { r.call(fn, rest) })
+	err := r.world.Tools().AfterNamed(ticks, fn.Name(), definedAt(fn, r.Locate), func(*engine.World) { r.call(fn, rest) })
 	return r.outcome(starlark.None, err)
 }
 
@@ -76,7 +76,7 @@ func (r *Runtime) findBuiltin(_ *starlark.Thread, b *starlark.Builtin, args star
 	if err != nil {
 		return nil, err
 	}
-	r.charge(methodSteps + t.Capacity()/entitySteps) // which it looks through
+	r.charge(methodSteps + t.Tools().Capacity()/entitySteps) // which it looks through
 	return r.wrapAll(slices.Values(t.Entities())), nil
 }
 

@@ -38,7 +38,7 @@ func entityMethods() map[string]*starlark.Builtin {
 			if changes && r.exec.forbidden != "" {
 				return nil, r.mayChange(name)
 			}
-			if name != "dispose" && !e.ref.Usable() { // a method can be kept for later
+			if name != "dispose" && !e.ref.Tools().Usable() { // a method can be kept for later
 				return nil, e.check()
 			}
 			r.charge(methodSteps)
@@ -69,7 +69,7 @@ func (c call) typeArgument() (*engine.Type, error) {
 	if err := starlark.UnpackArgs(c.name, c.args, c.kwargs, "type", &name); err != nil {
 		return nil, err
 	}
-	return c.world.LookupType(name)
+	return c.world.Tools().LookupType(name)
 }
 
 func (c call) parentArgument() (engine.Entity, error) {
@@ -89,7 +89,7 @@ func (c call) add(spec engine.Spec) (starlark.Value, error) {
 	if err := starlark.UnpackPositionalArgs(c.name, c.args, nil, 1, &name, &spec.Pooled); err != nil {
 		return nil, err
 	}
-	t, err := c.world.LookupType(name)
+	t, err := c.world.Tools().LookupType(name)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (c call) add(spec engine.Spec) (starlark.Value, error) {
 // create checks the fields before it changes anything.
 func (r *Runtime) create(parent engine.Entity, t *engine.Type, spec engine.Spec, fields []Assignment) (engine.Entity, error) {
 	if len(fields) == 0 {
-		return t.Create(parent, spec, nil)
+		return t.Tools().Create(parent, spec, nil)
 	}
 	c := r.classOf(t)
 	for _, f := range fields {
@@ -117,7 +117,7 @@ func (r *Runtime) create(parent engine.Entity, t *engine.Type, spec engine.Spec,
 		}
 	}
 	var setErr error
-	e, err := t.Create(parent, spec, func(e engine.Entity) { setErr = c.wrap(e).assign(fields) })
+	e, err := t.Tools().Create(parent, spec, func(e engine.Entity) { setErr = c.wrap(e).assign(fields) })
 	if setErr != nil {
 		err = errors.Join(setErr, err)
 	}

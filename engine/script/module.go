@@ -91,7 +91,7 @@ func (r *Runtime) checkSubjects(batch []*module) error {
 				continue
 			}
 			var unknown *spelling.UnknownError
-			if _, err := r.world.LookupType(b.subject); errors.As(err, &unknown) {
+			if _, err := r.world.Tools().LookupType(b.subject); errors.As(err, &unknown) {
 				unknown.Known = append(slices.Clone(m.order), unknown.Known...)
 				return &Error{At: b.boundAt, Message: unknown.Error()}
 			}
@@ -132,10 +132,10 @@ func (r *Runtime) addSystem(m *engine.Module, b binding) (s *engine.System, err 
 			return nil, err
 		}
 	} else {
-		c := r.classOf(r.world.Type(b.subject))
-		s = c.typ.OnEntity(m, b.phase, func(self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
+		c := r.classOf(r.world.Tools().Type(b.subject))
+		s = c.typ.Tools().OnEntity(m, b.phase, func(self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
 	}
-	s.Name, s.SceneKind, s.Scripted = b.fn.Name(), b.sceneKind, true
+	s.Name, s.SceneKind, s.ReportsWrites = b.fn.Name(), b.sceneKind, true
 	s.Source = definedAt(b.fn, func() engine.Source { return b.boundAt })
 	return s, nil
 }

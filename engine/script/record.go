@@ -129,7 +129,7 @@ func (c *class) index(name string) int {
 	if i := int(*guess); i < len(c.fields) && c.fields[i].Name == name {
 		return i
 	}
-	i := c.typ.FieldIndex(name)
+	i := c.typ.Tools().FieldIndex(name)
 	if i >= 0 {
 		*guess = uint8(i)
 	}
@@ -156,7 +156,7 @@ func (c *class) roundedShape(field int) *value.Shape {
 func (c *class) noteRounding() {
 	c.rounding = make([]*value.Shape, len(c.fields))
 	for i, f := range c.fields {
-		if shape := c.typ.Shape(f.Name); rounds(shape) {
+		if shape := c.typ.Tools().Shape(f.Name); rounds(shape) {
 			c.rounding[i] = shape
 		}
 	}
@@ -164,7 +164,7 @@ func (c *class) noteRounding() {
 
 // checkDeclarable refuses the name of a type that Go code owns.
 func (r *Runtime) checkDeclarable(name string) error {
-	if t := r.world.Type(name); t != nil && r.classOf(t).records == nil {
+	if t := r.world.Tools().Type(name); t != nil && r.classOf(t).records == nil {
 		return fmt.Errorf("type %s is defined in Go, so its fields cannot be declared here; systems can be added to it", name)
 	}
 	return nil
@@ -174,7 +174,7 @@ func (r *Runtime) checkDeclarable(name string) error {
 // their values by field name.
 func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	d.runtime = r
-	if t := r.world.Type(d.name); t != nil {
+	if t := r.world.Tools().Type(d.name); t != nil {
 		return t, r.classOf(t).redefine(d)
 	}
 	records, err := engine.DefineSchema[record](r.world, d.name, d, d.marks)

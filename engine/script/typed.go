@@ -82,7 +82,7 @@ func (r *Runtime) retype(code *Code, bindings ...binding) error {
 		}
 		t.systems[duty{b.subject, b.phase}], t.lines[s.Source] = s, code.Text
 	}
-	return r.world.Install(t.module)
+	return r.world.Tools().Install(t.module)
 }
 
 // function compiles code as the body of a function. It looks names up as it

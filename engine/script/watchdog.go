@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/etctl/etctl/engine"
 )
 
 // beat is how often the watchdog looks. Time is counted in beats, so none passes
@@ -79,12 +77,12 @@ func (d *watchdog) check() {
 }
 
 // passed names the limit that the running code has passed, if any.
-func (d *watchdog) passed(x *exec) engine.Limit {
+func (d *watchdog) passed(x *exec) Limit {
 	period := [2]int64{d.command.Load() + 1}
 	if most := d.mostBeats.Load(); most > 0 {
 		period[1] = x.began.Load()
 		if d.beats.Load()-period[1] > most {
-			return engine.LimitTime
+			return LimitTime
 		}
 	}
 	// What was live at the last collection is compared with all that there was at
@@ -97,7 +95,7 @@ func (d *watchdog) passed(x *exec) engine.Limit {
 	}
 	const bytesPerEntity = 1 << 10
 	if live-d.baseline > d.mostBytes.Load()+bytesPerEntity*max(d.entities.Load()-d.entitiesBefore, 0) {
-		return engine.LimitMemory
+		return LimitMemory
 	}
 	return ""
 }

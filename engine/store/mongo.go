@@ -14,6 +14,8 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
+
+	"github.com/etctl/etctl/engine"
 )
 
 const (
@@ -23,6 +25,15 @@ const (
 	connectTimeout = 2 * time.Second
 	requestTimeout = 4 * time.Second
 )
+
+// CollectionName is the collection in which a release of ET stores a type. ET 6
+// and 7 use the class's name, and ET 8 puts the namespace before it.
+func CollectionName(profile engine.Profile, typeName string) string {
+	if profile >= engine.ET8 {
+		return "ET." + typeName
+	}
+	return typeName
+}
 
 // A Database holds one document per root, replaced by _id.
 type Database struct {

@@ -31,10 +31,10 @@ func (r *Recorder) keep(record *Record) {
 		depth: uint16(record.Depth), kind: record.Kind, hasDetail: record.Detail != nil,
 	}
 	if t := record.Entity.Type; t != nil {
-		for t.Number() >= len(r.types) {
+		for t.Tools().Number() >= len(r.types) {
 			r.types = append(r.types, nil)
 		}
-		r.types[t.Number()], kept.typ = t, int32(t.Number())
+		r.types[t.Tools().Number()], kept.typ = t, int32(t.Tools().Number())
 	}
 	if kept.hasDetail {
 		*r.details.next() = record.Detail

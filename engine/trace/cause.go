@@ -127,7 +127,7 @@ func (r *Recorder) Cause() *Cause {
 		top = -1
 	}
 	cause := r.causeAt(top)
-	if top >= 0 && cause.System.Scripted && r.Locate != nil {
+	if top >= 0 && cause.System.ReportsWrites && r.Locate != nil {
 		if at := r.Locate(); at != cause.At && at.Line > 0 {
 			moved := *cause
 			moved.At = at
@@ -149,7 +149,7 @@ func (r *Recorder) causeAt(depth int) *Cause {
 		return r.commandCause
 	}
 	if r.frames[depth].cause == nil {
-		call := &r.world.Calls()[depth]
+		call := &r.world.Tools().Calls()[depth]
 		cause := &Cause{System: call.System, Entity: self(call), Command: r.command, Tick: tick, At: call.System.Source}
 		switch phase := call.System.Phase; {
 		case phase == engine.Callback:
@@ -166,11 +166,11 @@ func (r *Recorder) causeAt(depth int) *Cause {
 }
 
 func (r *Recorder) born(e engine.Entity, origin Kind, original int64) {
-	for e.Index() >= len(r.births) {
+	for e.Tools().Index() >= len(r.births) {
 		r.births = append(r.births, birth{})
 	}
 	cause := r.Cause()
-	r.births[e.Index()] = birth{cause, original, origin}
+	r.births[e.Tools().Index()] = birth{cause, original, origin}
 	r.creators[creator{e.Type(), cause.System}]++
 	r.add(origin, WhoIs(e), nil)
 }
@@ -180,7 +180,7 @@ func (r *Recorder) died(e engine.Entity) {
 	life.Death = r.Cause()
 	*r.deaths.next() = life
 	if life.Birth != nil {
-		r.births[e.Index()] = birth{}
+		r.births[e.Tools().Index()] = birth{}
 	}
 	r.writes.forget(e)
 	r.add(Dispose, life.Entity, nil)
@@ -188,8 +188,8 @@ func (r *Recorder) died(e engine.Entity) {
 
 func (r *Recorder) lifeOf(e engine.Entity) Life {
 	life := Life{Entity: WhoIs(e), Ref: e}
-	if e.Index() < len(r.births) {
-		b := r.births[e.Index()]
+	if e.Tools().Index() < len(r.births) {
+		b := r.births[e.Tools().Index()]
 		if life.Birth, life.Origin = b.cause, b.origin; b.original != 0 {
 			life.Original = Who{e.Type(), b.original}
 		}
@@ -199,7 +199,7 @@ func (r *Recorder) lifeOf(e engine.Entity) Life {
 
 // Life finds the life of an entity. It fails for one that was disposed too long ago.
 func (r *Recorder) Life(instance int64) (Life, bool) {
-	if e := r.world.Entity(instance); !e.IsZero() {
+	if e := r.world.Tools().Entity(instance); !e.IsZero() {
 		return r.lifeOf(e), true
 	}
 	for n := r.deaths.count; n > r.deaths.forgotten(); n-- {

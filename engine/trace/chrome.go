@@ -10,7 +10,7 @@ import (
 // followSpans nests calls inside passes inside ticks.
 func (f *File) followSpans(r *Recorder) (stop func()) {
 	w := r.world
-	stopObserving := w.Observe(engine.Observer{
+	stopObserving := w.Tools().Observe(engine.Observer{
 		Leave: func(*engine.Call) { f.endSpan() },
 		Notice: func(n *engine.Notice) {
 			switch n.Kind {
@@ -25,13 +25,13 @@ func (f *File) followSpans(r *Recorder) (stop func()) {
 		},
 	})
 	// A run that was rewound may be paused in the middle of all three.
-	if w.Ticking() {
+	if w.Tools().Ticking() {
 		f.beginSpan("tick", "tick "+strconv.FormatInt(w.Now(), 10))
 	}
-	if pass, active := w.Pass(); active {
+	if pass, active := w.Tools().Pass(); active {
 		f.beginSpan("pass", pass.Phase.String()+" pass")
 	}
-	for _, call := range w.Calls()[:len(r.frames)] {
+	for _, call := range w.Tools().Calls()[:len(r.frames)] {
 		f.beginSpan("call", call.System.Name)
 	}
 	return func() {

@@ -31,7 +31,7 @@ type frame struct {
 func Watch(w *engine.World) *Recorder {
 	r := &Recorder{world: w, ledger: newLedger(), writes: newWriteLog()}
 	r.SetCapacity(DefaultCapacity)
-	r.stop = w.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
+	r.stop = w.Tools().Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
 	return r
 }
 
@@ -71,7 +71,7 @@ func (r *Recorder) AddHazard(who Who, name, message string) {
 
 // running is the innermost call, or the zero Call.
 func (r *Recorder) running() engine.Call {
-	if calls := r.world.Calls(); len(calls) > 0 {
+	if calls := r.world.Tools().Calls(); len(calls) > 0 {
 		return calls[len(calls)-1]
 	}
 	return engine.Call{}

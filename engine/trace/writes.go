@@ -102,7 +102,7 @@ func (r *Recorder) wrote(w *engine.Write) {
 	l := &r.writes
 	kept := l.kept.next()
 	*kept = keptWrite{tick: r.world.Now(), entity: w.Entity.Instance(), field: l.fieldNumber(w.Field), inPlace: w.InPlace}
-	if calls := r.world.Calls(); len(calls) > 0 && !r.aside {
+	if calls := r.world.Tools().Calls(); len(calls) > 0 && !r.aside {
 		call := &calls[len(calls)-1]
 		kept.system, kept.writer, kept.kind = int32(call.System.Number()), self(call).Instance, w.Value.Kind()
 	}
@@ -139,7 +139,7 @@ func (l *writeLog) boxFor(w *engine.Write, field int32) box {
 		l.latest[instance][field] = next
 		return box{version: next, size: 2 * size} // with its share of the next copy
 	}
-	whole, _ := w.Entity.Get(w.Field) // it has just been changed, so it is there
+	whole, _ := w.Entity.Tools().Get(w.Field) // it has just been changed, so it is there
 	wholeSize := sizeOf(whole)
 	if wholeSize <= smallValue || w.Entity.Disposed() || size == 0 {
 		delete(l.latest[instance], field)

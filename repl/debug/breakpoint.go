@@ -186,18 +186,18 @@ func (c *checker) changes(writer int, located bool) (hits []Hit) {
 		w := c.watched[b]
 		if w == nil { // after going back, the entity may be yet to come
 			for _, instance := range b.Instances {
-				if e := c.world.Entity(instance); !e.IsZero() {
-					v, _ := e.Get(b.Name)
+				if e := c.world.Tools().Entity(instance); !e.IsZero() {
+					v, _ := e.Tools().Get(b.Name)
 					c.watched[b] = &watched{e, v}
 				}
 			}
 			continue
 		}
-		if !w.entity.Usable() {
+		if !w.entity.Tools().Usable() {
 			continue
 		}
 		old := w.value
-		if w.value, _ = w.entity.Get(b.Name); writer >= 0 && !w.value.Equal(old) {
+		if w.value, _ = w.entity.Tools().Get(b.Name); writer >= 0 && !w.value.Equal(old) {
 			hits = hit(hits, b, fmt.Sprintf("%v.%s: %s → %s, written by %v", w.entity, b.Name, old.Brief(80), w.value.Brief(80), c.writer(writer, located)))
 		}
 	}
@@ -208,6 +208,6 @@ func (c *checker) writer(index int, located bool) *trace.Cause {
 	if located {
 		return c.recorder.Cause()
 	}
-	call := c.world.Calls()[index]
+	call := c.world.Tools().Calls()[index]
 	return &trace.Cause{System: call.System, Entity: trace.WhoIs(call.Entity), At: call.System.Source}
 }

@@ -86,7 +86,7 @@ type Debugger struct {
 // hazard is on record when it stops there.
 func Attach(w *engine.World, r *trace.Recorder, points *Breakpoints, compile Compiler) *Debugger {
 	d := &Debugger{world: w, recorder: r, checker: newChecker(w, r, points, compile)}
-	d.detach = w.Observe(engine.Observer{Before: d.before, Leave: d.leave, Wrote: d.wrote, Notice: d.follow})
+	d.detach = w.Tools().Observe(engine.Observer{Before: d.before, Leave: d.leave, Wrote: d.wrote, Notice: d.follow})
 	return d
 }
 
@@ -150,16 +150,16 @@ func (d *Debugger) Point(pulse bool) error {
 		d.untilPulse = 0
 	}
 	d.checkInterrupt()
-	return d.world.Halted()
+	return d.world.Tools().Halted()
 }
 
 func (d *Debugger) checkInterrupt() {
 	const pulseStride = 256
 	if d.untilPulse--; d.untilPulse <= 0 || d.at == d.plan.InterruptAt {
 		d.untilPulse = pulseStride
-		if d.world.Halted() == nil && (d.at == d.plan.InterruptAt || d.Pulse()) {
+		if d.world.Tools().Halted() == nil && (d.at == d.plan.InterruptAt || d.Pulse()) {
 			d.interrupted = d.at
-			d.world.Halt(ErrInterrupted)
+			d.world.Tools().Halt(ErrInterrupted)
 		}
 	}
 }
@@ -167,21 +167,21 @@ func (d *Debugger) checkInterrupt() {
 func (d *Debugger) before(c *engine.Call) {
 	d.at = Position{Call: d.at.Call + 1}
 	d.checkInterrupt()
-	if d.yield == nil || d.world.Halted() != nil {
+	if d.yield == nil || d.world.Tools().Halted() != nil {
 		return
 	}
 	stepped := false
-	if d.plan.Steps > 0 && (d.plan.MaxDepth == 0 || len(d.world.Calls()) <= d.plan.MaxDepth) {
+	if d.plan.Steps > 0 && (d.plan.MaxDepth == 0 || len(d.world.Tools().Calls()) <= d.plan.MaxDepth) {
 		d.plan.Steps--
 		stepped = d.plan.Steps == 0
 	}
-	d.consider(true, stepped, func() []Hit { return append(d.changes(len(d.world.Calls())-2, true), d.breakpointsAt(c)...) })
+	d.consider(true, stepped, func() []Hit { return append(d.changes(len(d.world.Tools().Calls())-2, true), d.breakpointsAt(c)...) })
 }
 
 func (d *Debugger) leave(*engine.Call) {
 	d.at.pass()
 	if d.yield != nil {
-		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Calls())-1, false) })
+		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Tools().Calls())-1, false) })
 	}
 }
 
@@ -195,7 +195,7 @@ func (d *Debugger) wrote(w *engine.Write) {
 		d.at.pass()
 	}
 	if d.yield != nil {
-		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Calls())-1, true) })
+		d.consider(false, false, func() []Hit { return d.changes(len(d.world.Tools().Calls())-1, true) })
 	}
 }
 
@@ -224,6 +224,6 @@ func (d *Debugger) consider(before, stepped bool, check func() []Hit) {
 	d.Paused(false)
 	if !resumed {
 		d.yield = nil
-		d.world.Halt(errAborted)
+		d.world.Tools().Halt(errAborted)
 	}
 }

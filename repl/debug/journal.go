@@ -31,7 +31,9 @@ func (m Mark) Started() int64 {
 }
 
 // Mark is where the run stands now.
-func (d *Debugger) Mark() Mark { return Mark{d.at, d.world.Now(), d.world.Ticking(), d.stop != nil} }
+func (d *Debugger) Mark() Mark {
+	return Mark{d.at, d.world.Now(), d.world.Tools().Ticking(), d.stop != nil}
+}
 
 // A Stride says how a command moves, and so what one step back undoes.
 type Stride uint8

@@ -65,7 +65,7 @@ func (p *peer) serve() {
 	}
 	p.outbox.send(reply{Op: opBye, Text: context.Cause(p.ctx).Error()})
 	if p.joined {
-		_ = p.server.world.Control(p.present, func() { p.server.leave(p) }) // or the loop's end has done it
+		_ = p.server.world.Tools().Control(p.present, func() { p.server.leave(p) }) // or the loop's end has done it
 	}
 	p.markLeft()
 }
@@ -113,7 +113,7 @@ func (p *peer) handle(j job) reply {
 	s, done := p.server, reply{Op: opDone}
 	var wait chan struct{}
 	line := repl.Line{Text: j.Text, At: j.At, Folder: j.Folder}
-	err := s.world.Control(j.ctx, func() {
+	err := s.world.Tools().Control(j.ctx, func() {
 		if j.Op == opHello {
 			p.console.Format, p.console.Quiet = j.Format, j.Quiet
 			p.console.Printer.ColourOut, p.console.Printer.ColourErr = j.ColourOut, j.ColourErr

@@ -68,7 +68,7 @@ func (s *Server) join(p *peer) {
 	}
 	s.peers = append(s.peers, p)
 	s.guest.Join(p.console)
-	s.world.SetDriver(driver{s})
+	s.world.Tools().SetDriver(driver{s})
 }
 
 func (s *Server) leave(p *peer) {
@@ -78,7 +78,7 @@ func (s *Server) leave(p *peer) {
 	s.peers = slices.DeleteFunc(s.peers, func(other *peer) bool { return other == p })
 	s.guest.Leave(p.console)
 	if len(s.peers) == 0 {
-		s.world.SetDriver(nil)
+		s.world.Tools().SetDriver(nil)
 	}
 	s.announce()
 	p.markLeft()
