@@ -60,6 +60,7 @@ func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark)
 		return nil, err
 	}
 	c.bind()
+	w.notify(Notice{Kind: Defined, Type: c.Type})
 	return c, nil
 }
 

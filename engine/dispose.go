@@ -1,6 +1,9 @@
 package engine
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Dispose tears the entity down with all that is below it, running destroy
 // systems from the bottom up. Disposing twice does nothing.
@@ -18,7 +21,10 @@ func (e Entity) Dispose() error {
 	w.holds++
 	w.dispose(e, n, w.sceneOf(n.parent))
 	if w.holds == 1 && len(w.calls) == 0 {
-		w.vacate(e, n) // nothing is left that could use its fields
+		w.vacate(e, n)                        // nothing is left that could use its fields
+		if w.hooks.any && !w.anyToRelease() { // or else settle is about to say so for all of them
+			w.notify(Notice{Kind: Released})
+		}
 	} else {
 		w.linger(e)
 	}
@@ -35,8 +41,18 @@ func (e Entity) RemoveComponent(t *Type) error {
 	if component.IsZero() || e.Disposed() {
 		return nil
 	}
-	t.world.unlink(component.handle(), component.node())
+	t.world.unlinkEarly(component.handle(), component.node())
 	return component.Dispose()
+}
+
+// unlinkEarly takes an entity out of its parent's list before its disposal has
+// ended. Observers do not hear of a draft, which they have never met. An entity
+// that is being disposed here is never a draft, since disposing one runs no system.
+func (w *World) unlinkEarly(h handle, n *node) {
+	w.unlink(h, n)
+	if w.hooks.any && n.state != drafted {
+		w.notify(Notice{Kind: Unlinked, Entity: w.ref(h)})
+	}
 }
 
 // dispose is given the scene above e, which e keeps in place of its parent.
@@ -65,6 +81,9 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	if e.pooled() {
 		w.orphanChildrenInTeardown(h, scene)
 		t.pool = append(t.pool, h)
+	}
+	if w.hooks.any && registered {
+		w.notify(Notice{Kind: Destroyed, Entity: e})
 	}
 }
 
@@ -108,7 +127,7 @@ func (w *World) disposeBelow(e Entity, n *node, scene handle) {
 func (w *World) disposeList(head *handle, scene handle) {
 	for *head != 0 {
 		if h, n := *head, w.node(*head); n.state == disposing {
-			w.unlink(h, n) // its own destroy system is disposing its parent
+			w.unlinkEarly(h, n) // its own destroy system is disposing its parent
 		} else {
 			e := w.ref(h)
 			w.dispose(e, n, scene)
@@ -130,12 +149,22 @@ func (w *World) orphanChildrenInTeardown(parent, scene handle) {
 
 // settle ends the grace of disposed entities: references to them go stale.
 func (w *World) settle() {
+	tellObservers := w.hooks.any && w.anyToRelease()
 	for _, e := range w.lingering {
 		if n := e.node(); n != nil {
 			w.vacate(e, n)
 		}
 	}
 	w.lingering = w.lingering[:0]
+	if tellObservers {
+		w.notify(Notice{Kind: Released})
+	}
+}
+
+// anyToRelease reports whether a destroyed entity still has usable fields. A
+// discarded draft has no instance number, and does not count.
+func (w *World) anyToRelease() bool {
+	return slices.ContainsFunc(w.lingering, func(e Entity) bool { return e.node() != nil && e.Instance() != 0 })
 }
 
 func (w *World) vacate(e Entity, n *node) {

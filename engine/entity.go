@@ -66,7 +66,7 @@ func (e Entity) pooled() bool { return e.tag&pooledTag != 0 }
 // In ET, an old reference would silently be that entity.
 func (tools EntityTools) Successor() Entity {
 	e := tools.entity
-	if tools.Pooled() {
+	if e.pooled() {
 		if n := &e.page.nodes[uint8(e.tag)]; n.tag != e.tag && n.state == alive {
 			return Entity{e.page, n.tag}
 		}

@@ -43,6 +43,7 @@ func DefineEvent[E any](w *World, name string) (*Topic[E], error) {
 	t.topic = t
 	w.events[name] = t.Event
 	w.eventList = append(w.eventList, t.Event)
+	w.notify(Notice{Kind: Defined, Event: t.Event})
 	return t, nil
 }
 

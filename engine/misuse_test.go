@@ -39,6 +39,7 @@ func TestNoMethodPanics(t *testing.T) {
 		end()
 		receivers = []any{
 			f.World, f.a, topic, f.module, live, stale, f.Root(), engine.Entity{}, f.a.Tools().Draft(), used, engine.Draft{},
+			f.Tools(), f.a.Tools(), live.Tools(), stale.Tools(), f.Root().Tools(), engine.Entity{}.Tools(),
 			value.Value{}, value.List(nil), engine.Phase(99), engine.Policy(99), engine.Profile(99), (*value.Shape)(nil),
 			value.StoredShape(value.List([]value.Value{value.Int(1), value.String("")})),
 		}

@@ -77,6 +77,13 @@ const (
 	DoubleMarked              // Entity is a component with both marks, in a transfer
 	LostInTransfer            // Entity, and all below it, does not travel with Other
 	Redefined                 // Type has new fields
+	Unlinked                  // Entity has been taken out of its parent's list before its disposal has ended
+	Destroyed                 // Entity, as its disposal ends: it has no parent now, but its fields are still usable
+	Released                  // the fields of all entities destroyed so far have stopped being usable
+	Dequeued                  // Entity is alive, but a pass has taken it out of the queue of Phase
+	Installed                 // the tables have been rebuilt; it comes before any GainedSystem of that install
+	Defined                   // Type or Event has been added; a placeholder too, although it is not listed until it has had an entity
+	Configured                // the options have been replaced
 )
 
 // hooks are the functions of all observers, chained by purpose. Each is nil if no observer has it.

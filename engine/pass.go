@@ -162,6 +162,9 @@ func (w *World) screen(e Entity, phase Phase) bool {
 	if phase == Start || len(e.page.typ.systems[phase]) == 0 {
 		w.dequeue(phase, e)
 		w.pass.departed = Entity{}
+		if w.hooks.any {
+			w.notify(Notice{Kind: Dequeued, Entity: e, Phase: phase})
+		}
 	}
 	return !w.awaitingStart || !e.Tools().Queued(Start)
 }
@@ -196,5 +199,6 @@ type Pass struct {
 
 // Pass reports on the pass under way, if there is one.
 func (tools Tools) Pass() (Pass, bool) {
-	return Pass{tools.world.pass.phase, tools.world.pass.generation}, tools.world.pass.active
+	p := &tools.world.pass
+	return Pass{p.phase, p.generation}, p.active
 }

@@ -54,7 +54,13 @@ func (tools Tools) Install(modules ...*Module) error {
 		}
 		w.modules[i] = &Module{m.name, slices.Clip(m.systems)} // later additions need another load
 	}
-	rebuildTables(changed)
+	types := rebuildTables(changed)
+	if len(modules) > 0 {
+		w.notify(Notice{Kind: Installed})
+	}
+	for _, t := range types {
+		t.noteQueues()
+	}
 	return nil
 }
 
@@ -102,7 +108,8 @@ func (s *System) table() *[]*System {
 }
 
 // rebuildTables gives the tables of the changed systems the order of all modules.
-func rebuildTables(changed []*System) {
+// It returns the types that those systems are for.
+func rebuildTables(changed []*System) (rebuilt []*Type) {
 	gained := map[*[]*System][]*System{}
 	for _, s := range changed {
 		gained[s.table()] = append(gained[s.table()], s)
@@ -117,12 +124,13 @@ func rebuildTables(changed []*System) {
 		if t := s.Type; t != nil && !types[t] {
 			types[t] = true
 			t.data.bind()
-			t.noteQueues()
+			rebuilt = append(rebuilt, t)
 		} else if ev := s.Event; ev != nil && !events[ev] {
 			events[ev] = true
 			ev.topic.bind()
 		}
 	}
+	return rebuilt
 }
 
 func (t *Type) noteQueues() {

@@ -138,6 +138,7 @@ func (tools Tools) Configure(o Options) (err error) {
 	w.updatePlainDepth()
 	w.ids.clock = o.Clock
 	w.ids.expire()
+	w.notify(Notice{Kind: Configured})
 	return nil
 }
 

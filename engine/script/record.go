@@ -177,7 +177,9 @@ func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	if t := r.world.Tools().Type(d.name); t != nil {
 		return t, r.classOf(t).redefine(d)
 	}
+	r.defining = d
 	records, err := engine.DefineSchema[record](r.world, d.name, d, d.marks)
+	r.defining = nil
 	if err != nil {
 		return nil, err
 	}
@@ -216,8 +218,12 @@ func (c *class) redefine(d *declaration) error {
 	return err
 }
 
-// Declared returns where a type was declared, if a script did so.
+// Declared returns where a type was declared, if a script did so. An observer may
+// ask as soon as it hears that the type is [engine.Defined].
 func (r *Runtime) Declared(t *engine.Type) (engine.Source, bool) {
+	if d := r.defining; d != nil && d.name == t.Name() {
+		return d.source, true
+	}
 	if c := r.classes[t]; c != nil && c.records != nil {
 		return c.source, true
 	}

@@ -47,6 +47,7 @@ type Runtime struct {
 	topics    map[string]*engine.Topic[*event]
 	modules   []*module
 	loading   *loader
+	defining  *declaration // set while the engine adds its type, which is not in classes yet
 	typed     typedModule
 	names     names
 	lines     map[string][]string
