@@ -131,6 +131,8 @@ func (t *Type) values(e Entity) []value.Named {
 }
 
 // Values lists the declared fields, and then the stored ones that the type does not declare.
+// Each has its live value, which a save may give other types: see [EntityTools.Stored]
+// and [Extra.Stored].
 func (tools EntityTools) Values() []value.Named {
 	e := tools.entity
 	if e.node() == nil {
@@ -146,7 +148,7 @@ func (tools EntityTools) Values() []value.Named {
 	return values
 }
 
-// Get reads a field by name.
+// Get reads the live value of a field by name.
 func (tools EntityTools) Get(name string) (value.Value, error) {
 	e := tools.entity
 	if err := e.Check(); err != nil {

@@ -44,8 +44,17 @@ type assigned struct{ value value.Value }
 
 func (a assigned) Snapshot() value.Value { return a.value }
 
-// Value is the field's present value, with the types that it was read with.
+// Value is the field's present value: what was read, with the writes since then
+// applied just as observers were told of them.
 func (x *Extra) Value() value.Value {
+	if x.Live == nil {
+		return x.read
+	}
+	return x.Live.Snapshot()
+}
+
+// Stored is the field as a document should hold it, which is with the types that it was read with.
+func (x *Extra) Stored() value.Value {
 	if x.Live == nil {
 		return x.read
 	}
@@ -270,7 +279,7 @@ func (e Entity) fillFields(fields []int) {
 		}
 		k := e.keep()
 		k.dropField(name)
-		if e.load(i, x.Value()) == nil {
+		if e.load(i, x.Stored()) == nil {
 			k.extras = slices.DeleteFunc(k.extras, func(x Extra) bool { return x.Name == name })
 		}
 	}

@@ -82,7 +82,7 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 		}
 	}
 	for _, x := range e.Tools().Extras() {
-		if b, err = appendValue(beginElement(b, x.Name), len(b), x.Value(), 0); err != nil {
+		if b, err = appendValue(beginElement(b, x.Name), len(b), x.Stored(), 0); err != nil {
 			return nil, fieldError(e, x.Name, err)
 		}
 	}
