@@ -208,7 +208,7 @@ func (s *Session) show(c *call, blocks result) error {
 		return nil
 	}
 	if c.drawn() {
-		defer s.run.script.Abridge()()
+		defer s.run.script.Abridge(512)()
 	}
 	ctx := s.pulse.ctx
 	if c.command.access != looks { // what has happened is shown, interrupted or not

@@ -64,7 +64,7 @@ func (c *call) fieldLines(e engine.Entity) view.Block {
 	longest := math.MaxInt
 	if c.output.Limit > 0 {
 		longest = 500
-		defer c.script.Abridge()()
+		defer c.script.Abridge(512)()
 	}
 	values, declared, width := e.Tools().Values(), e.Type().Tools().Fields(), 0
 	for _, v := range values {

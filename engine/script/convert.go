@@ -20,10 +20,10 @@ const (
 	briefBudget = 64
 )
 
-// Abridge makes fields show only their first items, until restore is called.
-// It is for views that would cut them anyway.
-func (r *Runtime) Abridge() (restore func()) {
-	r.budget = briefBudget
+// Abridge makes fields show only their first so many values, until restore is
+// called. It is for views that would cut them anyway.
+func (r *Runtime) Abridge(most int) (restore func()) {
+	r.budget = min(most, fullBudget)
 	return func() { r.budget = fullBudget }
 }
 
@@ -47,6 +47,8 @@ func snapshot(v starlark.Value, budget int) value.Value {
 		return value.Bytes([]byte(v))
 	case *entity:
 		return engine.Ref(v.ref)
+	case interface{ reference() value.Value }: // an entity of a trace
+		return v.reference()
 	case *stored:
 		return v.value
 	case *declared:
@@ -191,9 +193,7 @@ func (r *Runtime) starlarkValue(v value.Value) starlark.Value {
 	case value.KindBytes:
 		return starlark.Bytes(v.Text())
 	case value.KindEntity:
-		if e := engine.EntityOf(v); !e.IsZero() { // and not the record of one
-			return r.wrap(e)
-		}
+		return r.wrapReference(v)
 	case value.KindList:
 		return listOf(v.ListKind(), r.starlarkValues(v.Items()))
 	case value.KindDict:

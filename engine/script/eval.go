@@ -1,14 +1,13 @@
 package script
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
+	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
@@ -55,6 +54,11 @@ func (r *Runtime) Eval(code Code) error {
 		r.names.evaluating--
 		r.refollow()
 		maps.Copy(r.names.values, r.builtins)
+		if module, resolved := file.Module.(*resolve.Module); resolved {
+			for _, global := range module.Globals {
+				r.reportAssigned(global.First.Name)
+			}
+		}
 	}()
 	defer r.showPausedCall()()
 	return r.run(func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, r.names.values) })
@@ -83,6 +87,16 @@ func (r *Runtime) currentEvent() starlark.Value {
 		return *ev
 	}
 	return r.eventOf(published.Event.Name(), published.Scene, published.Value())
+}
+
+// EventValues copies what the innermost event carries, while its handlers run.
+func (r *Runtime) EventValues() (values []value.Named) {
+	if published, running := r.currentEvent().(*event); running {
+		for _, carried := range published.values {
+			values = append(values, value.Named{Name: carried.Name, Value: snapshot(carried.Value.value, fullBudget)})
+		}
+	}
+	return values
 }
 
 func (r *Runtime) evaluate(expr syntax.Expr) (v starlark.Value, err error) {
@@ -140,107 +154,3 @@ func (r *Runtime) Test(code Code) (holds bool, found string, err error) {
 }
 
 func brief(v starlark.Value) string { return snapshot(v, briefBudget).Brief(200) }
-
-// ErrMissingField is wrapped by the error of a [Condition] that reads a field
-// which the entity does not have.
-var ErrMissingField = errors.New("missing field")
-
-func (missingField) Is(target error) bool { return target == ErrMissingField }
-
-// A Condition tests an entity, and cannot change the world.
-type Condition func(self engine.Entity) (bool, error)
-
-// Condition compiles an expression that sees self, and self's fields by their
-// bare names. During a publish it also sees event.
-func (r *Runtime) Condition(code Code) (Condition, error) {
-	expr, err := r.parseExpr(code.At, code.Text)
-	if err != nil {
-		return nil, r.explain(err, 0)
-	}
-	renameBareType(expr)
-	var used []string
-	env := starlark.StringDict{}
-	program, err := starlark.FileProgram(&syntax.File{Path: code.At.File, Options: dialect, Stmts: []syntax.Stmt{conditionFunction(expr)}},
-		func(name string) bool {
-			known := name == "event" || name == bareType || r.names.values.Has(name) || !starlark.Universe.Has(name) && r.mayBeField(name)
-			if known && !slices.Contains(used, name) {
-				used = append(used, name)
-			}
-			return known
-		})
-	if err != nil {
-		return nil, r.explain(err, 0)
-	}
-	x := r.newLookingExec("in a condition")
-	globals, err := program.Init(x.thread, env)
-	if err != nil {
-		return nil, r.explain(err, 0)
-	}
-	return func(e engine.Entity) (bool, error) {
-		defer r.use(x)()
-		self := r.wrap(e)
-		for _, name := range used {
-			if env[name], err = r.lookUp(name, self); err != nil {
-				return false, err
-			}
-		}
-		holds := false
-		x.argument[0] = self
-		err := r.run(func(thread *starlark.Thread) error {
-			v, err := starlark.Call(thread, globals["condition"], x.argument[:], nil)
-			holds = err == nil && bool(v.Truth())
-			return err
-		})
-		return holds, err
-	}, nil
-}
-
-const bareType = "self.type"
-
-// renameBareType makes type, where it is not called, the entity's and not
-// Starlark's function, which would silently equal no string.
-func renameBareType(expr syntax.Expr) {
-	skipped := map[syntax.Node]bool{}
-	syntax.Walk(expr, func(n syntax.Node) bool {
-		switch n := n.(type) {
-		case *syntax.CallExpr:
-			skipped[n.Fn] = true
-		case *syntax.DotExpr:
-			skipped[n.Name] = true
-		case *syntax.Ident:
-			if n.Name == "type" && !skipped[n] {
-				n.Name = bareType
-			}
-		}
-		return true
-	})
-}
-
-func conditionFunction(expr syntax.Expr) syntax.Stmt {
-	at := syntax.Start(expr)
-	return &syntax.DefStmt{
-		Def:    at,
-		Name:   &syntax.Ident{NamePos: at, Name: "condition"},
-		Params: []syntax.Expr{&syntax.Ident{NamePos: at, Name: "self"}},
-		Body:   []syntax.Stmt{&syntax.ReturnStmt{Return: at, Result: expr}},
-	}
-}
-
-func (r *Runtime) mayBeField(name string) bool {
-	return slices.Contains(entityAttrs, name) || slices.ContainsFunc(r.world.Tools().Types(), func(t *engine.Type) bool {
-		return t.Tools().FieldIndex(name) >= 0 || t.Tools().Has(engine.Placeholder)
-	})
-}
-
-func (r *Runtime) lookUp(name string, self starlark.Value) (starlark.Value, error) {
-	if name == "event" {
-		return r.currentEvent(), nil
-	}
-	if v := r.names.values[name]; v != nil {
-		return v, nil
-	}
-	if e, ok := self.(*entity); ok {
-		return e.Attr(strings.TrimPrefix(name, "self."))
-	}
-	return nil, missingField{r.unknownName(name)}
-}

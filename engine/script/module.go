@@ -78,7 +78,9 @@ func (r *Runtime) Load(files ...File) error {
 			}
 		}
 		maps.Copy(r.lines, m.lines)
-		r.names.offer(m.globals)
+		for _, name := range r.names.offer(m.globals) {
+			r.reportAssigned(name)
+		}
 	}
 	return r.world.Load(built...)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/fullwidth"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // names is what code typed at the prompt can see: the builtins, the globals of
@@ -33,11 +34,26 @@ func newNames(builtins, replaceable starlark.StringDict) names {
 	return n
 }
 
-func (n *names) offer(globals starlark.StringDict) {
-	for name, v := range globals {
+// offer adds the globals that the user's own names do not hide, and lists them in order.
+func (n *names) offer(globals starlark.StringDict) (taken []string) {
+	for _, name := range globals.Keys() {
 		if !strings.HasPrefix(name, "_") && (n.offered[name] || !n.values.Has(name)) {
-			n.values[name], n.offered[name] = v, true
+			n.values[name], n.offered[name] = globals[name], true
+			taken = append(taken, name)
 		}
+	}
+	return taken
+}
+
+// reportAssigned tells [Runtime.Assigned] what a name now stands for.
+func (r *Runtime) reportAssigned(name string) {
+	v := r.names.values[name]
+	switch {
+	case r.Assigned == nil || v == nil || r.builtins.Has(name):
+	case mayHoldMutable(v) && !r.isConstant(v): // whose changes nobody would report
+		r.Assigned(name, value.Opaque("a "+v.Type()))
+	default:
+		r.Assigned(name, snapshot(v, fullBudget))
 	}
 }
 
@@ -63,6 +79,9 @@ func (r *Runtime) Name(e engine.Entity, name string) {
 	}
 	n.values[name], n.given[e] = r.wrap(e), append(n.given[e], name)
 	delete(n.offered, name)
+	if r.NameGiven != nil {
+		r.NameGiven(name, e)
+	}
 }
 
 // Named finds the entity of a name, which may be disposed.

@@ -34,6 +34,11 @@ type Runtime struct {
 	// or callback that has passed one of the [Limits] is not called again, and
 	// SwitchedOff gets a sentence that says so.
 	SwitchedOff func(message string)
+	// NameGiven, if set, is told when [Runtime.Name] has named an entity.
+	NameGiven func(name string, e engine.Entity)
+	// Assigned, if set, is told of each other name that typed code can see, when eval
+	// or a module has set it. A function, or a container that can change, is opaque.
+	Assigned func(name string, v value.Value)
 
 	world   *engine.World
 	host    Host
@@ -42,6 +47,9 @@ type Runtime struct {
 	// builtins are etctl's own globals. Predeclared adds the hooks, and what stands in for Starlark's functions.
 	builtins, predeclared   starlark.StringDict
 	methods, guardedMethods map[string]*starlark.Builtin
+
+	// wrapReference makes the Starlark form of a value that refers to an entity.
+	wrapReference func(value.Value) starlark.Value
 
 	classes   map[*engine.Type]*class
 	topics    map[string]*engine.Topic[*event]
@@ -69,6 +77,7 @@ func New(w *engine.World, host Host) *Runtime {
 		classes: map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
 		owners: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}
+	r.wrapReference = func(v value.Value) starlark.Value { return r.wrap(engine.EntityOf(v)) }
 	r.SetLimits(DefaultLimits)
 	r.exec = r.newExec("", false)
 	r.methods, r.guardedMethods, r.builtins = entityMethods(), r.newGuardedMethods(), r.globals()
