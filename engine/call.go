@@ -40,8 +40,10 @@ func (w *World) callAt(depth int) Call {
 
 // updatePlainDepth follows a change of the limit, the observers, the halt or the stack.
 func (w *World) updatePlainDepth() {
-	if w.plainDepth = min(w.options.Limits.Nesting, cap(w.calls)); w.hooks.any || w.halt != nil {
+	if w.hooks.any || w.halt != nil {
 		w.plainDepth = 0
+	} else {
+		w.plainDepth = min(w.options.Limits.Nesting, cap(w.calls))
 	}
 }
 
@@ -60,14 +62,18 @@ func (w *World) push(s *System, e Entity) bool {
 // enter opens the frame of any call, and reports whether the call may go ahead.
 func (w *World) enter(s *System, e Entity) bool {
 	depth := len(w.calls)
-	if w.halt != nil || (depth >= w.options.Limits.Nesting || depth == cap(w.calls)) && !w.deepen() {
+	if w.halt != nil {
+		return false
+	}
+	if (depth >= w.options.Limits.Nesting || depth == cap(w.calls)) && !w.deepen() {
 		return false
 	}
 	w.calls = w.calls[:depth+1]
 	call := &w.calls[depth]
 	*call = Call{s, e}
 	if before := w.hooks.before; before != nil {
-		if before(call); w.halt != nil {
+		before(call)
+		if w.halt != nil {
 			w.calls = w.calls[:depth]
 			return false
 		}

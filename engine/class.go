@@ -72,7 +72,9 @@ func checkSchema[T any](schema Schema[T]) error {
 }
 
 func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
-	c.schema, c.fields, c.marks = schema, schema.Fields(), 0
+	c.schema = schema
+	c.fields = schema.Fields()
+	c.marks = 0
 	_, c.zeroed = schema.(*structSchema[T])
 	for _, mark := range marks {
 		c.marks |= mark
@@ -154,7 +156,8 @@ func (c *Class[T]) setOwned(owner, component handle) {
 	if component != 0 {
 		data = c.atHandle(component)
 	}
-	*entryOf(&c.owners, owner), *entryOf(&c.byOwner, owner) = component, data
+	*entryOf(&c.owners, owner) = component
+	*entryOf(&c.byOwner, owner) = data
 }
 
 // AddChild creates a child of parent. Init, which may be nil, sets its fields
@@ -217,7 +220,8 @@ func (c *Class[T]) bind() {
 	}
 	for phase := Start; phase.Queued(); phase++ {
 		q := &c.queues[phase]
-		if q.visit = nil; len(c.systems[phase]) == 1 && w.callsDirectly(phase) {
+		q.visit = nil
+		if len(c.systems[phase]) == 1 && w.callsDirectly(phase) {
 			q.visit, _ = c.systems[phase][0].fn.(func(*World, *T))
 		}
 		if q.visit == nil {
@@ -255,11 +259,13 @@ func (q *queuedData[T]) sweep(w *World, from, to int32) {
 	for next := items[at]; at < len(items); {
 		data := next
 		w.pass.at = at
-		if at++; at < len(items) {
+		at++
+		if at < len(items) {
 			next = items[at]
 		}
 		if data != nil {
-			if visit(w, data); w.pass.attention {
+			visit(w, data)
+			if w.pass.attention {
 				return
 			}
 		}

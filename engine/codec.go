@@ -167,7 +167,8 @@ func compileMap(c *codec, t reflect.Type, key, elem *codec) {
 		return value.FromGo(value.Dict(pairs))
 	}
 	c.build = func(to reflect.Value, v value.Value) error {
-		if v = v.AsDict(); v.Kind() != value.KindDict {
+		v = v.AsDict()
+		if v.Kind() != value.KindDict {
 			return mismatch(v, t)
 		}
 		to.Set(reflect.MakeMapWithSize(t, len(v.Pairs())))

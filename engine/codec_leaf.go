@@ -26,13 +26,12 @@ func leaf(get func(reflect.Value) value.Value, put func(reflect.Value, value.Val
 // typedLeaf is leaf for a type that has a kind of value to itself.
 func typedLeaf[T any](kind value.Kind, wrap func(T) value.Value, unwrap func(value.Value) T) *codec {
 	return leaf(func(from reflect.Value) value.Value { return wrap(from.Interface().(T)) }, func(to reflect.Value, v value.Value) bool {
-		return v.Kind() == kind && put(to.Set, reflect.ValueOf(unwrap(v)))
+		if v.Kind() != kind {
+			return false
+		}
+		to.Set(reflect.ValueOf(unwrap(v)))
+		return true
 	})
-}
-
-func put[T any](set func(T), v T) bool {
-	set(v)
-	return true
 }
 
 // leafCodec returns nil for a struct, map, pointer, slice or array with parts.
@@ -46,7 +45,10 @@ func leafCodec(t reflect.Type) *codec {
 		return typedLeaf(value.KindBytes, func(b []byte) value.Value { return value.FromGo(value.Bytes(b)) }, func(v value.Value) []byte { return []byte(v.Text()) })
 	case reflect.TypeFor[value.Value]():
 		return leaf(func(from reflect.Value) value.Value { return from.Interface().(value.Value) },
-			func(to reflect.Value, v value.Value) bool { return put(to.Set, reflect.ValueOf(v)) })
+			func(to reflect.Value, v value.Value) bool {
+				to.Set(reflect.ValueOf(v))
+				return true
+			})
 	}
 	switch zero := reflect.Zero(t); {
 	case zero.CanInt():
@@ -55,19 +57,31 @@ func leafCodec(t reflect.Type) *codec {
 		return uintCodec(t)
 	case zero.CanFloat():
 		return leaf(func(from reflect.Value) value.Value { return value.FromGo(value.Float(from.Float())) }, func(to reflect.Value, v value.Value) bool {
-			return (v.Kind() == value.KindFloat || v.IsInt()) && !to.OverflowFloat(v.Float()) && put(to.SetFloat, v.Float())
+			fits := (v.Kind() == value.KindFloat || v.IsInt()) && !to.OverflowFloat(v.Float())
+			if fits {
+				to.SetFloat(v.Float())
+			}
+			return fits
 		})
 	}
 	switch t.Kind() {
 	case reflect.Bool:
 		return leaf(func(from reflect.Value) value.Value { return value.FromGo(value.Bool(from.Bool())) },
 			func(to reflect.Value, v value.Value) bool {
-				return v.Kind() == value.KindBool && put(to.SetBool, v.Bool())
+				fits := v.Kind() == value.KindBool
+				if fits {
+					to.SetBool(v.Bool())
+				}
+				return fits
 			})
 	case reflect.String:
 		return leaf(func(from reflect.Value) value.Value { return value.FromGo(value.String(from.String())) },
 			func(to reflect.Value, v value.Value) bool {
-				return v.Kind() == value.KindString && put(to.SetString, v.Text())
+				fits := v.Kind() == value.KindString
+				if fits {
+					to.SetString(v.Text())
+				}
+				return fits
 			})
 	case reflect.Struct, reflect.Map, reflect.Pointer, reflect.Slice, reflect.Array:
 		return nil
@@ -114,6 +128,10 @@ func uintCodec(t reflect.Type) *codec {
 		return integer(int64(from.Uint()), long)
 	}, func(to reflect.Value, v value.Value) bool {
 		i, whole := v.Whole()
-		return whole && i >= 0 && !to.OverflowUint(uint64(i)) && put(to.SetUint, uint64(i))
+		fits := whole && i >= 0 && !to.OverflowUint(uint64(i))
+		if fits {
+			to.SetUint(uint64(i))
+		}
+		return fits
 	})
 }

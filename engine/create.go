@@ -41,7 +41,8 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 	*n = node{tag: e.tag}
 	switch {
 	case spec.Component:
-		n.id, n.flags = p.id, isComponent
+		n.id = p.id
+		n.flags = isComponent
 	case spec.HasID:
 		n.id = spec.ID
 		w.ids.reserve(n.id)

@@ -76,7 +76,8 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 
 	w.unlink(h, n)
 	w.dropIndex(h, n)
-	n.state, n.parent = disposed, scene
+	n.state = disposed
+	n.parent = scene
 	n.flags |= orphaned
 	if e.pooled() {
 		w.orphanChildrenInTeardown(h, scene)
@@ -90,7 +91,8 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 // linger keeps the fields of a disposed entity usable until [World.settle].
 func (w *World) linger(e Entity) {
 	w.lingering = append(w.lingering, e)
-	w.unsettled, w.pass.attention = true, true
+	w.unsettled = true
+	w.pass.attention = true
 }
 
 func (w *World) unregister(e Entity) {
@@ -174,7 +176,8 @@ func (w *World) vacate(e Entity, n *node) {
 	if e.tag&draftTag != 0 {
 		w.drafts.forget(e.tag)
 	}
-	n.tag, n.state = vacant, free
+	n.tag = vacant
+	n.state = free
 	if t := e.page.typ; !e.pooled() {
 		t.data.clear(e)
 		t.free = append(t.free, e.handle())

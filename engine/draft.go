@@ -29,7 +29,8 @@ func (d *drafts) forget(t tag) {
 	if _, numbered := d.instances[t]; !numbered {
 		return
 	}
-	if d.gone = append(d.gone, t); len(d.gone) > remembered {
+	d.gone = append(d.gone, t)
+	if len(d.gone) > remembered {
 		delete(d.instances, d.gone[0])
 		d.gone = d.gone[1:]
 	}
@@ -122,7 +123,8 @@ func (d Draft) Type() *Type { return d.e.Type() }
 // one, a child gets a fresh Id and a component its owner's.
 func (d Draft) SetID(id int64) {
 	if n := d.node(); n != nil {
-		n.id, n.flags = id, n.flags&^idPending
+		n.id = id
+		n.flags &^= idPending
 		d.e.page.world.ids.reserve(id)
 	}
 }
@@ -143,8 +145,11 @@ func (d *drafts) claimOrigin(h handle) (original Entity) {
 		return original
 	}
 	entry := entryOf(&d.origins, h)
-	if original, *entry = *entry, original; !original.IsZero() {
-		if d.unclaimed--; d.unclaimed == 0 && len(d.origins) > 64 {
+	original = *entry
+	*entry = Entity{}
+	if !original.IsZero() {
+		d.unclaimed--
+		if d.unclaimed == 0 && len(d.origins) > 64 {
 			d.origins = nil
 		}
 	}

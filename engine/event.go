@@ -175,7 +175,8 @@ func (t *Topic[E]) deliver(first int, scene Entity, event E) (next int, err erro
 			w.pop()
 		}
 	}
-	if next = -1; w.unsettled {
+	next = -1
+	if w.unsettled {
 		err = w.unwind()
 	}
 	return next, err
@@ -189,7 +190,8 @@ func (ev *Event) announce(from Entity, start bool) (scene Entity, err error) {
 	if from.page.world != ev.world {
 		return scene, fmt.Errorf("cannot publish %s from %v: %w", ev.name, from, errOtherWorld)
 	}
-	if scene = from.Scene(); start {
+	scene = from.Scene()
+	if start {
 		ev.world.notify(Notice{Kind: Published, Event: ev, Entity: scene})
 	}
 	return scene, nil

@@ -52,7 +52,8 @@ func TestNoMethodPanics(t *testing.T) {
 				receivers, arguments := samples()
 				in := []reflect.Value{reflect.ValueOf(receivers[r])}
 				for i, picked := range choice {
-					if in = append(in, reflect.Zero(method.Type.In(i+1))); picked >= 0 {
+					in = append(in, reflect.Zero(method.Type.In(i+1)))
+					if picked >= 0 {
 						in[i+1] = reflect.ValueOf(arguments[picked])
 					}
 				}

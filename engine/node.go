@@ -132,7 +132,8 @@ func (w *World) link(parent handle, p *node, h handle, n *node) {
 	} else if p.flags&indexed != 0 {
 		w.indexes[parent][n.id] = h
 	}
-	n.parent, n.depth = parent, p.depth+1
+	n.parent = parent
+	n.depth = p.depth + 1
 	n.flags |= linked
 	if *head == 0 {
 		*head, n.next, n.prev = h, h, h
@@ -180,7 +181,8 @@ func (w *World) unlink(h handle, n *node) {
 func (w *World) siblings(first handle) iter.Seq[handle] {
 	return func(yield func(handle) bool) {
 		for h := first; h != 0 && yield(h); {
-			if h = w.node(h).next; h == first {
+			h = w.node(h).next
+			if h == first {
 				return
 			}
 		}
@@ -226,7 +228,8 @@ func (w *World) childByID(parent handle, p *node, id int64) handle {
 			if w.node(h).id == id {
 				return h
 			}
-			if seen++; seen > shortList {
+			seen++
+			if seen > shortList {
 				break
 			}
 		}
@@ -268,7 +271,8 @@ func (w *World) measure(h handle) (size, height int) {
 	for _, first := range [...]handle{n.components, n.children} {
 		for below := range w.siblings(first) {
 			more, levels := w.measure(below)
-			size, height = size+more, max(height, levels)
+			size += more
+			height = max(height, levels)
 		}
 	}
 	return size + 1, height + 1

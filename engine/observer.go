@@ -116,7 +116,8 @@ func (w *World) setObservers(observers []*Observer) {
 		h.wrote = chain(h.wrote, o.Wrote)
 		h.notice = chain(h.notice, o.Notice)
 	}
-	w.hooks, w.pass.attention = h, true
+	w.hooks = h
+	w.pass.attention = true
 	w.updatePlainDepth()
 	w.bindAll()
 }

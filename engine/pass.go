@@ -61,7 +61,8 @@ func (w *World) Tick() error {
 // endCut lifts a halt that was to cut one pass only, and returns the first such.
 func (w *World) endCut(first error) error {
 	if isLimit(w.halt) {
-		if err := w.resume(); first == nil {
+		err := w.resume()
+		if first == nil {
 			return err
 		}
 	}
@@ -69,7 +70,10 @@ func (w *World) endCut(first error) error {
 }
 
 // close ends the queue, for the coming pass, where it stands now.
-func (q *queue) close() { q.closed, q.pinned = len(q.runs), true }
+func (q *queue) close() {
+	q.closed = len(q.runs)
+	q.pinned = true
+}
 
 func (w *World) runPass(phase Phase) {
 	q, p := &w.queues[phase], &w.pass
@@ -79,25 +83,30 @@ func (w *World) runPass(phase Phase) {
 		}
 		*p = pass{active: true, phase: phase, at: -1}
 		w.notify(Notice{Kind: PassBegan, Phase: phase})
-		for w.visitClosed(q); w.halt == nil && w.policy.feeds[phase] && q.closed < len(q.runs); w.visitClosed(q) {
+		w.visitClosed(q)
+		for w.halt == nil && w.policy.feeds[phase] && q.closed < len(q.runs) {
 			q.close()
 			p.generation++
+			w.visitClosed(q)
 		}
 		*p = pass{}
 		w.notify(Notice{Kind: PassEnded, Phase: phase})
 	}
 	// Compacting costs about one pass, so do it once as much has been wasted.
-	if q.waste += q.dead; len(q.anchors) > 0 || q.waste > q.live {
+	q.waste += q.dead
+	if len(q.anchors) > 0 || q.waste > q.live {
 		w.compact(phase)
 	}
-	q.closed, q.pinned = 0, false
+	q.closed = 0
+	q.pinned = false
 }
 
 // visitClosed visits the closed runs from the cursor on.
 func (w *World) visitClosed(q *queue) {
 	p := &w.pass
 	for w.halt == nil && p.run < q.closed {
-		p.attention, p.departed = false, Entity{}
+		p.attention = false
+		p.departed = Entity{}
 		w.sweepRuns(q)
 		w.settle()
 	}
@@ -128,7 +137,8 @@ func (w *World) sweepRuns(q *queue) {
 			return
 		}
 	}
-	p.run, p.at = len(runs), -1
+	p.run = len(runs)
+	p.at = -1
 }
 
 // callsDirectly reports whether a pass may call a type's only system with nothing around it.

@@ -52,7 +52,8 @@ func (c *callbacks) Push(x any)   { *c = append(*c, x.(callback)) }
 func (c *callbacks) Pop() any {
 	last := len(*c) - 1
 	top := (*c)[last]
-	(*c)[last], *c = callback{}, (*c)[:last]
+	(*c)[last] = callback{}
+	*c = (*c)[:last]
 	return top
 }
 

@@ -52,7 +52,8 @@ func (c *chaos) anyEntity() engine.Entity { return c.seen[len(c.seen)-1-c.pick(m
 
 // act ignores errors: refusals are part of the game.
 func (c *chaos) act() {
-	if c.budget--; c.budget < 0 {
+	c.budget--
+	if c.budget < 0 {
 		return
 	}
 	e, class := c.anyEntity(), c.classes[c.pick(len(c.classes))]
@@ -91,7 +92,8 @@ func (c *chaos) system(phase engine.Phase) func(*engine.World, *stamped) {
 		self := w.Self()
 		switch phase {
 		case engine.Awake, engine.Deserialize:
-			data.Owner, c.seen = self.Instance(), append(c.seen, self)
+			data.Owner = self.Instance()
+			c.seen = append(c.seen, self)
 		case engine.Start:
 			c.expect(!c.started[self], "start ran twice")
 			c.started[self] = true
@@ -119,7 +121,8 @@ func newChaos(t *rapid.T) *chaos {
 		Policy:  rapid.SampledFrom(engine.Policies()).Draw(t, "policy"),
 		Logger:  slog.New(slog.DiscardHandler),
 	}))
-	c.choices, c.seen = rapid.SliceOfN(rapid.Uint16(), 16, 16).Draw(t, "choices"), []engine.Entity{c.Root()}
+	c.choices = rapid.SliceOfN(rapid.Uint16(), 16, 16).Draw(t, "choices")
+	c.seen = []engine.Entity{c.Root()}
 	if rapid.Bool().Draw(t, "observed") {
 		c.Tools().Observe(engine.Observer{Notice: func(*engine.Notice) {}})
 	}
@@ -179,7 +182,8 @@ func TestRandomOperationsKeepTheWorldConsistent(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c := newChaos(t)
 		for range 40 {
-			if c.budget = 30; c.pick(4) == 0 {
+			c.budget = 30
+			if c.pick(4) == 0 {
 				check(c.Tick())
 			} else {
 				c.act()
@@ -189,22 +193,26 @@ func TestRandomOperationsKeepTheWorldConsistent(t *testing.T) {
 	})
 }
 
-// The queues are runs with tombstones and lazy reordering. ET's are plain
+// The queues are stretches with tombstones and lazy reordering. ET's are plain
 // first-in, first-out queues, which this test keeps beside them.
 func TestUpdateOrderIsThatOfETsQueues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		policy := rapid.SampledFrom([]engine.Policy{engine.Drain, engine.Counted, engine.Ring}).Draw(t, "policy")
 		c := &chaos{t: t, World: must(engine.New(engine.Options{Policy: policy})), choices: rapid.SliceOfN(rapid.Uint16(), 16, 16).Draw(t, "choices")}
 		churn := func(times int) {
-			for ; times > 0 && c.budget > 0; times, c.budget = times-1, c.budget-1 {
+			for ; times > 0 && c.budget > 0; times-- {
 				if all := slices.Concat(c.waiting, c.after); c.pick(2) == 0 && len(all) > 0 {
 					check(all[c.pick(len(all))].Dispose())
-				} else if e := must(c.classes[c.pick(3)].AddChild(c.Root(), nil)); c.inUpdate && policy == engine.Ring {
-					c.after = append(c.after, e)
 				} else {
-					c.waiting = append(c.waiting, e)
+					e := must(c.classes[c.pick(3)].AddChild(c.Root(), nil))
+					if c.inUpdate && policy == engine.Ring {
+						c.after = append(c.after, e)
+					} else {
+						c.waiting = append(c.waiting, e)
+					}
 				}
 				c.waiting = slices.DeleteFunc(c.waiting, engine.Entity.Disposed)
+				c.budget--
 			}
 		}
 		m := engine.NewModule("order")
@@ -212,7 +220,8 @@ func TestUpdateOrderIsThatOfETsQueues(t *testing.T) {
 			c.classes = append(c.classes, must(engine.Define[stamped](c.World, name)))
 			c.classes[len(c.classes)-1].On(m, engine.Update, func(w *engine.World, _ *stamped) {
 				c.expect(w.Self() == c.waiting[0], "the order is not ET's")
-				c.waiting, c.after = c.waiting[1:], append(c.after, w.Self())
+				c.waiting = c.waiting[1:]
+				c.after = append(c.after, w.Self())
 				churn(c.pick(3))
 			})
 		}
@@ -221,10 +230,13 @@ func TestUpdateOrderIsThatOfETsQueues(t *testing.T) {
 			c.budget = 2000
 			churn([]int{0, 10, 700}[c.pick(3)])
 			lastOld := c.Tools().Registered() - 1
-			c.budget, c.inUpdate = 40, true
+			c.budget = 40
+			c.inUpdate = true
 			check(c.Tick())
 			c.expect(len(c.waiting) == 0 || policy == engine.Counted && c.waiting[0].Instance() > lastOld, "an entity was not visited")
-			c.waiting, c.after, c.inUpdate = slices.DeleteFunc(slices.Concat(c.after, c.waiting), engine.Entity.Disposed), nil, false
+			c.waiting = slices.DeleteFunc(slices.Concat(c.after, c.waiting), engine.Entity.Disposed)
+			c.after = nil
+			c.inUpdate = false
 		}
 		if len(c.faults) > 0 {
 			t.Fatal(c.faults[0])

@@ -99,7 +99,8 @@ func (w *World) dequeue(phase Phase, e Entity) {
 	if p := &w.pass; p.active && p.phase == phase && p.at == at && q.runs[p.run].lane == l {
 		p.departed = e
 	}
-	l.handles[at], l.places[e.slot()] = 0, 0
+	l.handles[at] = 0
+	l.places[e.slot()] = 0
 	t.data.dequeue(phase, at)
 	l.live--
 	q.live--
@@ -136,10 +137,12 @@ func (q *queue) ordered() iter.Seq2[position, handle] {
 			if h != 0 && !yield(at, h) {
 				return
 			}
-			for ; len(anchors) > 0 && anchors[0] == at; anchors, newcomers = anchors[1:], newcomers[1:] {
+			for len(anchors) > 0 && anchors[0] == at {
 				if newcomers[0] != 0 && !yield(at, newcomers[0]) {
 					return
 				}
+				anchors = anchors[1:]
+				newcomers = newcomers[1:]
 			}
 		}
 	}
@@ -155,7 +158,8 @@ func (w *World) compact(phase Phase) {
 	var lanes []*lane
 	for _, r := range q.runs {
 		if r.from == 0 {
-			r.lane.handles, r.lane.live = r.lane.handles[:0], 0
+			r.lane.handles = r.lane.handles[:0]
+			r.lane.live = 0
 			lanes = append(lanes, r.lane)
 		}
 	}

@@ -116,7 +116,8 @@ func (cs *codecs) compileStruct(c *codec, t reflect.Type) {
 	var rest *member
 	for i, m := range members {
 		if m.isRest {
-			rest, c.hasRest = &members[i], true
+			rest = &members[i]
+			c.hasRest = true
 			continue
 		}
 		byName[m.Name] = &members[i]

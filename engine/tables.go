@@ -46,11 +46,13 @@ func (tools Tools) Install(modules ...*Module) error {
 		}
 		same := w.unchanged(m)
 		for _, s := range w.modules[i].systems[same:] {
-			s.place, changed = 0, append(changed, s)
+			s.place = 0
+			changed = append(changed, s)
 		}
 		for j, s := range m.systems[same:] {
 			w.number(s)
-			s.place, changed = int64(i)<<32|int64(1+same+j), append(changed, s)
+			s.place = int64(i)<<32 | int64(1+same+j)
+			changed = append(changed, s)
 		}
 		w.modules[i] = &Module{m.name, slices.Clip(m.systems)} // later additions need another load
 	}

@@ -223,7 +223,8 @@ func TestSeveralLoopsTakePostsFromAnyGoroutine(t *testing.T) {
 			all.Go(func() {
 				for range 250 {
 					check(f.Post(func(*engine.World) {
-						if total++; total == 1000 {
+						total++
+						if total == 1000 {
 							stop()
 						}
 						panic("the loop goes on")

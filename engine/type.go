@@ -173,16 +173,22 @@ func (tools TypeTools) NextInPool() []value.Named {
 func (t *Type) take(pooled bool) (h handle, reused bool) {
 	switch {
 	case pooled && len(t.pool) > 0:
-		h, t.pool = t.pool[0], t.pool[1:]
+		h = t.pool[0]
+		t.pool = t.pool[1:]
 		return h, true
 	case len(t.free) > 0:
-		h, t.free = t.free[len(t.free)-1], t.free[:len(t.free)-1]
+		h = t.free[len(t.free)-1]
+		t.free = t.free[:len(t.free)-1]
 		return h, false
 	case t.used%pageSize == 0:
 		w := t.world
 		p := t.spare.take(len(t.pages))
-		p.world, p.typ, p.number, p.local = w, t, uint32(len(w.pages)), uint32(len(t.pages))
-		w.pages, t.pages = append(w.pages, p), append(t.pages, p)
+		p.world = w
+		p.typ = t
+		p.number = uint32(len(w.pages))
+		p.local = uint32(len(t.pages))
+		w.pages = append(w.pages, p)
+		t.pages = append(t.pages, p)
 		t.data.grow()
 	}
 	h = handle(t.pages[len(t.pages)-1].number<<pageBits) | handle(t.used%pageSize)

@@ -87,7 +87,8 @@ func New(options Options) (*World, error) {
 		events:  map[string]*Event{},
 	}
 	w.loop.control = make(chan func())
-	w.posts.named, w.posts.byCode = map[callbackName]*System{}, map[uintptr]*System{}
+	w.posts.named = map[callbackName]*System{}
+	w.posts.byCode = map[uintptr]*System{}
 	if err := w.Tools().Configure(options); err != nil {
 		return nil, err
 	}
@@ -126,7 +127,9 @@ func (tools Tools) Configure(o Options) (err error) {
 		return fmt.Errorf("process number %d does not fit an %s Id: use 1 to %d", o.Process, o.Profile, most)
 	}
 	changed := profile != w.profile || o.Process != w.options.Process
-	w.options, w.profile, w.policy = o, profile, policies[o.Policy]
+	w.options = o
+	w.profile = profile
+	w.policy = policies[o.Policy]
 	if changed {
 		w.ids = idSource{layout: profile.ids, process: int64(o.Process)}
 		for e := range w.usable() {
@@ -168,7 +171,8 @@ func (tools Tools) Do(f func() error) (err error) {
 	}
 	w.holds++
 	defer func() {
-		if halt := w.release(); err == nil {
+		halt := w.release()
+		if err == nil {
 			err = halt
 		}
 	}()
@@ -179,7 +183,8 @@ func (w *World) outermost() bool { return w.holds|len(w.calls) == 0 }
 
 // release ends an operation, and returns the halt that it ran into, if any.
 func (w *World) release() error {
-	if w.holds--; w.unsettled {
+	w.holds--
+	if w.unsettled {
 		return w.unwind()
 	}
 	return nil
@@ -190,7 +195,8 @@ func (w *World) unwind() error {
 		return w.halt
 	}
 	w.settle()
-	if w.unsettled = false; w.halt == nil {
+	w.unsettled = false
+	if w.halt == nil {
 		return nil
 	}
 	return w.resume()
@@ -210,7 +216,10 @@ func (tools Tools) Halt(err error) {
 		w.Fail(err)
 	}
 	if w.halt == nil || !isLimit(err) {
-		w.halt, w.plainDepth, w.unsettled, w.pass.attention = err, 0, true, true
+		w.halt = err
+		w.plainDepth = 0
+		w.unsettled = true
+		w.pass.attention = true
 	}
 }
 

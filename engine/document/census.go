@@ -39,7 +39,8 @@ type census struct {
 
 func (c *census) add(s sighting) (err error) {
 	b := &c.buckets[uint64(s.id)*0x9E3779B97F4A7C15>>(64-bucketBits)]
-	if b.recent = append(b.recent, s); len(b.recent) < bucketSpill {
+	b.recent = append(b.recent, s)
+	if len(b.recent) < bucketSpill {
 		return nil
 	}
 	if c.file == nil {
@@ -53,7 +54,8 @@ func (c *census) add(s sighting) (err error) {
 		c.io = binary.LittleEndian.AppendUint64(c.io, uint64(s.id))
 		c.io = binary.LittleEndian.AppendUint64(c.io, uint64(s.kind)<<32|uint64(s.document))
 	}
-	b.recent, b.spilled = b.recent[:0], append(b.spilled, c.size)
+	b.recent = b.recent[:0]
+	b.spilled = append(b.spilled, c.size)
 	c.size += int64(len(c.io))
 	_, err = c.file.Write(c.io)
 	return err

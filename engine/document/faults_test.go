@@ -90,7 +90,8 @@ func TestJSONIsWrittenOnlyIfItReadsBack(t *testing.T) {
 	class := must(engine.Define[struct{ M map[string]string }](w, "A", engine.Serialize))
 	top := must(class.AddChild(w.Root(), nil))
 	for depth, e := 1, top; depth < 1000; depth++ {
-		if e = must(class.AddChild(e, nil)); depth == 195 {
+		e = must(class.AddChild(e, nil))
+		if depth == 195 {
 			doc := must(document.Save(top)).BSON
 			sameDocument(t, fromJSON(asJSON(doc)), doc)
 		}

@@ -72,7 +72,8 @@ const maxProblems = 10_000
 
 func (in *Inspector) report(at problemPlace, format string, args ...any) {
 	if in.problems[at] == nil && len(in.order) >= maxProblems {
-		at, format, args = problemPlace{name: "more"}, "further problems are only counted", nil
+		at = problemPlace{name: "more"}
+		format, args = "further problems are only counted", nil
 	}
 	if in.problems[at] == nil {
 		in.problems[at] = &Problem{Name: at.name, Document: in.number, Message: fmt.Sprintf(format, args...)}
@@ -85,15 +86,18 @@ func (in *Inspector) typeNamed(name []byte) *storedType {
 	t := in.types[string(name)]
 	if t == nil {
 		t = &storedType{Usage{Type: string(name)}, uint32(len(in.typeList))}
-		in.types[t.Type], in.typeList = t, append(in.typeList, t)
+		in.types[t.Type] = t
+		in.typeList = append(in.typeList, t)
 	}
 	return t
 }
 
 // Add inspects the next document, as a [Reader] returned it.
 func (in *Inspector) Add(doc []byte) error {
-	if in.number++; in.types == nil {
-		in.types, in.problems = map[string]*storedType{}, map[problemPlace]*Problem{}
+	in.number++
+	if in.types == nil {
+		in.types = map[string]*storedType{}
+		in.problems = map[problemPlace]*Problem{}
 	}
 	root, err := readRoot(doc)
 	if err != nil {
@@ -159,7 +163,8 @@ func (s *siblingSet) add(n *node) (twin bool) {
 		if s.types == nil {
 			s.types = map[string]bool{}
 		}
-		twin, s.types[string(n.typeName)] = s.types[string(n.typeName)], true
+		twin = s.types[string(n.typeName)]
+		s.types[string(n.typeName)] = true
 	case !n.hasID:
 	case len(s.ascending) == 0 || n.id > s.ascending[len(s.ascending)-1]:
 		s.ascending = append(s.ascending, n.id)
@@ -168,7 +173,8 @@ func (s *siblingSet) add(n *node) (twin bool) {
 			s.ids = map[int64]bool{}
 		}
 		_, twin = slices.BinarySearch(s.ascending, n.id)
-		twin, s.ids[n.id] = twin || s.ids[n.id], true
+		twin = twin || s.ids[n.id]
+		s.ids[n.id] = true
 	}
 	return twin
 }

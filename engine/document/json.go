@@ -152,7 +152,8 @@ func (s *jsonScanner) copyDocument() error {
 		switch {
 		case err != nil:
 		case c == '{' || c == '[':
-			if open++; c == '{' {
+			open++
+			if c == '{' {
 				objects++
 			}
 			s.out = append(s.out, c)
@@ -160,10 +161,12 @@ func (s *jsonScanner) copyDocument() error {
 				err = s.errorf("nested too deep: JSON can hold %d levels of objects, and %d with arrays", jsonObjects, s.deepest)
 			}
 		case c == '}' || c == ']':
-			if open--; c == '}' {
+			open--
+			if c == '}' {
 				objects--
 			}
-			if s.out = append(s.out, c); open == 0 {
+			s.out = append(s.out, c)
+			if open == 0 {
 				return nil
 			}
 		case c == ',' || c == ':' || c == '\n':
@@ -254,7 +257,8 @@ func (s *jsonScanner) copyString(quote byte) error {
 		case c == '"':
 			s.out = append(s.out, '\\')
 		}
-		s.out, escaped = append(s.out, c), c == '\\' && !escaped
+		s.out = append(s.out, c)
+		escaped = c == '\\' && !escaped
 	}
 	return errTooLarge
 }

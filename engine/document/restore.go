@@ -40,7 +40,8 @@ func RestoreAll(parent engine.Entity, docs [][]byte, rootType string) (roots []e
 		}
 		if err == nil && len(docs) > 1 { // one alone is checked as it is attached
 			err = d.CanAttach(parent, false, pending)
-			if pending += d.Len(); root.hasID {
+			pending += d.Len()
+			if root.hasID {
 				ids[root.id] = i + 1
 			}
 		}
@@ -89,9 +90,10 @@ func (b *builder) tree(doc []byte) (node, engine.Draft, error) {
 		return root, engine.Draft{}, err
 	}
 	if root.typeName == nil {
-		if root.typeName = []byte(b.rootType); b.rootType == "" {
+		if b.rootType == "" {
 			return root, engine.Draft{}, ErrUntyped
 		}
+		root.typeName = []byte(b.rootType)
 	}
 	d, err := b.entity(root, b.world.Options().Limits.Depth)
 	if err == nil {
@@ -114,7 +116,8 @@ func (b *builder) entity(n node, depth int) (d engine.Draft, err error) {
 		d.Replaces(b.originals[0])
 		b.originals = b.originals[1:]
 	}
-	if err = b.fields(d, n.doc); err == nil && (n.children != nil || n.components != nil) {
+	err = b.fields(d, n.doc)
+	if err == nil && (n.children != nil || n.components != nil) {
 		err = b.below(d, &n, depth)
 	}
 	if err != nil {
@@ -160,7 +163,8 @@ func (b *builder) fields(d engine.Draft, doc []byte) error {
 		if err := d.Load(i, v); err != nil {
 			return err
 		}
-		b.loaded[i], next = true, i+1
+		b.loaded[i] = true
+		next = i + 1
 	}
 	for i, loaded := range b.loaded {
 		if !loaded && !declared[i].Transient {
@@ -174,7 +178,8 @@ func (b *builder) fields(d engine.Draft, doc []byte) error {
 func intern(known *map[string]string, text []byte) string {
 	s, ok := (*known)[string(text)]
 	if !ok {
-		if s = string(text); *known == nil {
+		s = string(text)
+		if *known == nil {
 			*known = map[string]string{}
 		}
 		(*known)[s] = s

@@ -187,7 +187,8 @@ func (f fieldReview) check(path string, old *value.Value, now value.Value, store
 		now = now.AsDict()
 		if old != nil && old.AsDict().Kind() != old.Kind() {
 			asDict := old.AsDict()
-			old, stored = &asDict, value.StoredShape(asDict)
+			old = &asDict
+			stored = value.StoredShape(asDict)
 		}
 	}
 	if old != nil && old.Kind() == value.KindFloat && value.StoredShape(*old).Precision == value.Single {

@@ -139,7 +139,8 @@ func TestAttachOrderAndEarlyReferences(t *testing.T) {
 	var early engine.Entity
 	class.On(m, engine.Awake, func(*engine.World, *struct{}) { order = append(order, "awake") })
 	class.On(m, engine.Deserialize, func(w *engine.World, _ *struct{}) {
-		if order = append(order, fmt.Sprint(w.Self().ID(), "@", w.Self().Instance())); early.IsZero() {
+		order = append(order, fmt.Sprint(w.Self().ID(), "@", w.Self().Instance()))
+		if early.IsZero() {
 			early = w.Self().Parent().Component(class.Type) // linked, but not yet registered
 		}
 	})

@@ -62,7 +62,8 @@ func (s *jsonScanner) arguments() (args []string, err error) {
 			if err := json.Unmarshal(s.out[start:], &arg); err != nil {
 				return nil, s.errorf("%v", err)
 			}
-			args, s.out = append(args, arg), s.out[:start]
+			args = append(args, arg)
+			s.out = s.out[:start]
 		case isWordByte(c):
 			args = append(args, string(s.appendWord([]byte{c})))
 		default:
@@ -134,7 +135,8 @@ func constructDate(text string) (string, error) {
 	milliseconds, err := strconv.ParseInt(text, 10, 64)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
 		if t, parseErr := time.Parse(layout, text); parseErr == nil {
-			milliseconds, err = t.UnixMilli(), nil
+			milliseconds = t.UnixMilli()
+			err = nil
 		}
 	}
 	if err != nil {
@@ -177,12 +179,14 @@ func (s *jsonScanner) copyRegex() error {
 		case err != nil:
 			return err
 		case c == '/' && escaped:
-			pattern[len(pattern)-1], escaped = c, false
+			pattern[len(pattern)-1] = c
+			escaped = false
 		case c == '/':
 			s.out = fmt.Appendf(s.out, `{"$regularExpression":{"pattern":%s,"options":"%s"}}`, quote(string(pattern)), s.appendWord(nil))
 			return nil
 		default:
-			pattern, escaped = append(pattern, c), c == '\\' && !escaped
+			pattern = append(pattern, c)
+			escaped = c == '\\' && !escaped
 		}
 	}
 	return s.errorf("unexpected '/': JSON has no comments")

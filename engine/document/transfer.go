@@ -53,7 +53,8 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 			w.Tools().Notify(engine.Notice{Kind: engine.DoubleMarked, Entity: c})
 		}
 	}
-	result.Entities, result.Left = s.count, s.left
+	result.Entities = s.count
+	result.Left = s.left
 	err = w.Tools().Do(func() (err error) {
 		if w.Options().Profile.AttachesFirst() {
 			result.Copy, err = attachThenDispose(e, target, b.trees)
@@ -130,7 +131,8 @@ func disposeThenAttach(original, target engine.Entity, trees []engine.Draft) (ar
 	home := original.Parent()
 	_ = original.Dispose() // a halt is returned by the enclosing Do
 	if err := trees[0].CanAttach(target, false, 0); err != nil {
-		target, fault = home, fmt.Errorf("%v was put back under %v: %w", original, home, err)
+		target = home
+		fault = fmt.Errorf("%v was put back under %v: %w", original, home, err)
 	}
 	arrived, err := trees[0].Attach(target, false)
 	if arrived.IsZero() {

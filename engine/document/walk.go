@@ -178,7 +178,8 @@ func (w *walk) value(e element, level, objects int) error {
 		valid = e.data()[4] != 2 || prefixedSize(e.data()[5:], 0, 4) == len(e.data())-5
 	case bsoncore.TypeCodeWithScope:
 		code := prefixedSize(e.data()[4:], 1, 8)
-		if valid = 0 < code && code < len(e.data()) && validString(e.data()[4:code]); valid {
+		valid = 0 < code && code < len(e.data()) && validString(e.data()[4:code])
+		if valid {
 			if scope := e.data()[code:]; prefixedSize(scope, 5, 0) == len(scope) {
 				return w.document(scope, level+1, objects+2)
 			}

@@ -105,7 +105,8 @@ func (c *copier) noteRepeat(container starlark.Value) {
 	}
 	address := reflect.ValueOf(container).Pointer()
 	if c.seen[address] {
-		c.budget, c.cutsRepeats = min(c.budget, large), false
+		c.budget = min(c.budget, large)
+		c.cutsRepeats = false
 	}
 	c.seen[address] = true
 }
@@ -141,7 +142,8 @@ func (c *copier) copy(v starlark.Value) value.Value {
 	case *starlark.Set:
 		var first starlark.Tuple
 		for item := range v.Elements() {
-			if first = append(first, item); len(first) > c.budget {
+			first = append(first, item)
+			if len(first) > c.budget {
 				break
 			}
 		}

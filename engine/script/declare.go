@@ -59,7 +59,8 @@ func (r *Runtime) declarer(form engine.Form) builtin {
 			d.form = form
 		}
 		var err error
-		if d.value, err = conform(d.form, d.value); err != nil || r.loading == nil {
+		d.value, err = conform(d.form, d.value)
+		if err != nil || r.loading == nil {
 			return d.value, err
 		}
 		return &d, nil
@@ -107,12 +108,14 @@ func (d *declaration) addField(name string, v starlark.Value) error {
 	}
 	field := engine.Field{Name: name, Default: snapshot(v, fullBudget)}
 	if wrapped, ok := v.(*declared); ok {
-		field.Form, field.Transient = wrapped.form, wrapped.transient
+		field.Form = wrapped.form
+		field.Transient = wrapped.transient
 	}
 	if fault := findOpaque(field.Default); fault != "" {
 		return fmt.Errorf("a default cannot hold %s", fault)
 	}
-	d.fields, d.defaults = append(d.fields, field), append(d.defaults, clone(v))
+	d.fields = append(d.fields, field)
+	d.defaults = append(d.defaults, clone(v))
 	return nil
 }
 
@@ -173,7 +176,8 @@ func (r *Runtime) entityBuiltin(_ *starlark.Thread, b *starlark.Builtin, args st
 	if first := m.types[name]; first != nil {
 		return nil, fmt.Errorf("type %s is already declared at %v", name, first.source)
 	}
-	m.types[name], m.order = d, append(m.order, name)
+	m.types[name] = d
+	m.order = append(m.order, name)
 	return starlark.None, nil
 }
 

@@ -46,7 +46,8 @@ func (c *class) wrap(e engine.Entity) *entity {
 		return &entity{e, c, nil}
 	}
 	if data.self == nil || data.self.ref != e {
-		data.self, data.indexed = &entity{e, c, data}, nil
+		data.self = &entity{e, c, data}
+		data.indexed = nil
 	}
 	return data.self
 }
@@ -236,7 +237,10 @@ func (e *entity) notifyAssigned(name string, v starlark.Value) {
 	r := e.class.runtime
 	if r.world.Tools().Observed() {
 		write := &r.exec.write
-		write.Entity, write.Field, write.Value, write.Shared = e.ref, name, r.copyOf(v), r.isConstant(v)
+		write.Entity = e.ref
+		write.Field = name
+		write.Value = r.copyOf(v)
+		write.Shared = r.isConstant(v)
 		r.world.Tools().NotifyWrite(write)
 	}
 }

@@ -73,7 +73,8 @@ func (r *Runtime) explainFailure(eval *starlark.EvalError, base int) error {
 	const longest = 5
 	e := &Error{Message: eval.Msg, cause: eval.Unwrap()}
 	if stopped := r.exec.stopped; stopped != nil {
-		e.Message, e.cause = stopped.Error(), stopped
+		e.Message = stopped.Error()
+		e.cause = stopped
 	}
 	frames := slices.DeleteFunc(slices.Clone(eval.CallStack[min(base, len(eval.CallStack)):]),
 		func(f starlark.CallFrame) bool { return f.Pos.Line == 0 })

@@ -70,7 +70,8 @@ func (r *Runtime) showPausedCall() (hide func()) {
 	if r.resumed == nil {
 		return func() {}
 	}
-	r.names.values["self"], r.names.values["event"] = r.wrap(r.world.Self()), r.currentEvent()
+	r.names.values["self"] = r.wrap(r.world.Self())
+	r.names.values["event"] = r.currentEvent()
 	return func() {
 		delete(r.names.values, "self")
 		delete(r.names.values, "event")
@@ -147,7 +148,8 @@ func (r *Runtime) Test(code Code) (holds bool, found string, err error) {
 		return false, "", err
 	}
 	left, right := v.(starlark.Tuple)[0], v.(starlark.Tuple)[1]
-	if holds, err = starlark.Compare(comparison.Op, left, right); holds {
+	holds, err = starlark.Compare(comparison.Op, left, right)
+	if holds {
 		return true, "", nil
 	}
 	return false, fmt.Sprintf("the left side is %s and the right side is %s", brief(left), brief(right)), err

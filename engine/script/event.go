@@ -55,7 +55,8 @@ func (e *event) Attr(name string) (starlark.Value, error) {
 // topic returns the event of that name, defining it on first use. It returns
 // nil for one that Go code has defined.
 func (r *Runtime) topic(name string) (t *engine.Topic[*event], err error) {
-	if t = r.topics[name]; t == nil && r.world.Tools().Event(name) == nil {
+	t = r.topics[name]
+	if t == nil && r.world.Tools().Event(name) == nil {
 		if err := checkTypeName("an event", name); err != nil {
 			return nil, err
 		}

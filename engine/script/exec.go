@@ -35,11 +35,15 @@ type Cutoff struct {
 // BeginCommand starts a new allowance of memory.
 func (r *Runtime) BeginCommand() {
 	r.watchdog.command.Add(1)
-	r.cutoffs, r.replaying = nil, false
+	r.cutoffs = nil
+	r.replaying = false
 }
 
 // BeginReplay is [Runtime.BeginCommand] for a command that had those cutoffs, and is to have no others.
-func (r *Runtime) BeginReplay(cutoffs []Cutoff) { r.cutoffs, r.replaying = cutoffs, true }
+func (r *Runtime) BeginReplay(cutoffs []Cutoff) {
+	r.cutoffs = cutoffs
+	r.replaying = true
+}
 
 // Cutoffs lists those of the present command.
 func (r *Runtime) Cutoffs() []Cutoff { return r.cutoffs }
@@ -69,7 +73,9 @@ type exec struct {
 
 func (r *Runtime) newExec(forbidden string, readOnly bool) *exec {
 	x := &exec{forbidden: forbidden, readOnly: readOnly}
-	x.inPlace.apply, x.term.apply, x.factor.apply = r.applyInPlace, r.concatenate, r.multiply
+	x.inPlace.apply = r.applyInPlace
+	x.term.apply = r.concatenate
+	x.factor.apply = r.multiply
 	x.thread = &starlark.Thread{
 		Print:      func(_ *starlark.Thread, text string) { r.host.Print(text) },
 		OnMaxSteps: func(*starlark.Thread) { r.checkProgress(x) },
@@ -90,10 +96,12 @@ func (r *Runtime) newLookingExec(forbidden string) *exec {
 func (r *Runtime) SetPaused(paused bool) {
 	switch {
 	case paused && r.resumed == nil:
-		r.exec, r.resumed = r.newExec("while paused", false), r.exec
+		r.resumed = r.exec
+		r.exec = r.newExec("while paused", false)
 		r.watchdog.running.Store(nil)
 	case !paused && r.resumed != nil:
-		r.exec, r.resumed = r.resumed, nil
+		r.exec = r.resumed
+		r.resumed = nil
 		if r.exec.thread.CallStackDepth() > 0 {
 			r.scheduleCheck(r.exec)
 			r.watch(r.exec)
@@ -160,7 +168,8 @@ func (r *Runtime) checkProgress(x *exec) {
 	switch {
 	case reason != nil:
 	case pending && x.thread.Steps >= cutoff.steps:
-		reason, r.cutoffs = cutoff.limit, r.cutoffs[1:]
+		reason = cutoff.limit
+		r.cutoffs = r.cutoffs[1:]
 	case x.thread.Steps >= x.deadline:
 		reason = LimitSteps.exceeded(r.limits.Steps)
 	case x.thread.Steps >= x.nextPoll:
@@ -238,7 +247,8 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 	x := r.exec
 	base := x.thread.CallStackDepth()
 	if base == 0 {
-		defer r.endOutermost(x, r.beginOutermost(x))
+		watched := r.beginOutermost(x)
+		defer r.endOutermost(x, watched)
 	}
 	_, err := starlark.Call(x.thread, fn, args, nil)
 	if err == nil {
@@ -264,7 +274,8 @@ func (r *Runtime) callWith(fn starlark.Callable, argument starlark.Value) {
 func (r *Runtime) run(evaluate func(*starlark.Thread) error) error {
 	x := r.exec
 	if x.thread.CallStackDepth() == 0 {
-		defer r.endOutermost(x, r.beginOutermost(x))
+		watched := r.beginOutermost(x)
+		defer r.endOutermost(x, watched)
 	}
 	err := evaluate(x.thread)
 	if err != nil {

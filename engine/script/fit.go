@@ -136,7 +136,8 @@ func (f fitting) fitItems(v starlark.Iterable, s *value.Shape, path string) (_ s
 		if err != nil {
 			return nil, false, err
 		}
-		items[i], changed = fitted, changed || itemChanged
+		items[i] = fitted
+		changed = changed || itemChanged
 	}
 	if !changed {
 		return v, false, nil

@@ -135,7 +135,8 @@ type freezer struct {
 
 // freeze reports whether v can reach a function, which Freeze must not be let into.
 func (f *freezer) freeze(v starlark.Value) (reachesFunction bool) {
-	if f.tooDeep = f.tooDeep || f.depth > deepestCode; f.tooDeep {
+	f.tooDeep = f.tooDeep || f.depth > deepestCode
+	if f.tooDeep {
 		return true
 	}
 	switch v.(type) {

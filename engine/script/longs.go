@@ -76,7 +76,8 @@ func longsInDict(entries []syntax.Expr) *value.Shape {
 		case key != nil && key.Token == syntax.STRING:
 			dict.Members[value.String(key.Value.(string)).String()] = longs
 		default: // no class has such a key, so this is a dictionary, whose values have one type
-			dict.Item, dict.Uniform = dict.Item.Or(longs), true
+			dict.Item = dict.Item.Or(longs)
+			dict.Uniform = true
 		}
 	}
 	if dict.Key == nil && dict.Item == nil && len(dict.Members) == 0 {

@@ -110,7 +110,8 @@ func (r *Runtime) declareTypes(batch []*module) error {
 	for _, m := range batch {
 		touched = append(touched, m.order...)
 		if i := slices.IndexFunc(r.modules, func(old *module) bool { return old.Module == m.Module }); i >= 0 {
-			touched, r.modules[i] = append(touched, r.modules[i].order...), m
+			touched = append(touched, r.modules[i].order...)
+			r.modules[i] = m
 		} else {
 			r.modules = append(r.modules, m)
 		}
@@ -137,7 +138,9 @@ func (r *Runtime) addSystem(m *engine.Module, b binding) (s *engine.System, err 
 		c := r.classOf(r.world.Tools().Type(b.subject))
 		s = c.typ.Tools().OnEntity(m, b.phase, func(self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
 	}
-	s.Name, s.SceneKind, s.ReportsWrites = b.fn.Name(), b.sceneKind, true
+	s.Name = b.fn.Name()
+	s.SceneKind = b.sceneKind
+	s.ReportsWrites = true
 	s.Source = definedAt(b.fn, func() engine.Source { return b.boundAt })
 	return s, nil
 }

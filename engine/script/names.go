@@ -38,7 +38,8 @@ func newNames(builtins, replaceable starlark.StringDict) names {
 func (n *names) offer(globals starlark.StringDict) (taken []string) {
 	for _, name := range globals.Keys() {
 		if !strings.HasPrefix(name, "_") && (n.offered[name] || !n.values.Has(name)) {
-			n.values[name], n.offered[name] = globals[name], true
+			n.values[name] = globals[name]
+			n.offered[name] = true
 			taken = append(taken, name)
 		}
 	}
@@ -73,11 +74,13 @@ func (r *Runtime) CheckName(name string) error {
 func (r *Runtime) Name(e engine.Entity, name string) {
 	n := &r.names
 	if old, named := r.Named(name); named {
-		if n.given[old] = slices.DeleteFunc(n.given[old], func(s string) bool { return s == name }); len(n.given[old]) == 0 {
+		n.given[old] = slices.DeleteFunc(n.given[old], func(s string) bool { return s == name })
+		if len(n.given[old]) == 0 {
 			delete(n.given, old)
 		}
 	}
-	n.values[name], n.given[e] = r.wrap(e), append(n.given[e], name)
+	n.values[name] = r.wrap(e)
+	n.given[e] = append(n.given[e], name)
 	delete(n.offered, name)
 	if r.NameGiven != nil {
 		r.NameGiven(name, e)

@@ -145,7 +145,9 @@ func (o *ownerIndex) rebuild() {
 		name   string
 	}
 	fields, seen := o.fields, map[fieldOf]bool{}
-	o.entries, o.fields, o.work = map[starlark.Value]*ownerEntry{}, nil, 0
+	o.entries = map[starlark.Value]*ownerEntry{}
+	o.fields = nil
+	o.work = 0
 	for _, at := range fields {
 		if v := at.entity.held(at.field); mayHoldMutable(v) && !seen[fieldOf{at.entity, at.field}] {
 			seen[fieldOf{at.entity, at.field}] = true
@@ -153,7 +155,8 @@ func (o *ownerIndex) rebuild() {
 			o.walk(v, at)
 		}
 	}
-	o.size, o.work = o.work, 0
+	o.size = o.work
+	o.work = 0
 }
 
 // holds reports whether the container is still at a place, which it corrects if

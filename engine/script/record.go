@@ -44,7 +44,8 @@ type declaration struct {
 func (d *declaration) Fields() []engine.Field { return d.fields }
 
 func (d *declaration) Init(data *record) {
-	data.values, data.indexed = make([]starlark.Value, len(d.defaults)), nil
+	data.values = make([]starlark.Value, len(d.defaults))
+	data.indexed = nil
 	for i, v := range d.defaults {
 		data.values[i] = clone(v)
 	}

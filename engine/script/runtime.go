@@ -80,7 +80,9 @@ func New(w *engine.World, host Host) *Runtime {
 	r.wrapReference = func(v value.Value) starlark.Value { return r.wrap(engine.EntityOf(v)) }
 	r.SetLimits(DefaultLimits)
 	r.exec = r.newExec("", false)
-	r.methods, r.guardedMethods, r.builtins = entityMethods(), r.newGuardedMethods(), r.globals()
+	r.methods = entityMethods()
+	r.guardedMethods = r.newGuardedMethods()
+	r.builtins = r.globals()
 	r.predeclared = r.boundedBuiltins()
 	maps.Copy(r.predeclared, r.hooks())
 	r.names = newNames(r.builtins, r.predeclared)

@@ -36,7 +36,8 @@ func (r *Runtime) DeclareType(name string, fields []Assignment, marks engine.Mar
 	if err != nil {
 		return err
 	}
-	if _, err = r.define(d); err != nil || r.typed.module != nil {
+	_, err = r.define(d)
+	if err != nil || r.typed.module != nil {
 		return err
 	}
 	return r.retype(nil)
@@ -80,7 +81,8 @@ func (r *Runtime) retype(code *Code, bindings ...binding) error {
 		if old := t.systems[duty{b.subject, b.phase}]; old != nil {
 			t.module.Remove(old)
 		}
-		t.systems[duty{b.subject, b.phase}], t.lines[s.Source] = s, code.Text
+		t.systems[duty{b.subject, b.phase}] = s
+		t.lines[s.Source] = code.Text
 	}
 	return r.world.Tools().Install(t.module)
 }

@@ -91,7 +91,9 @@ func (d *watchdog) passed(x *exec) Limit {
 	metrics.Read(heap)
 	live, all := int64(heap[0].Value.Uint64()), int64(heap[1].Value.Uint64())
 	if period != d.period {
-		d.period, d.baseline, d.entitiesBefore = period, all, d.entities.Load()
+		d.period = period
+		d.baseline = all
+		d.entitiesBefore = d.entities.Load()
 	}
 	const bytesPerEntity = 1 << 10
 	if live-d.baseline > d.mostBytes.Load()+bytesPerEntity*max(d.entities.Load()-d.entitiesBefore, 0) {

@@ -142,7 +142,8 @@ func (d *Database) Each(ctx context.Context, collection string, most int, visit 
 	})
 	for more := true; more && err == nil; {
 		err = d.request(ctx, func(ctx context.Context) error {
-			if more = cursor.Next(ctx); more {
+			more = cursor.Next(ctx)
+			if more {
 				visit(cursor.Current)
 			}
 			return cursor.Err()

@@ -42,9 +42,11 @@ func Replace(name string) (*Replacement, error) {
 	old, statErr := os.Lstat(r.path)
 	mode := fs.FileMode(0o666) // less the umask, as usual; os.CreateTemp would give 0600
 	if statErr == nil {
-		if mode = old.Mode().Perm(); !old.Mode().IsRegular() {
+		mode = old.Mode().Perm()
+		if !old.Mode().IsRegular() {
 			return nil, r.explain(errors.New("it is not a regular file"))
-		} else if mode&0o200 == 0 {
+		}
+		if mode&0o200 == 0 {
 			return nil, r.explain(errors.New("it is read-only"))
 		}
 	}

@@ -236,7 +236,8 @@ func (s *Shape) Absorb(other *Shape) *Shape {
 		s = &Shape{Kind: other.Kind}
 	}
 	s.Uniform = s.Uniform || other.Uniform
-	s.Key, s.Item = s.Key.Absorb(other.Key), s.Item.Absorb(other.Item)
+	s.Key = s.Key.Absorb(other.Key)
+	s.Item = s.Item.Absorb(other.Item)
 	if len(other.Positions) > 0 && len(other.Positions) != len(s.Positions) {
 		s.Positions = make([]*Shape, len(other.Positions))
 	}

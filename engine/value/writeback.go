@@ -81,7 +81,8 @@ func (v versions) writeBackDict(shape *Shape) (Value, error) {
 		before, wasLoaded := loaded[key]
 		stored, wasRead := read[key]
 		if from, moved := movedFrom[key]; moved {
-			before, stored, wasLoaded, wasRead = loaded[from], Pair{p.Key, read[from].Value}, true, true
+			before, wasLoaded = loaded[from], true
+			stored, wasRead = Pair{p.Key, read[from].Value}, true
 		}
 		switch {
 		case wasRead && wasLoaded:
@@ -258,7 +259,8 @@ func (v versions) matchChanged(origins []int) {
 			continue
 		}
 		if left := spare[classOf(item)]; len(left) > 0 {
-			origins[i], spare[classOf(item)] = left[0], left[1:]
+			origins[i] = left[0]
+			spare[classOf(item)] = left[1:]
 		}
 	}
 }

@@ -130,7 +130,8 @@ func (t Text) write(w *writer) {
 	}
 	texts := make([]string, len(t.Lines))
 	for i, line := range t.Lines {
-		if texts[i] = line.String(); w.Format == Table {
+		texts[i] = line.String()
+		if w.Format == Table {
 			w.line(line)
 		}
 	}
@@ -186,7 +187,8 @@ func limited[T any](w *writer, r Rows, items func(func(T) bool), write func(T)) 
 			return shown, true
 		}
 		write(item)
-		if shown++; shown%1024 == 0 && w.err == nil {
+		shown++
+		if shown%1024 == 0 && w.err == nil {
 			w.err = w.ctx.Err()
 		}
 		if w.err != nil {

@@ -25,7 +25,8 @@ func (w *writer) grid(r Rows) (shown int, more bool) {
 			numeric[i] = r.Columns[i][0] != '@' && (v.IsInt() && (numeric[i] || len(cells) == 0) || numeric[i] && v.Kind() == value.KindNull)
 			texts[i] = harmless(cellText(r.Columns[i], v, widestCell), "")
 		}
-		if cells = append(cells, texts); len(cells) == rowsPerTable {
+		cells = append(cells, texts)
+		if len(cells) == rowsPerTable {
 			w.renderGrid(r.Columns, cells, numeric)
 			cells = nil
 		}
@@ -41,7 +42,8 @@ func (w *writer) renderGrid(columns []string, cells [][]string, numeric []bool) 
 	header := make([]string, len(columns))
 	alignment := make(tw.Alignment, len(columns))
 	for i, column := range columns {
-		header[i], alignment[i] = Paint(Span{columnName(column), Strong}, w.printer.ColourOut), tw.AlignLeft
+		header[i] = Paint(Span{columnName(column), Strong}, w.printer.ColourOut)
+		alignment[i] = tw.AlignLeft
 		if numeric[i] {
 			alignment[i] = tw.AlignRight
 		}
@@ -52,7 +54,8 @@ func (w *writer) renderGrid(columns []string, cells [][]string, numeric []bool) 
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithAlignment(alignment), tablewriter.WithSymbols(tw.NewSymbols(tw.StyleRounded)))
 	table.Header(header)
-	if w.err = table.Bulk(cells); w.err == nil {
+	w.err = table.Bulk(cells)
+	if w.err == nil {
 		w.err = table.Render()
 	}
 	w.put(append(w.scratch, drawn.Bytes()...))

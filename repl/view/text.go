@@ -42,7 +42,8 @@ func Wrap(text string, width int) (lines []string) {
 	line := ""
 	for word := range strings.SplitSeq(text, " ") {
 		if line != "" && Width(line)+1+Width(word) > width {
-			lines, line = append(lines, line), ""
+			lines = append(lines, line)
+			line = ""
 		}
 		if line != "" {
 			line += " "

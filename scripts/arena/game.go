@@ -83,7 +83,8 @@ func newGame(w *engine.World) error {
 }
 
 func count(_ *engine.World, c *clock) {
-	if c.Ticks++; c.Ticks%100 == 0 {
+	c.Ticks++
+	if c.Ticks%100 == 0 {
 		slog.Info("still running", "ticks", c.Ticks)
 	}
 }
@@ -100,7 +101,8 @@ func (g *game) fight(w *engine.World, u *unit) {
 	self := w.Self()
 	for other := range self.Parent().Children() {
 		if enemy := g.units.Get(other); enemy != nil && other != self && max(enemy.X-u.X, u.X-enemy.X) < 5 {
-			if enemy.Hp -= 4; enemy.Hp <= 0 {
+			enemy.Hp -= 4
+			if enemy.Hp <= 0 {
 				w.Fail(g.died.Publish(self, died{other, self}))
 			}
 		}
@@ -123,7 +125,8 @@ func (g *game) cross(w *engine.World, u *unit) {
 
 func (g *game) respawn(_ *engine.World, _ engine.Entity, event died) {
 	if u := g.units.Get(event.Victim); u != nil {
-		u.Hp, u.X = fullHp, rand.IntN(mapWidth)
+		u.Hp = fullHp
+		u.X = rand.IntN(mapWidth)
 	}
 }
 
