@@ -29,7 +29,9 @@ func (w *World) Self() Entity {
 	return Entity{}
 }
 
-// callAt fills in the blank frame that stands for all the direct calls of a pass.
+// callAt returns the running call at that depth. A pass that calls systems directly does
+// not push a Call for each entity, but one blank Call for all of them. For that one,
+// callAt finds the system and the entity from the position of the pass.
 func (w *World) callAt(depth int) Call {
 	if call := w.calls[depth]; call.System != nil {
 		return call
@@ -38,20 +40,22 @@ func (w *World) callAt(depth int) Call {
 	return Call{e.page.typ.systems[w.pass.phase][0], e}
 }
 
-// updatePlainDepth follows a change of the limit, the observers, the halt or the stack.
-func (w *World) updatePlainDepth() {
+// updateFastCallDepth must be called whenever the nesting limit, the observers, the halt
+// or the capacity of the call stack has changed.
+func (w *World) updateFastCallDepth() {
 	if w.hooks.any || w.halt != nil {
-		w.plainDepth = 0
+		w.fastCallDepth = 0
 	} else {
-		w.plainDepth = min(w.options.Limits.Nesting, cap(w.calls))
+		w.fastCallDepth = min(w.options.Limits.Nesting, cap(w.calls))
 	}
 }
 
-// push opens the frame of a call that needs nothing more, and reports whether it
-// has. Otherwise the caller must try enter. The two are apart so that this one is inlined.
+// push is the fast way to begin a call. It does nothing, and returns false, if the world
+// is observed or halted or the stack is full. The caller must then try enter. The two
+// are separate functions so that this one is inlined.
 func (w *World) push(s *System, e Entity) bool {
 	depth := len(w.calls)
-	if depth >= w.plainDepth {
+	if depth >= w.fastCallDepth {
 		return false
 	}
 	w.calls = w.calls[:depth+1]
@@ -59,13 +63,14 @@ func (w *World) push(s *System, e Entity) bool {
 	return true
 }
 
-// enter opens the frame of any call, and reports whether the call may go ahead.
+// enter begins a call in any state of the world, and tells the observers. It returns
+// false if a halt or the nesting limit prevents the call.
 func (w *World) enter(s *System, e Entity) bool {
 	depth := len(w.calls)
 	if w.halt != nil {
 		return false
 	}
-	if (depth >= w.options.Limits.Nesting || depth == cap(w.calls)) && !w.deepen() {
+	if (depth >= w.options.Limits.Nesting || depth == cap(w.calls)) && !w.growCalls() {
 		return false
 	}
 	w.calls = w.calls[:depth+1]
@@ -84,18 +89,19 @@ func (w *World) enter(s *System, e Entity) bool {
 	return true
 }
 
-// deepen makes room for one more frame, or halts at the limit.
-func (w *World) deepen() bool {
+// growCalls makes room for one more call on the stack. At the nesting limit it halts the
+// world instead, and returns false.
+func (w *World) growCalls() bool {
 	if most := w.options.Limits.Nesting; len(w.calls) >= most {
 		w.Tools().Halt(&LimitError{Limit: LimitNesting, Max: most})
 		return false
 	}
 	w.calls = slices.Grow(w.calls, 1)
-	w.updatePlainDepth()
+	w.updateFastCallDepth()
 	return true
 }
 
-// pop closes the innermost frame.
+// pop ends the innermost call.
 func (w *World) pop() {
 	if w.hooks.leave != nil {
 		w.leave()
@@ -103,7 +109,8 @@ func (w *World) pop() {
 	w.calls = w.calls[:len(w.calls)-1]
 }
 
-// leave stays a call of its own, so that pop is small enough to be inlined.
+// leave tells the observers that the innermost call is ending. It is kept out of line so
+// that pop is small enough to be inlined.
 //
 //go:noinline
 func (w *World) leave() { w.hooks.leave(&w.calls[len(w.calls)-1]) }
@@ -111,7 +118,7 @@ func (w *World) leave() { w.hooks.leave(&w.calls[len(w.calls)-1]) }
 // A bound is a system with the function that calls it.
 type bound[F any] struct {
 	system *System
-	call   F
+	fn     F
 }
 
 // runSystems runs all of e's systems for a phase, even if one disposes e.
@@ -121,7 +128,8 @@ func (w *World) runSystems(e Entity, phase Phase) {
 	}
 }
 
-// invoke makes one call, whose failure ends there.
+// invoke makes one call. If it panics, the failure is reported and invoke returns
+// normally.
 func (w *World) invoke(b bound[func(Entity)], e Entity) {
 	if !w.push(b.system, e) && !w.enter(b.system, e) {
 		return
@@ -129,25 +137,26 @@ func (w *World) invoke(b bound[func(Entity)], e Entity) {
 	returned := false
 	defer func() {
 		if !returned {
-			w.rescue(recover())
+			w.popAfterPanic(recover())
 		}
 	}()
-	b.call(e)
+	b.fn(e)
 	returned = true
 	w.pop()
 }
 
-// rescue closes the frame of a call that has panicked with that value.
-func (w *World) rescue(value any) {
-	if value != nil { // nil is runtime.Goexit
+// popAfterPanic reports and ends the innermost call, which has panicked with that value.
+// The value is nil if the call ended by runtime.Goexit.
+func (w *World) popAfterPanic(value any) {
+	if value != nil {
 		w.Fail(&PanicError{value, string(debug.Stack())})
 	}
 	w.pop()
 }
 
-// Fail reports that the running system, handler or callback has failed. It
-// should return next; whoever triggered it carries on. During a halt failures
-// are not reported, as they only echo it.
+// Fail reports that the running system, handler or callback has failed. It should return
+// next; whoever triggered it carries on. Failures during a halt are not reported, since
+// the halt has caused them.
 func (w *World) Fail(err error) {
 	if err == nil || w.halt != nil || len(w.calls) == 0 {
 		return
@@ -163,7 +172,7 @@ func (w *World) log(call Call, err error) {
 		return
 	}
 	attrs := []any{"system", call.System.Name, "phase", call.System.Phase.String(), "entity", call.Entity.String(), "tick", w.tick, "error", err.Error()}
-	if p, ok := err.(*PanicError); ok { //nolint:errorlint // only rescue makes one, unwrapped
+	if p, ok := err.(*PanicError); ok { //nolint:errorlint // only popAfterPanic makes one, unwrapped
 		attrs = append(attrs, "stack", p.Stack)
 	}
 	logger.Error("system failed", attrs...)

@@ -13,14 +13,21 @@ type Class[T any] struct {
 	schema Schema[T]
 	pages  []*[pageSize]T
 	spare  slab[[pageSize]T]
-	// byOwner is Type.owners with the data in place of the handles.
+	// byOwner is indexed like Type.owners, and holds the data of each component where that
+	// has its handle. BenchmarkGetComponent needs it, as it spares [Class.Of] the look-up
+	// of the component's page.
 	byOwner []*[pageSize]*T
-	// queues holds, for each lane, the data of its entities; nil is a tombstone.
-	queues [queueCount]queuedData[T]
+	// queueData has, for each of Type.queues, the data of the same entities in the same
+	// order.
+	queueData [queueCount]queuedData[T]
 }
 
+// A queuedData is the typed half of a [typeQueue].
 type queuedData[T any] struct {
+	// items holds the data of the queued entities, with nil for a tombstone.
 	items []*T
+	// visit is what a pass calls for each item: the type's only system, or else a
+	// [visitor].
 	visit func(*World, *T)
 }
 
@@ -44,8 +51,8 @@ func Define[T any](w *World, name string, marks ...Mark) (*Class[T], error) {
 	return DefineSchema(w, name, schema, marks...)
 }
 
-// DefineSchema is [Define] for data that describes its own fields, as the
-// records of a scripting language do.
+// DefineSchema is [Define] for data that describes its own fields, as the objects of a
+// scripting language do.
 func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark) (*Class[T], error) {
 	if w == nil {
 		return nil, errNilWorld
@@ -75,7 +82,7 @@ func (c *Class[T]) describe(schema Schema[T], marks []Mark) {
 	c.schema = schema
 	c.fields = schema.Fields()
 	c.marks = 0
-	_, c.zeroed = schema.(*structSchema[T])
+	_, c.isGoStruct = schema.(*structSchema[T])
 	for _, mark := range marks {
 		c.marks |= mark
 	}
@@ -186,9 +193,9 @@ func (c *Class[T]) On(m *Module, phase Phase, fn func(w *World, self *T)) *Syste
 	return c.world.addSystem(m, &System{Phase: phase, Type: c.Type, fn: fn})
 }
 
-func (c *Class[T]) grow()          { c.pages = append(c.pages, c.spare.take(len(c.pages))) }
-func (c *Class[T]) fill(e Entity)  { c.schema.Init(c.at(e)) }
-func (c *Class[T]) clear(e Entity) { *c.at(e) = *new(T) }
+func (c *Class[T]) grow()                { c.pages = append(c.pages, c.spare.take(len(c.pages))) }
+func (c *Class[T]) setDefaults(e Entity) { c.schema.Init(c.at(e)) }
+func (c *Class[T]) clear(e Entity)       { *c.at(e) = *new(T) }
 
 func (c *Class[T]) get(e Entity, field int) value.Value { return c.schema.Get(c.at(e), field) }
 
@@ -203,54 +210,55 @@ func (c *Class[T]) try(field int, v value.Value) (value.Value, error) {
 	return c.schema.Get(scratch, field), err
 }
 
-// bind turns the type's tables into functions.
+// bind prepares the functions that call the type's systems. It must be called whenever
+// those systems, or the answer of [World.callsDirectly], have changed.
 func (c *Class[T]) bind() {
 	w := c.world
 	for phase, systems := range c.systems {
 		c.bound[phase] = nil
 		for _, s := range systems {
-			var call func(Entity)
+			var fn func(Entity)
 			if typed, ok := s.fn.(func(*World, *T)); ok {
-				call = func(e Entity) { typed(w, c.at(e)) }
+				fn = func(e Entity) { typed(w, c.at(e)) }
 			} else {
-				call = s.fn.(func(Entity))
+				fn = s.fn.(func(Entity))
 			}
-			c.bound[phase] = append(c.bound[phase], bound[func(Entity)]{s, call})
+			c.bound[phase] = append(c.bound[phase], bound[func(Entity)]{s, fn})
 		}
 	}
 	for phase := Start; phase.Queued(); phase++ {
-		q := &c.queues[phase]
+		q := &c.queueData[phase]
 		q.visit = nil
 		if len(c.systems[phase]) == 1 && w.callsDirectly(phase) {
 			q.visit, _ = c.systems[phase][0].fn.(func(*World, *T))
 		}
 		if q.visit == nil {
-			q.visit = visitor[T](w, &c.lanes[phase], phase)
+			q.visit = visitor[T](w, &c.queues[phase], phase)
 		}
 	}
 }
 
 func (c *Class[T]) enqueue(phase Phase, e Entity) {
-	c.queues[phase].items = append(c.queues[phase].items, c.at(e))
+	c.queueData[phase].items = append(c.queueData[phase].items, c.at(e))
 }
 
-func (c *Class[T]) dequeue(phase Phase, place int) { c.queues[phase].items[place] = nil }
+func (c *Class[T]) dequeue(phase Phase, place int) { c.queueData[phase].items[place] = nil }
 
-// relist makes the data follow a lane that has been put in a new order.
-func (c *Class[T]) relist(phase Phase) {
-	handles := c.lanes[phase].handles
-	items := slices.Grow(c.queues[phase].items[:0], len(handles))
+// reorderQueue rebuilds the queued data after the type's queue has been compacted.
+func (c *Class[T]) reorderQueue(phase Phase) {
+	handles := c.queues[phase].handles
+	items := slices.Grow(c.queueData[phase].items[:0], len(handles))
 	for _, h := range handles {
 		items = append(items, c.atHandle(h))
 	}
-	c.queues[phase].items = items
+	c.queueData[phase].items = items
 }
 
-func (c *Class[T]) sweeper(phase Phase) sweeper { return &c.queues[phase] }
+func (c *Class[T]) sweeper(phase Phase) sweeper { return &c.queueData[phase] }
 
-// sweep is the engine's innermost loop. It fetches each pointer one call early,
-// which measured a fifth faster. A call that changes the lane sets attention,
-// so a fetched pointer is never out of date.
+// sweep is the engine's innermost loop. It fetches each pointer one call early, which is
+// about a fifth faster. A call that changes the queue sets pass.mustRecheck, which ends
+// the loop, so a fetched pointer is never out of date.
 func (q *queuedData[T]) sweep(w *World, from, to int32) {
 	items, visit, at := q.items[:to], q.visit, int(from)
 	if at >= len(items) {
@@ -265,7 +273,7 @@ func (q *queuedData[T]) sweep(w *World, from, to int32) {
 		}
 		if data != nil {
 			visit(w, data)
-			if w.pass.attention {
+			if w.pass.mustRecheck {
 				return
 			}
 		}

@@ -13,12 +13,14 @@ import (
 // A codec converts between one Go type and [value.Value].
 type codec struct {
 	get func(from reflect.Value, path *valuePath) value.Value
-	// build fills a zero value of the type, and may fail half way. A leaf's
-	// build writes all or nothing.
+	// build fills a zero value of the type, and may fail half way. For a leaf, it writes
+	// all or nothing.
 	build func(to reflect.Value, v value.Value) error
-	leaf  bool
-	keys  []string // of a struct
-	// hasRest is set for a struct that takes any other key too.
+	// leaf is set for a type that has no parts, such as a number.
+	leaf bool
+	// keys lists the names of a struct's members.
+	keys []string
+	// hasRest is set for a struct with an `et:",rest"` member, which takes any other key.
 	hasRest bool
 }
 
@@ -37,7 +39,8 @@ func (c *codec) value(from reflect.Value) value.Value {
 	return c.get(from, &valuePath{})
 }
 
-// set changes nothing if it fails. Null is the zero value of every type.
+// set writes v to a Go value, which it leaves unchanged if it fails. Null gives the zero
+// value of every type.
 func (c *codec) set(to reflect.Value, v value.Value) error {
 	switch {
 	case v.Kind() == value.KindNull:
@@ -99,6 +102,8 @@ func (cs *codecs) of(t reflect.Type) *codec {
 	return c
 }
 
+// guardCycles makes c give an opaque value for a map, slice or pointer that contains
+// itself.
 func guardCycles(c *codec) {
 	get := c.get
 	c.get = func(from reflect.Value, path *valuePath) value.Value {

@@ -23,7 +23,7 @@ func leaf(get func(reflect.Value) value.Value, put func(reflect.Value, value.Val
 	}
 }
 
-// typedLeaf is leaf for a type that has a kind of value to itself.
+// typedLeaf is leaf for a Go type that corresponds to exactly one kind of value.
 func typedLeaf[T any](kind value.Kind, wrap func(T) value.Value, unwrap func(value.Value) T) *codec {
 	return leaf(func(from reflect.Value) value.Value { return wrap(from.Interface().(T)) }, func(to reflect.Value, v value.Value) bool {
 		if v.Kind() != kind {
@@ -34,7 +34,8 @@ func typedLeaf[T any](kind value.Kind, wrap func(T) value.Value, unwrap func(val
 	})
 }
 
-// leafCodec returns nil for a struct, map, pointer, slice or array with parts.
+// leafCodec returns the codec of a type that has no parts. It returns nil for any other
+// struct, map, pointer, slice or array.
 func leafCodec(t reflect.Type) *codec {
 	switch t {
 	case reflect.TypeFor[Entity]():
@@ -102,7 +103,8 @@ func integer(i int64, long bool) value.Value {
 	return value.FromGo(value.Int(i))
 }
 
-// intCodec does without leaf's second call, as most fields are integers.
+// intCodec does not use leaf, which costs one more function call, because most fields
+// are integers.
 func intCodec(t reflect.Type) *codec {
 	long := t.Kind() == reflect.Int64
 	return &codec{

@@ -16,9 +16,10 @@ type Spec struct {
 	HasID bool
 }
 
-// Create adds an entity under parent, calls init (if not nil) to set its
-// fields, and runs its awake systems. A refusal changes nothing and returns the
-// zero Entity; an error beside an entity is a halt that arose in its systems.
+// Create adds an entity under parent, calls init (if not nil) to set its fields, and
+// runs its awake systems. A refusal changes nothing and returns the zero Entity. If it
+// returns both an entity and an error, the entity was created and one of its systems
+// then halted the world.
 func (tools TypeTools) Create(parent Entity, spec Spec, init func(Entity)) (Entity, error) {
 	return tools.typ.create(parent, spec, init, false)
 }
@@ -49,13 +50,13 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 	default:
 		n.id = w.ids.next()
 	}
-	if !reused && !t.zeroed {
-		t.data.fill(e)
+	if !reused && !t.isGoStruct {
+		t.data.setDefaults(e)
 	}
 	w.link(parent.handle(), p, h, n)
 	w.register(e, n)
 
-	w.holds++
+	w.operations++
 	if w.hooks.any {
 		w.notify(Notice{Kind: Created, Entity: e, Reused: reused, SetInGo: setInGo})
 	}
@@ -66,22 +67,23 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 	if reused {
 		w.notify(Notice{Kind: Reawakened, Entity: e})
 	}
-	return e, w.release()
+	return e, w.endOperation()
 }
 
-// initialize keeps the world usable when the caller's init panics.
+// initialize calls init. If that panics, it ends the operation that create has begun, so
+// that the world stays usable.
 func (w *World) initialize(e Entity, init func(Entity)) {
 	done := false
 	defer func() {
 		if !done {
-			_ = w.release() // the panic is the greater news
+			_ = w.endOperation() // the panic matters more than a halt
 		}
 	}()
 	init(e)
 	done = true
 }
 
-// admit checks that a subtree of that height, with a t on top, may hang under
+// admit checks that a subtree of that height, whose top has type t, may be put under
 // parent, and that the world can take so many new entities.
 func (w *World) admit(parent Entity, t *Type, spec *Spec, height, newcomers int) error {
 	p, limits := parent.node(), &w.options.Limits
@@ -140,16 +142,16 @@ func (w *World) register(e Entity, n *node) {
 	w.instances++
 	w.live++
 	t.created++
-	if w.directory.kept || len(t.queued) > 0 {
-		w.list(e)
+	if w.directory.built || len(t.queuedPhases) > 0 {
+		w.joinDirectoryAndQueues(e)
 	}
 }
 
-func (w *World) list(e Entity) {
-	if w.directory.kept {
+func (w *World) joinDirectoryAndQueues(e Entity) {
+	if w.directory.built {
 		w.directory.add(w, e)
 	}
-	for _, phase := range e.page.typ.queued {
+	for _, phase := range e.page.typ.queuedPhases {
 		w.enqueue(phase, e)
 	}
 }

@@ -9,8 +9,13 @@ import (
 // A directory lists entities by instance number. It is built on first need, so
 // a world that nobody inspects does not pay for it.
 type directory struct {
-	kept    bool
-	entries []directoryEntry // ascending, with entries of disposed entities mixed in
+	// built is set once the directory has been needed. From then on, every new entity is
+	// added to it.
+	built bool
+	// entries is in ascending order, and may still hold entities that are disposed.
+	entries []directoryEntry
+	// readers counts the loops over entries that are under way. While there is one, no
+	// entry may be removed.
 	readers int
 }
 
@@ -35,10 +40,10 @@ func (d *directory) add(w *World, e Entity) {
 }
 
 func (d *directory) build(w *World) {
-	if d.kept {
+	if d.built {
 		return
 	}
-	d.kept = true
+	d.built = true
 	for e := range w.usable() {
 		if e.node().state == alive {
 			d.entries = append(d.entries, directoryEntry{e.Instance(), e.handle()})

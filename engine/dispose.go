@@ -18,17 +18,17 @@ func (e Entity) Dispose() error {
 		return errors.New("the root cannot be disposed")
 	}
 	w := e.page.world
-	w.holds++
+	w.operations++
 	w.dispose(e, n, w.sceneOf(n.parent))
-	if w.holds == 1 && len(w.calls) == 0 {
-		w.vacate(e, n)                        // nothing is left that could use its fields
-		if w.hooks.any && !w.anyToRelease() { // or else settle is about to say so for all of them
+	if w.operations == 1 && len(w.calls) == 0 {
+		w.release(e, n)                       // no running code is left that could use its fields
+		if w.hooks.any && !w.anyToRelease() { // otherwise releaseDisposed is about to send this notice
 			w.notify(Notice{Kind: Released})
 		}
 	} else {
-		w.linger(e)
+		w.releaseLater(e)
 	}
-	return w.release()
+	return w.endOperation()
 }
 
 // RemoveComponent unlinks the component of a type and then disposes it.
@@ -55,8 +55,9 @@ func (w *World) unlinkEarly(h handle, n *node) {
 	}
 }
 
-// dispose is given the scene above e, which e keeps in place of its parent.
-// The caller must then vacate e, or let it linger.
+// dispose tears down e and all that is below it. Scene is the scene above e, which the
+// node keeps in place of its parent so that [Entity.Scene] still works. The caller must
+// then pass e to release or to releaseLater.
 func (w *World) dispose(e Entity, n *node, scene handle) {
 	h, t, registered := e.handle(), e.page.typ, n.state == alive
 	n.state = disposing
@@ -65,14 +66,14 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	} else {
 		w.drafts.claimOrigin(h)
 	}
-	w.teardown = append(w.teardown, h)
+	w.disposals = append(w.disposals, h)
 	if n.children|n.components != 0 {
 		w.disposeBelow(e, n, scene)
 	}
 	if registered {
 		w.runSystems(e, Destroy)
 	}
-	w.teardown = w.teardown[:len(w.teardown)-1]
+	w.disposals = w.disposals[:len(w.disposals)-1]
 
 	w.unlink(h, n)
 	w.dropIndex(h, n)
@@ -88,24 +89,27 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	}
 }
 
-// linger keeps the fields of a disposed entity usable until [World.settle].
-func (w *World) linger(e Entity) {
-	w.lingering = append(w.lingering, e)
-	w.unsettled = true
-	w.pass.attention = true
+// releaseLater keeps the fields of a disposed entity usable until the next
+// [World.releaseDisposed], since running code may still refer to it.
+func (w *World) releaseLater(e Entity) {
+	w.unreleased = append(w.unreleased, e)
+	w.needsCleanup = true
+	w.pass.mustRecheck = true
 }
 
 func (w *World) unregister(e Entity) {
 	w.live--
 	e.page.typ.disposed++
-	if e.page.typ.lined || w.hooks.any {
-		w.unlist(e)
+	if e.page.typ.everQueued || w.hooks.any {
+		w.leaveQueues(e)
 	}
 }
 
-func (w *World) unlist(e Entity) {
+// leaveQueues takes e out of every queue, and tells the observers that its disposal has
+// begun.
+func (w *World) leaveQueues(e Entity) {
 	for phase := Start; phase.Queued(); phase++ {
-		if e.page.typ.lanes[phase].live > 0 {
+		if e.page.typ.queues[phase].live > 0 {
 			w.dequeue(phase, e)
 		}
 	}
@@ -124,8 +128,8 @@ func (w *World) disposeBelow(e Entity, n *node, scene handle) {
 	w.disposeList(&n.components, scene)
 }
 
-// disposeList always takes the head, since destroy systems may dispose or move
-// the others.
+// disposeList disposes a list of siblings. It starts from the head each time, since
+// destroy systems may dispose or move the others.
 func (w *World) disposeList(head *handle, scene handle) {
 	for *head != 0 {
 		if h, n := *head, w.node(*head); n.state == disposing {
@@ -133,15 +137,16 @@ func (w *World) disposeList(head *handle, scene handle) {
 		} else {
 			e := w.ref(h)
 			w.dispose(e, n, scene)
-			w.linger(e)
+			w.releaseLater(e)
 		}
 	}
 }
 
-// orphanChildrenInTeardown keeps a disposal under way from taking the next
-// user of a pooled object for its parent.
+// orphanChildrenInTeardown detaches the children of a pooled parent whose own disposals
+// are still under way. Otherwise they would take the next entity that gets the pooled
+// object for their parent.
 func (w *World) orphanChildrenInTeardown(parent, scene handle) {
-	for _, h := range w.teardown {
+	for _, h := range w.disposals {
 		if n := w.node(h); n.parent == parent {
 			n.parent = scene
 			n.flags |= orphaned
@@ -149,15 +154,15 @@ func (w *World) orphanChildrenInTeardown(parent, scene handle) {
 	}
 }
 
-// settle ends the grace of disposed entities: references to them go stale.
-func (w *World) settle() {
+// releaseDisposed releases every entity that was passed to releaseLater.
+func (w *World) releaseDisposed() {
 	tellObservers := w.hooks.any && w.anyToRelease()
-	for _, e := range w.lingering {
+	for _, e := range w.unreleased {
 		if n := e.node(); n != nil {
-			w.vacate(e, n)
+			w.release(e, n)
 		}
 	}
-	w.lingering = w.lingering[:0]
+	w.unreleased = w.unreleased[:0]
 	if tellObservers {
 		w.notify(Notice{Kind: Released})
 	}
@@ -166,11 +171,13 @@ func (w *World) settle() {
 // anyToRelease reports whether a destroyed entity still has usable fields. A
 // discarded draft has no instance number, and does not count.
 func (w *World) anyToRelease() bool {
-	return slices.ContainsFunc(w.lingering, func(e Entity) bool { return e.node() != nil && e.Instance() != 0 })
+	return slices.ContainsFunc(w.unreleased, func(e Entity) bool { return e.node() != nil && e.Instance() != 0 })
 }
 
-func (w *World) vacate(e Entity, n *node) {
-	if n.flags&keeps != 0 {
+// release frees the node of a disposed entity, which makes all references to it stale.
+// Its data is zeroed unless it is pooled, since ET's pool keeps the fields.
+func (w *World) release(e Entity, n *node) {
+	if n.flags&hasKept != 0 {
 		delete(w.kept, e.handle())
 	}
 	if e.tag&draftTag != 0 {
@@ -178,7 +185,8 @@ func (w *World) vacate(e Entity, n *node) {
 	}
 	n.tag = vacant
 	n.state = free
-	if t := e.page.typ; !e.pooled() {
+	if !e.pooled() {
+		t := e.page.typ
 		t.data.clear(e)
 		t.free = append(t.free, e.handle())
 	}

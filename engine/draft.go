@@ -12,18 +12,28 @@ import (
 // must not be used. Package document is the usual way to make them.
 type Draft struct{ e Entity }
 
-// drafts lets a deserialize system hold a reference to a sibling that is linked
-// but has no instance number yet. Such an entity keeps its draft tag for life,
-// so that the reference stays good, and its instance number is kept here.
+// drafts holds what the world needs to build and attach trees of drafts.
+//
+// A deserialize system may get a reference to a sibling that is in the tree but has no
+// instance number yet. So that the reference stays good, such an entity keeps its draft
+// tag for life, and its instance number is kept here.
 type drafts struct {
-	serial    tag
+	// serial counts the drafts made so far, so that each has a tag of its own.
+	serial tag
+	// instances holds the instance numbers of the entities that have kept a draft tag.
 	instances map[tag]int64
-	gone      []tag               // whose numbers are kept a while longer, for error messages
-	origins   []*[pageSize]Entity // of drafts, in a transfer
-	unclaimed int                 // origins
-	stack     []Entity
+	// gone lists the tags in instances whose entities are released, oldest first. Their
+	// numbers are kept a while longer, for error messages.
+	gone []tag
+	// origins holds, by handle, the entity that a draft replaces in a transfer.
+	origins []*[pageSize]Entity
+	// unclaimed counts the entries of origins that are set.
+	unclaimed int
+	// stack holds the drafts that wait to be attached, for each level of [World.attach].
+	stack []Entity
 }
 
+// forget notes that the entity with that tag has been released.
 func (d *drafts) forget(t tag) {
 	const remembered = 4096
 	if _, numbered := d.instances[t]; !numbered {
@@ -70,8 +80,8 @@ func (tools TypeTools) Draft() Draft {
 	w.drafts.serial++
 	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | restoredTag | tag(uint8(h)), state: drafted, flags: idPending}
 	e := w.ref(h)
-	if !t.zeroed {
-		t.data.fill(e)
+	if !t.isGoStruct {
+		t.data.setDefaults(e)
 	}
 	return Draft{e}
 }
@@ -182,7 +192,7 @@ func (d Draft) AddChild(child Draft) error {
 	w, p, n := d.e.page.world, d.e.node(), child.e.node()
 	// Stored Ids usually ascend, and then none can repeat.
 	if p.children != 0 && n.flags&idPending == 0 && (p.flags&unsorted != 0 || n.id <= w.node(w.node(p.children).prev).id) {
-		if twin := w.childByID(d.e.handle(), p, n.id); twin != 0 && w.node(twin).flags&idPending == 0 {
+		if duplicate := w.childByID(d.e.handle(), p, n.id); duplicate != 0 && w.node(duplicate).flags&idPending == 0 {
 			id := n.id
 			child.Discard()
 			return fmt.Errorf("two children have the Id %d", id)
@@ -215,15 +225,15 @@ func (d Draft) AddComponent(component Draft) error {
 func (d Draft) Discard() {
 	if n := d.node(); n != nil {
 		w := d.e.page.world
-		w.holds++
+		w.operations++
 		w.dispose(d.e, n, 0)
-		w.linger(d.e)
-		_ = w.release() // no system ran, so a halt is the caller's to see
+		w.releaseLater(d.e)
+		_ = w.endOperation() // no system ran, so a halt is the caller's to see
 	}
 }
 
-// CanAttach returns the error with which [Draft.Attach] would refuse, were
-// extra entities created first.
+// CanAttach returns the error with which [Draft.Attach] would refuse, if that many extra
+// entities were created before it.
 func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
 	n := d.node()
 	if n == nil {
@@ -261,21 +271,23 @@ func (d Draft) Attach(parent Entity, asComponent bool) (Entity, error) {
 	}
 	d.e.keep().detached = true // it was not stored as part of this parent
 	n.parent = parent.handle()
-	w.walk(h, w.complete)
+	w.walk(h, w.placeDraft)
 	w.link(parent.handle(), parent.node(), h, n)
-	w.holds++
+	w.operations++
 	e := w.attach(d.e)
-	return e, w.release()
+	return e, w.endOperation()
 }
 
-// complete gives a draft what depends on its place in the tree.
-func (w *World) complete(h handle, n *node) {
+// placeDraft gives a draft what depends on its place in the tree: its depth, and an Id
+// if it has none.
+func (w *World) placeDraft(h handle, n *node) {
 	w.setDepth(h, n)
 	if n.flags&idPending == 0 {
 		return
 	}
 	n.flags &^= idPending
-	if p := w.node(n.parent); n.flags&isComponent != 0 {
+	p := w.node(n.parent)
+	if n.flags&isComponent != 0 {
 		n.id = p.id
 	} else {
 		n.id = w.ids.next()
@@ -286,6 +298,8 @@ func (w *World) complete(h handle, n *node) {
 	}
 }
 
+// attach registers the draft e and all below it, and runs their deserialize systems. It
+// returns the lasting reference to e, whose tag may have changed.
 func (w *World) attach(e Entity) Entity {
 	h, n, d := e.handle(), e.node(), &w.drafts
 	if n.flags&exposed == 0 {

@@ -37,6 +37,7 @@ func (e Entity) Check() error {
 	return e.missing()
 }
 
+// missing returns the error for an entity that is not usable, and tells the observers.
 func (e Entity) missing() error {
 	if e.page == nil {
 		return ErrNoEntity
@@ -45,7 +46,8 @@ func (e Entity) missing() error {
 	return &StaleError{e}
 }
 
-// Usable is [Entity.Check] as a question, which no observer hears.
+// Usable reports whether [Entity.Check] would succeed. Observers do not see it as a
+// stale use.
 func (tools EntityTools) Usable() bool { return tools.entity.node() != nil }
 
 // IsZero reports whether e refers to nothing.
@@ -139,9 +141,9 @@ func (e Entity) Parent() Entity {
 	return Entity{}
 }
 
-// inside returns the node of an entity whose children and components can be
-// seen. As in ET, those of a draft appear only when it is registered.
-func (e Entity) inside() *node {
+// registeredNode is node, but returns nil for a draft too. As in ET, the children and
+// components of a draft can be seen only once it is registered.
+func (e Entity) registeredNode() *node {
 	if n := e.node(); n != nil && n.state != drafted {
 		return n
 	}
@@ -150,13 +152,13 @@ func (e Entity) inside() *node {
 
 // IsLeaf reports whether the entity has neither children nor components.
 func (tools EntityTools) IsLeaf() bool {
-	n := tools.entity.inside()
+	n := tools.entity.registeredNode()
 	return n == nil || n.children|n.components == 0
 }
 
 // Child finds a child by its Id. It is zero if there is none.
 func (e Entity) Child(id int64) Entity {
-	if n := e.inside(); n != nil {
+	if n := e.registeredNode(); n != nil {
 		w := e.page.world
 		return w.expose(w.childByID(e.handle(), n, id))
 	}
@@ -166,7 +168,7 @@ func (e Entity) Child(id int64) Entity {
 // Component finds the component of a type. It is zero if there is none.
 // [Class.Of] goes straight to its data.
 func (e Entity) Component(t *Type) Entity {
-	if e.inside() == nil || t == nil || t.world != e.page.world {
+	if e.registeredNode() == nil || t == nil || t.world != e.page.world {
 		return Entity{}
 	}
 	return t.world.expose(t.owned(e.handle()))
@@ -178,7 +180,7 @@ func (e Entity) Change() error {
 		return err
 	}
 	w := e.page.world
-	w.holds++
+	w.operations++
 	w.runSystems(e, Change)
-	return w.release()
+	return w.endOperation()
 }

@@ -56,7 +56,8 @@ func (tools Tools) Events() []*Event { return slices.Clone(tools.world.eventList
 // Name is the event's name.
 func (ev *Event) Name() string { return ev.name }
 
-// Handlers lists the event's handlers in run order. Do not change the slice.
+// Handlers lists the event's handlers in the order in which they are called. Do not
+// change the slice.
 func (ev *Event) Handlers() []*System { return ev.handlers }
 
 // Subscribe adds a handler to a module. Set the SceneKind of the result to
@@ -86,11 +87,13 @@ func (t *Topic[E]) publishValue(from Entity, v value.Value) error {
 	return t.Publish(from, event)
 }
 
-// valueOf takes a *E.
+// valueOf converts a payload, which must be a *E.
 func (t *Topic[E]) valueOf(payload any) value.Value {
 	return t.codec.value(reflect.ValueOf(payload).Elem())
 }
 
+// bind prepares the functions that call the handlers. It must be called whenever those
+// have changed.
 func (t *Topic[E]) bind() {
 	t.funcs = nil
 	for _, s := range t.handlers {
@@ -115,7 +118,8 @@ func (t *Topic[E]) Publish(from Entity, event E) (err error) {
 	return err
 }
 
-// publishObserved is apart so that only it has to put the event on the heap.
+// publishObserved is Publish for an observed world. It is a separate function because it
+// makes the event escape to the heap, which an unobserved publish must not pay for.
 func (t *Topic[E]) publishObserved(from Entity, event E) (err error) {
 	w := t.world
 	outer := len(w.publishing)
@@ -153,8 +157,8 @@ func (tools Tools) Publishing() (Publication, bool) {
 	return w.publishing[len(w.publishing)-1], true
 }
 
-// deliver runs the handlers from first on, under one recover. After a panic it
-// returns the handler to go on with, and otherwise -1.
+// deliver calls the handlers from the index first on, all under one recover. After a
+// panic it returns the index of the handler to go on with, and otherwise -1.
 func (t *Topic[E]) deliver(first int, scene Entity, event E) (next int, err error) {
 	w := t.world
 	if scene != w.root || w.hooks.any {
@@ -164,25 +168,26 @@ func (t *Topic[E]) deliver(first int, scene Entity, event E) (next int, err erro
 	}
 	defer func() {
 		if next > 0 {
-			w.rescue(recover())
+			w.popAfterPanic(recover())
 		}
 	}()
 	for next = first; next < len(t.funcs); {
 		h := &t.funcs[next]
 		next++
 		if s := h.system; (s.SceneKind == "" || scene.isOfKind(s.SceneKind)) && (w.push(s, scene) || w.enter(s, scene)) {
-			h.call(w, scene, event)
+			h.fn(w, scene, event)
 			w.pop()
 		}
 	}
 	next = -1
-	if w.unsettled {
-		err = w.unwind()
+	if w.needsCleanup {
+		err = w.cleanUp()
 	}
 	return next, err
 }
 
-// announce finds the scene of from, and at the start tells the observers.
+// announce checks from and returns its scene. If start is set, it also tells the
+// observers that the event is being published.
 func (ev *Event) announce(from Entity, start bool) (scene Entity, err error) {
 	if err := from.Check(); err != nil {
 		return scene, err

@@ -41,24 +41,27 @@ type idSource struct {
 
 	second, counter int64 // of the last Id
 	prefix          int64 // second and process, packed
-	// ceiling is the counter at which the clock must be read again. It is 0
-	// once the last reading is out of date.
-	ceiling int64
-	// taken holds Ids from outside that this source would otherwise reach.
+	// rereadAt is the counter at which the clock must be read again. It is 0 once the last
+	// reading is out of date.
+	rereadAt int64
+	// taken holds the Ids that were given or restored, and that next would otherwise
+	// generate later.
 	taken map[int64]struct{}
 }
 
 func (s *idSource) next() int64 {
-	if s.counter >= s.ceiling || s.taken != nil {
-		return s.nextCarefully()
+	if s.counter >= s.rereadAt || s.taken != nil {
+		return s.nextSlow()
 	}
 	s.counter++
 	return s.prefix | s.counter
 }
 
-func (s *idSource) nextCarefully() int64 {
+// nextSlow is next for when the clock must be read, or a taken Id may have to be
+// skipped.
+func (s *idSource) nextSlow() int64 {
 	for {
-		if s.counter >= s.ceiling {
+		if s.counter >= s.rereadAt {
 			s.readClock()
 		}
 		s.counter++
@@ -70,20 +73,20 @@ func (s *idSource) nextCarefully() int64 {
 	}
 }
 
-// readClock never moves backwards, and borrows the next second from a clock
-// that has not reached it when this second's counter is used up.
+// readClock moves on to the present second, and never back. If the counter of this
+// second is used up, it moves on to the next one although the clock has not reached it.
 func (s *idSource) readClock() {
-	s.ceiling = 1<<s.layout.counterWidth - 1
+	s.rereadAt = 1<<s.layout.counterWidth - 1
 	if now := s.clock().Unix() - s.layout.epoch; now > s.second {
 		s.second, s.counter = now, 0
-	} else if s.counter >= s.ceiling {
+	} else if s.counter >= s.rereadAt {
 		s.second, s.counter = s.second+1, 0
 	}
 	s.prefix = s.second&(1<<idTimeBits-1)<<s.layout.timeShift | s.process<<s.layout.processShift
 }
 
 // expire makes the next Id read the clock.
-func (s *idSource) expire() { s.ceiling = 0 }
+func (s *idSource) expire() { s.rereadAt = 0 }
 
 // reserve keeps next from ever returning id.
 func (s *idSource) reserve(id int64) {

@@ -16,7 +16,8 @@ type Limits struct {
 	Depth       int // of the tree below the root; 1,000
 }
 
-// maxRecursion caps the two limits that the Go stack must be able to hold.
+// maxRecursion is the most that the nesting and depth limits can be, since the Go stack
+// must hold that many levels.
 const maxRecursion = 10_000
 
 func (l Limits) withDefaults() (Limits, error) {

@@ -29,9 +29,13 @@ type System struct {
 	// writes, as they do for a script's. Go code that writes through a pointer cannot.
 	ReportsWrites bool
 
-	fn     any // its signature depends on the type or event
+	// fn is the system's function, whose signature depends on the type or event.
+	fn any
+	// number is 0 until the system is first installed or posted.
 	number int
-	place  int64 // in table order: its module's, then its own from 1; 0 if it is not installed
+	// place sorts systems into table order. Its high 32 bits are the index of the module,
+	// and the low ones count from 1 within it. It is 0 for a system that is not installed.
+	place int64
 }
 
 // Number is a small positive number that no other system of its world has had.
@@ -75,7 +79,8 @@ func (m *Module) Name() string { return m.name }
 // Systems lists the module's systems and handlers. Do not change the slice.
 func (m *Module) Systems() []*System { return m.systems }
 
-// addSystem returns s whatever happens, since callers set its fields.
+// addSystem adds s to a module. It returns s even if the module is nil, since callers go
+// on to set its fields.
 func (w *World) addSystem(m *Module, s *System) *System {
 	s.describeFunc(s.fn)
 	if s.Source.File == "" { // a method value has no line but the one that adds it

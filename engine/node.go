@@ -25,11 +25,12 @@ type page struct {
 	nodes  [pageSize]node
 }
 
-// A slab holds pages that are yet to be used. Taking them side by side in memory
-// lets the processor fetch ahead during a pass.
+// A slab holds pages that are allocated but not yet used. Pages that lie side by side in
+// memory let the processor fetch ahead during a pass.
 type slab[P any] []P
 
-// take allocates in proportion to the pages in use, so little is ever spare.
+// take returns an unused page. It refills the slab in proportion to the number of pages
+// in use, so that little memory is ever spare.
 func (s *slab[P]) take(used int) *P {
 	if len(*s) == 0 {
 		*s = make([]P, min(1+used/4, 64))
@@ -81,10 +82,10 @@ type flags uint8
 const (
 	isComponent flags = 1 << iota
 	linked            // in its parent's list
-	orphaned          // parent holds its scene, not its parent
+	orphaned          // it is disposed, and node.parent is its scene
 	indexed           // World.indexes has its children
 	unsorted          // its children may not be in ascending Id order
-	keeps             // World.kept has an entry for it
+	hasKept           // World.kept has an entry for it
 	exposed           // a reference to it was handed out while it was a draft
 	idPending         // a draft that still needs an Id
 )
@@ -97,7 +98,9 @@ func (w *World) ref(h handle) Entity {
 	return Entity{p, p.nodes[uint8(h)].tag}
 }
 
-// expose is ref for a reference that leaves the package and may be to a draft.
+// expose is ref for a reference that is handed to code outside the package. It gives the
+// zero Entity for handle 0. A draft is marked as exposed, so that attaching it keeps the
+// reference good.
 func (w *World) expose(h handle) Entity {
 	if h == 0 {
 		return Entity{}
@@ -113,6 +116,7 @@ func (w *World) usable() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) { occupants(w.pages[1:], yield) }
 }
 
+// occupants yields the entity in each node of the pages that is not free.
 func occupants(pages []*page, yield func(Entity) bool) {
 	for _, p := range pages {
 		for i := range p.nodes {
@@ -219,7 +223,8 @@ func (w *World) sortChildren(n *node) {
 	n.flags &^= unsorted
 }
 
-// childByID scans a short list, and indexes a long one on first need.
+// childByID finds a child of parent, whose node is p, or returns 0. It scans a short
+// list, and builds an index for a long one on first need.
 func (w *World) childByID(parent handle, p *node, id int64) handle {
 	const shortList = 8
 	if p.flags&indexed == 0 {

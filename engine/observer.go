@@ -27,11 +27,12 @@ type Write struct {
 	Field  string
 	// Value is what was assigned.
 	Value value.Value
-	// Shared marks a constant, whose copy all writes of it share.
+	// Shared is set if Value is the copy of a script's constant. All writes of that
+	// constant share one copy.
 	Shared bool
-	// InPlace marks a change. Edits says what it was, unless the container stands
-	// in several places of the field; then only the field itself can tell. An
-	// observer may keep them.
+	// InPlace is set for a change inside the field's container, which Edits then
+	// describes. Edits is empty if the field holds that container in several places, and
+	// the observer must read the field instead. An observer may keep the edits.
 	InPlace bool
 	Edits   []value.Edit
 }
@@ -93,7 +94,8 @@ type hooks struct {
 	before, enter, leave func(*Call)
 	wrote                func(*Write)
 	notice               func(*Notice)
-	// notices holds those in flight, one per level, so that none is allocated.
+	// notices is a stack of the notices that are being delivered. Observers get a pointer
+	// into it, so that a notice needs no allocation.
 	notices []Notice
 }
 
@@ -117,8 +119,8 @@ func (w *World) setObservers(observers []*Observer) {
 		h.notice = chain(h.notice, o.Notice)
 	}
 	w.hooks = h
-	w.pass.attention = true
-	w.updatePlainDepth()
+	w.pass.mustRecheck = true
+	w.updateFastCallDepth()
 	w.bindAll()
 }
 

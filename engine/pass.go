@@ -1,19 +1,27 @@
 package engine
 
-// A pass is the cursor of the queue being visited.
+// A pass is the state of the visit to one queue that is under way.
 type pass struct {
-	at int // in the lane of the current run
-	// attention is the one flag checked after each visit. Whatever changes the
-	// queue, disposes an entity or halts the world sets it.
-	attention bool
-	active    bool
-	phase     Phase
-	run       int
-	// departed is the entity being visited, once it has left the queue.
-	departed Entity
-	// generation is 0 among those who began the pass, 1 among their newcomers...
+	// at is the index, in the typeQueue of the current stretch, of the entity being
+	// visited. It is -1 before the first visit.
+	at int
+	// mustRecheck ends the inner loop after the present visit, so that the pass looks at
+	// the queue and the world afresh. Whatever changes the queue or the observers,
+	// disposes an entity or halts the world sets it. The loop checks nothing else.
+	mustRecheck bool
+	active      bool
+	phase       Phase
+	// stretch is the index of the current stretch in the queue.
+	stretch int
+	// dequeued is the entity being visited, if it has left the queue during its own visit
+	// and so cannot be found there.
+	dequeued Entity
+	// generation is 0 while the pass visits the entities that began it, 1 while it visits
+	// their newcomers, and so on.
 	generation int
-	offspring  int // newcomers made by newcomers
+	// laterNewcomers counts the newcomers that other newcomers have made, for
+	// [LimitNewcomers].
+	laterNewcomers int
 }
 
 // Tick runs one frame: the callbacks that are due, then the start, update and
@@ -23,15 +31,15 @@ func (w *World) Tick() error {
 	if w.busy() {
 		return ErrBusy
 	}
-	w.collectMail()
+	w.collectInbox()
 	w.tick++
 	w.ticking = true
-	w.holds++
+	w.operations++
 	w.ids.expire()
 	w.notify(Notice{Kind: TickBegan})
 
 	w.runCallbacks()
-	cut := w.endCut(nil)
+	limitErr := w.liftLimitHalt(nil)
 	if w.policy.closesAtStart {
 		for phase := Start; phase <= LateUpdate; phase++ {
 			w.queues[phase].close()
@@ -43,7 +51,7 @@ func (w *World) Tick() error {
 			w.awaitingStart = true
 			w.bindAll()
 		}
-		cut = w.endCut(cut)
+		limitErr = w.liftLimitHalt(limitErr)
 	}
 	if w.awaitingStart {
 		w.awaitingStart = false
@@ -52,16 +60,17 @@ func (w *World) Tick() error {
 
 	w.notify(Notice{Kind: TickEnded})
 	w.ticking = false
-	if halt := w.release(); halt != nil {
+	if halt := w.endOperation(); halt != nil {
 		return halt
 	}
-	return cut
+	return limitErr
 }
 
-// endCut lifts a halt that was to cut one pass only, and returns the first such.
-func (w *World) endCut(first error) error {
+// liftLimitHalt lifts the halt if it is a limit, since that ends only one pass. It
+// returns the first limit of the tick: first if that is not nil, and otherwise this one.
+func (w *World) liftLimitHalt(first error) error {
 	if isLimit(w.halt) {
-		err := w.resume()
+		err := w.liftHalt()
 		if first == nil {
 			return err
 		}
@@ -69,9 +78,10 @@ func (w *World) endCut(first error) error {
 	return first
 }
 
-// close ends the queue, for the coming pass, where it stands now.
+// close fixes the end of the queue for a pass. Entities that join later go into new
+// stretches, which the pass does not visit unless the queue is closed again.
 func (q *queue) close() {
-	q.closed = len(q.runs)
+	q.closed = len(q.stretches)
 	q.pinned = true
 }
 
@@ -84,7 +94,7 @@ func (w *World) runPass(phase Phase) {
 		*p = pass{active: true, phase: phase, at: -1}
 		w.notify(Notice{Kind: PassBegan, Phase: phase})
 		w.visitClosed(q)
-		for w.halt == nil && w.policy.feeds[phase] && q.closed < len(q.runs) {
+		for w.halt == nil && w.policy.visitsNewcomers[phase] && q.closed < len(q.stretches) {
 			q.close()
 			p.generation++
 			w.visitClosed(q)
@@ -92,86 +102,89 @@ func (w *World) runPass(phase Phase) {
 		*p = pass{}
 		w.notify(Notice{Kind: PassEnded, Phase: phase})
 	}
-	// Compacting costs about one pass, so do it once as much has been wasted.
 	q.waste += q.dead
-	if len(q.anchors) > 0 || q.waste > q.live {
+	// Compacting puts the newcomers in place. Otherwise it is only worth doing once the
+	// passes have wasted about as much as it costs, which is one pass.
+	if len(q.madeAt) > 0 || q.waste > q.live {
 		w.compact(phase)
 	}
 	q.closed = 0
 	q.pinned = false
 }
 
-// visitClosed visits the closed runs from the cursor on.
+// visitClosed visits the closed stretches, from where the pass stands.
 func (w *World) visitClosed(q *queue) {
 	p := &w.pass
-	for w.halt == nil && p.run < q.closed {
-		p.attention = false
-		p.departed = Entity{}
-		w.sweepRuns(q)
-		w.settle()
+	for w.halt == nil && p.stretch < q.closed {
+		p.mustRecheck = false
+		p.dequeued = Entity{}
+		w.sweepStretches(q)
+		w.releaseDisposed()
 	}
 }
 
-// sweepRuns goes on after the cursor until the runs end, the pass needs
-// attention, or a directly called system panics.
-func (w *World) sweepRuns(q *queue) {
+// sweepStretches goes on after the entity last visited. It returns when the closed
+// stretches end, mustRecheck is set, or a directly called system panics.
+func (w *World) sweepStretches(q *queue) {
 	p := &w.pass
 	if !w.hooks.any {
 		w.calls = append(w.calls, Call{}) // see callAt
 	}
 	defer func() {
 		if value := recover(); value != nil {
-			w.rescue(value)
+			w.popAfterPanic(value)
 		}
 		w.calls = w.calls[:0]
 	}()
-	runs := q.runs[:q.closed]
-	for i := p.run; i < len(runs); i++ {
-		r := runs[i]
-		if p.at >= 0 && i == p.run {
-			r.from = int32(p.at + 1)
+	stretches := q.stretches[:q.closed]
+	for i := p.stretch; i < len(stretches); i++ {
+		s := stretches[i]
+		if p.at >= 0 && i == p.stretch {
+			s.from = int32(p.at + 1)
 		}
-		p.run = i
-		r.lane.sweep.sweep(w, r.from, r.to)
-		if p.attention {
+		p.stretch = i
+		s.queue.sweeper.sweep(w, s.from, s.to)
+		if p.mustRecheck {
 			return
 		}
 	}
-	p.run = len(runs)
+	p.stretch = len(stretches)
 	p.at = -1
 }
 
-// callsDirectly reports whether a pass may call a type's only system with nothing around it.
-func (w *World) callsDirectly(phase Phase) bool { return !w.hooks.any && !w.screens(phase) }
+// callsDirectly reports whether a pass may call a type's only system straight from its
+// inner loop, without pushing a Call for it.
+func (w *World) callsDirectly(phase Phase) bool { return !w.hooks.any && !w.filtersVisits(phase) }
 
 // visitor returns what a pass calls for each entity of a type that it cannot call directly.
-func visitor[T any](w *World, l *lane, phase Phase) func(*World, *T) {
-	systems := l.typ.bound[phase]
-	screens := w.screens(phase) || len(systems) == 0
+func visitor[T any](w *World, tq *typeQueue, phase Phase) func(*World, *T) {
+	systems := tq.typ.bound[phase]
+	filters := w.filtersVisits(phase) || len(systems) == 0
 	return func(w *World, _ *T) {
-		e, blank := w.ref(l.handles[w.pass.at]), len(w.calls) > 0
-		if screens && !w.screen(e, phase) {
+		e, hadBlankCall := w.ref(tq.handles[w.pass.at]), len(w.calls) > 0
+		if filters && !w.filterVisit(e, phase) {
 			return
 		}
 		w.calls = w.calls[:0]
 		for _, b := range systems {
 			w.invoke(b, e)
 		}
-		if blank {
+		if hadBlankCall {
 			w.calls = append(w.calls, Call{})
 		}
 	}
 }
 
-// screens reports whether a pass must ask [World.screen] about each entity.
-func (w *World) screens(phase Phase) bool { return phase == Start || w.awaitingStart }
+// filtersVisits reports whether a pass must ask [World.filterVisit] about each entity.
+func (w *World) filtersVisits(phase Phase) bool { return phase == Start || w.awaitingStart }
 
-// screen takes e out of a queue in which it has no more business, and reports
-// whether its systems are to run.
-func (w *World) screen(e Entity, phase Phase) bool {
+// filterVisit reports whether the pass is to call e's systems, which it must not while e
+// still waits for start. It takes e out of the start queue, since start is called only
+// once, and out of a queue for which its type no longer has a system.
+func (w *World) filterVisit(e Entity, phase Phase) bool {
 	if phase == Start || len(e.page.typ.systems[phase]) == 0 {
 		w.dequeue(phase, e)
-		w.pass.departed = Entity{}
+		w.pass.dequeued = Entity{}
 		if w.hooks.any {
 			w.notify(Notice{Kind: Dequeued, Entity: e, Phase: phase})
 		}
@@ -179,13 +192,13 @@ func (w *World) screen(e Entity, phase Phase) bool {
 	return !w.awaitingStart || !e.Tools().Queued(Start)
 }
 
-// visited is the entity at the cursor.
+// visited returns the entity that the pass is visiting.
 func (w *World) visited() Entity {
 	p := &w.pass
-	if !p.departed.IsZero() {
-		return p.departed
+	if !p.dequeued.IsZero() {
+		return p.dequeued
 	}
-	return w.ref(w.queues[p.phase].runs[p.run].lane.handles[p.at])
+	return w.ref(w.queues[p.phase].stretches[p.stretch].queue.handles[p.at])
 }
 
 // admitToPass checks one more newcomer, made by a newcomer, against the limits.
@@ -193,7 +206,7 @@ func (w *World) admitToPass() error {
 	switch p, limits := &w.pass, &w.options.Limits; {
 	case p.generation >= limits.Generations:
 		return w.exceed(LimitGenerations, limits.Generations)
-	case p.offspring >= limits.Newcomers:
+	case p.laterNewcomers >= limits.Newcomers:
 		return w.exceed(LimitNewcomers, limits.Newcomers)
 	}
 	return nil

@@ -16,16 +16,23 @@ var errNilCallback = errors.New("the callback is nil")
 // posts holds the callbacks that wait for a tick.
 type posts struct {
 	waiting callbacks
+	// tickets counts the callbacks scheduled so far. Of those due in one tick, the lowest
+	// ticket runs first.
 	tickets int64
-	named   map[callbackName]*System
-	byCode  map[uintptr]*System
+	// named and byFunction give all callbacks of one function the same System, so that
+	// observers can count them together. The first is for [Tools.AfterNamed]. The second
+	// is for Go functions, by the address of their code.
+	named      map[callbackName]*System
+	byFunction map[uintptr]*System
 
-	// Other goroutines touch only these.
+	// Other goroutines use only the fields below. Pending counts the callbacks in waiting
+	// and in the inbox, and most is its limit.
 	pending atomic.Int64
 	most    atomic.Int64
 	mutex   sync.Mutex
 	inbox   []func(*World)
-	mail    atomic.Bool // the inbox is not empty
+	// inboxFilled lets a tick see that the inbox is empty without taking the mutex.
+	inboxFilled atomic.Bool
 }
 
 type callbackName struct {
@@ -57,6 +64,7 @@ func (c *callbacks) Pop() any {
 	return top
 }
 
+// reserve counts one more pending callback, or returns false at the limit.
 func (p *posts) reserve() bool {
 	if p.pending.Add(1) > p.most.Load() {
 		p.pending.Add(-1)
@@ -78,7 +86,7 @@ func (w *World) Post(fn func(*World)) error {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.inbox = append(p.inbox, fn)
-	p.mail.Store(true)
+	p.inboxFilled.Store(true)
 	return nil
 }
 
@@ -110,11 +118,11 @@ func (tools Tools) AfterNamed(ticks int64, name string, source Source, fn func(*
 
 func (w *World) callbackSystem(fn func(*World)) *System {
 	code := reflect.ValueOf(fn).Pointer()
-	s := w.posts.byCode[code]
+	s := w.posts.byFunction[code]
 	if s == nil {
 		s = &System{Phase: Callback}
 		s.describeFunc(fn)
-		w.posts.byCode[code] = s
+		w.posts.byFunction[code] = s
 	}
 	return s
 }
@@ -128,28 +136,28 @@ func (w *World) after(ticks int64, s *System, fn func(*World)) error {
 	case !w.posts.reserve():
 		return w.exceed(LimitCallbacks, w.options.Limits.Callbacks)
 	}
-	w.collectMail() // so that Post and After keep their order
+	w.collectInbox() // so that Post and After keep their order
 	w.schedule(w.tick+ticks, s, fn)
 	w.notify(Notice{Kind: Posted, System: s, Ticket: w.posts.tickets})
 	return nil
 }
 
 func (w *World) schedule(due int64, s *System, fn func(*World)) {
-	w.number(s)
+	w.numberSystem(s)
 	w.posts.tickets++
 	heap.Push(&w.posts.waiting, callback{due, w.posts.tickets, s, fn})
 }
 
-// collectMail schedules what other goroutines have posted for the next tick.
-func (w *World) collectMail() {
+// collectInbox schedules what other goroutines have posted for the next tick.
+func (w *World) collectInbox() {
 	p := &w.posts
-	if !p.mail.Load() {
+	if !p.inboxFilled.Load() {
 		return
 	}
 	p.mutex.Lock()
 	inbox := p.inbox
 	p.inbox = nil
-	p.mail.Store(false)
+	p.inboxFilled.Store(false)
 	p.mutex.Unlock()
 	for _, fn := range inbox {
 		w.schedule(w.tick+1, w.callbackSystem(fn), fn)
@@ -167,7 +175,7 @@ func (w *World) runCallbacks() {
 			p.pending.Add(-1)
 			next.fn(w)
 		}}, Entity{})
-		w.settle()
+		w.releaseDisposed()
 	}
 }
 
@@ -177,7 +185,8 @@ type Pending struct {
 	System *System
 }
 
-// Callbacks counts the waiting callbacks and lists the first few, in run order.
+// Callbacks counts the waiting callbacks, and lists the first few in the order in which
+// they will be called.
 func (tools Tools) Callbacks(most int) (first []Pending, count int) {
 	w := tools.world
 	count = int(w.posts.pending.Load())

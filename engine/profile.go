@@ -19,19 +19,21 @@ const (
 
 type policyRules struct {
 	name string
-	// feeds says which passes go on to their own newcomers.
-	feeds [queueCount]bool
+	// visitsNewcomers says which passes go on to visit the entities that join their queue
+	// meanwhile.
+	visitsNewcomers [queueCount]bool
 	// followsVisited places a newcomer behind the visited entity, not at the tail.
 	followsVisited bool
-	// closesAtStart ends every queue of a tick where it stood as start began.
+	// closesAtStart closes all the queues of a tick before its start pass, so that any
+	// later newcomer waits for the next tick.
 	closesAtStart bool
 }
 
 var policies = [...]policyRules{
 	Safe:    {name: "safe", closesAtStart: true},
-	Drain:   {name: "drain", feeds: [queueCount]bool{true, true, true, true}},
-	Counted: {name: "counted", feeds: [queueCount]bool{Start: true}},
-	Ring:    {name: "ring", feeds: [queueCount]bool{Start: true}, followsVisited: true},
+	Drain:   {name: "drain", visitsNewcomers: [queueCount]bool{true, true, true, true}},
+	Counted: {name: "counted", visitsNewcomers: [queueCount]bool{Start: true}},
+	Ring:    {name: "ring", visitsNewcomers: [queueCount]bool{Start: true}, followsVisited: true},
 }
 
 func (p Policy) String() string { return policies[int(p)%len(policies)].name }

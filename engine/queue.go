@@ -2,40 +2,51 @@ package engine
 
 import "iter"
 
-// A queue is the order in which a pass visits entities: a list of runs, each a
-// stretch of one type's lane. Visiting a run needs no look-up per entity.
+// A queue is the order in which a pass visits entities. It is a list of stretches, each
+// of consecutive entities of one type, so that a pass looks up the type's systems once
+// for a stretch and not for each entity. An entity that leaves is replaced by a
+// tombstone until the queue is compacted.
 type queue struct {
-	runs []run
-	// closed counts the runs that newcomers may no longer lengthen.
+	stretches []stretch
+	// closed is the number of stretches that the pass is to visit. Newcomers are not added
+	// to those.
 	closed int
-	// pinned is set while a pass relies on the positions, so nothing is compacted.
-	pinned     bool
+	// pinned is set while a pass relies on the positions in the queue, which must then not
+	// be compacted.
+	pinned bool
+	// live counts the entities. Dead counts what compacting would remove: tombstones, and
+	// stretches that could be merged.
 	live, dead int
-	// waste counts the tombstones and needless runs that passes have stepped over.
+	// waste is the sum of dead over all passes since the queue was last compacted.
 	waste int
-	// anchors holds, for each newcomer that is to follow the entity that made
-	// it, that entity's position. The newcomers wait at the tail meanwhile.
-	anchors []position
+	// madeAt is for the [Ring] policy. For each newcomer of this pass, it holds the
+	// position of the entity that was being visited when the newcomer joined. The
+	// newcomers wait at the tail, and compacting puts each behind that position.
+	madeAt  []position
 	scratch []handle
 }
 
-type run struct {
-	lane     *lane
+// A stretch is a part of a queue whose entities all have one type: those from one index
+// of that type's queue up to another.
+type stretch struct {
+	queue    *typeQueue
 	from, to int32
 }
 
-type position struct{ run, at int }
+// A position is the index of a stretch, and an index in that stretch's typeQueue.
+type position struct{ stretch, at int }
 
-// A lane holds the entities of one type in one queue, in queue order.
-type lane struct {
-	sweep   sweeper
+// A typeQueue holds the entities of one type in one queue, in queue order.
+type typeQueue struct {
+	sweeper sweeper
 	typ     *Type
 	handles []handle // 0 is a tombstone
 	places  []int32  // by slot: 1 + the index in handles, or 0 if not queued
 	live    int
 }
 
-// A sweeper visits part of a lane until the pass needs attention.
+// A sweeper visits the entities of a typeQueue from one index up to another. It stops
+// early once pass.mustRecheck is set.
 type sweeper interface {
 	sweep(w *World, from, to int32)
 }
@@ -45,45 +56,46 @@ func (w *World) enqueue(phase Phase, e Entity) {
 	if q.dead > q.live+pageSize && !q.pinned {
 		w.compact(phase)
 	}
-	q.push(&t.lanes[phase], e)
+	q.push(&t.queues[phase], e)
 	t.data.enqueue(phase, e)
-	t.lined = true
+	t.everQueued = true
 
 	if p := &w.pass; p.active && p.phase == phase {
-		p.attention = true // the lane may have moved in memory
+		p.mustRecheck = true // appending may have moved the slice that the pass is reading
 		if p.generation > 0 {
-			p.offspring++
+			p.laterNewcomers++
 		}
-		if w.policy.followsVisited && !w.policy.feeds[phase] {
-			q.anchors = append(q.anchors, position{p.run, p.at})
+		if w.policy.followsVisited && !w.policy.visitsNewcomers[phase] {
+			q.madeAt = append(q.madeAt, position{p.stretch, p.at})
 		}
 	}
 }
 
-func (q *queue) push(l *lane, e Entity) {
-	at := int32(len(l.handles))
-	l.handles = append(l.handles, e.handle())
-	for e.slot() >= len(l.places) {
-		l.places = append(l.places, 0)
+func (q *queue) push(tq *typeQueue, e Entity) {
+	at := int32(len(tq.handles))
+	tq.handles = append(tq.handles, e.handle())
+	for e.slot() >= len(tq.places) {
+		tq.places = append(tq.places, 0)
 	}
-	l.places[e.slot()] = at + 1
-	l.live++
+	tq.places[e.slot()] = at + 1
+	tq.live++
 	q.live++
 
-	last := len(q.runs) - 1
-	if last >= 0 && q.runs[last].lane == l {
+	last := len(q.stretches) - 1
+	if last >= 0 && q.stretches[last].queue == tq {
 		if last >= q.closed {
-			q.runs[last].to++
+			q.stretches[last].to++
 			return
 		}
-		q.dead++ // a run that compacting would merge
+		q.dead++ // compacting would merge the new stretch with the last one
 	}
-	q.runs = append(q.runs, run{l, at, at + 1})
+	q.stretches = append(q.stretches, stretch{tq, at, at + 1})
 }
 
-func (l *lane) place(e Entity) int {
-	if slot := e.slot(); slot < len(l.places) {
-		return int(l.places[slot]) - 1
+// place returns the index of e in handles, or -1 if it is not queued.
+func (tq *typeQueue) place(e Entity) int {
+	if slot := e.slot(); slot < len(tq.places) {
+		return int(tq.places[slot]) - 1
 	}
 	return -1
 }
@@ -91,29 +103,29 @@ func (l *lane) place(e Entity) int {
 // dequeue leaves a tombstone in e's place, if it has one.
 func (w *World) dequeue(phase Phase, e Entity) {
 	q, t := &w.queues[phase], e.page.typ
-	l := &t.lanes[phase]
-	at := l.place(e)
+	tq := &t.queues[phase]
+	at := tq.place(e)
 	if at < 0 {
 		return
 	}
-	if p := &w.pass; p.active && p.phase == phase && p.at == at && q.runs[p.run].lane == l {
-		p.departed = e
+	if p := &w.pass; p.active && p.phase == phase && p.at == at && q.stretches[p.stretch].queue == tq {
+		p.dequeued = e
 	}
-	l.handles[at] = 0
-	l.places[e.slot()] = 0
+	tq.handles[at] = 0
+	tq.places[e.slot()] = 0
 	t.data.dequeue(phase, at)
-	l.live--
+	tq.live--
 	q.live--
 	q.dead++
 }
 
-// entries yields the handles in runs[from:to] with their positions, tombstones too.
+// entries yields the handles in stretches[from:to] with their positions, tombstones too.
 func (q *queue) entries(from, to int) iter.Seq2[position, handle] {
 	return func(yield func(position, handle) bool) {
 		for i := from; i < to; i++ {
-			r := q.runs[i]
-			for at := r.from; at < r.to; at++ {
-				if !yield(position{i, int(at)}, r.lane.handles[at]) {
+			s := q.stretches[i]
+			for at := s.from; at < s.to; at++ {
+				if !yield(position{i, int(at)}, s.queue.handles[at]) {
 					return
 				}
 			}
@@ -121,13 +133,14 @@ func (q *queue) entries(from, to int) iter.Seq2[position, handle] {
 	}
 }
 
-// ordered yields the live entries with each anchored newcomer in its lasting
-// place, where it has the position of its anchor.
+// ordered yields the live entries in the order that they will have once the queue is
+// compacted. A newcomer that is to follow another entity is given that entity's
+// position.
 func (q *queue) ordered() iter.Seq2[position, handle] {
 	return func(yield func(position, handle) bool) {
-		end, anchors := len(q.runs), q.anchors
+		end, madeAt := len(q.stretches), q.madeAt
 		var newcomers []handle
-		if len(anchors) > 0 {
+		if len(madeAt) > 0 {
 			for _, h := range q.entries(q.closed, end) {
 				newcomers = append(newcomers, h)
 			}
@@ -137,11 +150,11 @@ func (q *queue) ordered() iter.Seq2[position, handle] {
 			if h != 0 && !yield(at, h) {
 				return
 			}
-			for len(anchors) > 0 && anchors[0] == at {
+			for len(madeAt) > 0 && madeAt[0] == at {
 				if newcomers[0] != 0 && !yield(at, newcomers[0]) {
 					return
 				}
-				anchors = anchors[1:]
+				madeAt = madeAt[1:]
 				newcomers = newcomers[1:]
 			}
 		}
@@ -155,21 +168,21 @@ func (w *World) compact(phase Phase) {
 	for _, h := range q.ordered() {
 		order = append(order, h)
 	}
-	var lanes []*lane
-	for _, r := range q.runs {
-		if r.from == 0 {
-			r.lane.handles = r.lane.handles[:0]
-			r.lane.live = 0
-			lanes = append(lanes, r.lane)
+	var typeQueues []*typeQueue
+	for _, s := range q.stretches {
+		if s.from == 0 {
+			s.queue.handles = s.queue.handles[:0]
+			s.queue.live = 0
+			typeQueues = append(typeQueues, s.queue)
 		}
 	}
-	*q = queue{runs: q.runs[:0], anchors: q.anchors[:0], scratch: order}
+	*q = queue{stretches: q.stretches[:0], madeAt: q.madeAt[:0], scratch: order}
 	for _, h := range order {
 		e := w.ref(h)
-		q.push(&e.page.typ.lanes[phase], e)
+		q.push(&e.page.typ.queues[phase], e)
 	}
-	for _, l := range lanes {
-		l.typ.data.relist(phase)
+	for _, tq := range typeQueues {
+		tq.typ.data.reorderQueue(phase)
 	}
 }
 
@@ -180,8 +193,8 @@ func (tools EntityTools) Queued(phase Phase) bool {
 	if !phase.Queued() || e.page == nil {
 		return false
 	}
-	l := &e.page.typ.lanes[phase]
-	return l.live > 0 && e.node() != nil && l.place(e) >= 0
+	tq := &e.page.typ.queues[phase]
+	return tq.live > 0 && e.node() != nil && tq.place(e) >= 0
 }
 
 // QueueLen counts the entities in the queue of a phase.
@@ -203,7 +216,7 @@ func (tools Tools) Queue(phase Phase) iter.Seq2[Entity, bool] {
 		}
 		p := &w.pass
 		for at, h := range w.queues[phase].ordered() {
-			visited := p.active && p.phase == phase && (at.run < p.run || at.run == p.run && at.at <= p.at)
+			visited := p.active && p.phase == phase && (at.stretch < p.stretch || at.stretch == p.stretch && at.at <= p.at)
 			if !yield(w.ref(h), visited) {
 				return
 			}

@@ -39,7 +39,8 @@ func (e Entity) Scene() Entity {
 	return w.expose(w.sceneOf(e.handle()))
 }
 
-// sceneOf walks up the tree, which costs less than a domain in every node.
+// sceneOf returns the nearest scene at or above h. Walking up the tree costs less than
+// keeping a scene in every node.
 func (w *World) sceneOf(h handle) handle {
 	if w.scenes.created == 1 {
 		return w.root.handle()

@@ -10,7 +10,7 @@ import (
 // and still are when their turn comes.
 func (e Entity) Children() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		if n := e.inside(); n != nil && n.children != 0 {
+		if n := e.registeredNode(); n != nil && n.children != 0 {
 			e.page.world.visitSiblings(e.page.world.firstChild(n), yield)
 		}
 	}
@@ -19,7 +19,7 @@ func (e Entity) Children() iter.Seq[Entity] {
 // Components yields the components as they were added. See [Entity.Children].
 func (e Entity) Components() iter.Seq[Entity] {
 	return func(yield func(Entity) bool) {
-		if n := e.inside(); n != nil && n.components != 0 {
+		if n := e.registeredNode(); n != nil && n.components != 0 {
 			e.page.world.visitSiblings(n.components, yield)
 		}
 	}
@@ -29,9 +29,10 @@ func (e Entity) Components() iter.Seq[Entity] {
 // world keeps its place right when the list changes.
 type siblingLoop struct {
 	parent handle
-	// next and last are the ends of the stretch that is still to come. Next is 0 if it is empty.
+	// next and last are the first and the last of the siblings that are still to be
+	// visited. Next is 0 if there are none.
 	next, last handle
-	// rest takes the place of that stretch once the list has been put in another order.
+	// rest holds those siblings instead, once the list has been sorted during the loop.
 	rest []Entity
 }
 
@@ -62,7 +63,8 @@ func (l *siblingLoop) skip(n *node) {
 	}
 }
 
-// beginLoop reuses an ended loop, so that a loop allocates nothing.
+// beginLoop starts a loop at the sibling first. It reuses the memory of an ended loop,
+// so that a loop allocates nothing.
 func (w *World) beginLoop(first handle) *siblingLoop {
 	top := len(w.loops)
 	w.loops = slices.Grow(w.loops, 1)[:top+1]
@@ -74,7 +76,8 @@ func (w *World) beginLoop(first handle) *siblingLoop {
 	return w.loops[top]
 }
 
-// endLoop allows for loops that end in any order, as those of [iter.Pull] do.
+// endLoop ends a loop, which need not be the innermost: loops under [iter.Pull] end in
+// any order.
 func (w *World) endLoop(loop *siblingLoop) {
 	top := len(w.loops) - 1
 	if w.loops[top] != loop {

@@ -7,18 +7,19 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// kept is what an entity was read with beyond what its data can hold, so that
-// saving it again loses nothing.
+// A kept holds what an entity's document had and its data cannot hold, so that saving
+// the entity again loses nothing.
 type kept struct {
 	extras []Extra
-	// fields describes those declared fields about which there is more to know
-	// than their present values.
+	// fields has an entry for each declared field whose present value is not enough to
+	// save it correctly.
 	fields []keptField
 	// detached is set once a restored entity is no longer under the parent that
 	// it was stored in.
 	detached bool
 }
 
+// A keptField is what is known of a declared field beside its present value.
 type keptField struct {
 	name string
 	// read is the value in the document, if wasRead is set.
@@ -66,19 +67,21 @@ func (x *Extra) Stored() value.Value {
 	return x.longs.Widen(written)
 }
 
+// kept returns nil if nothing is kept for the entity.
 func (e Entity) kept() *kept {
-	if n := e.node(); n != nil && n.flags&keeps != 0 {
+	if n := e.node(); n != nil && n.flags&hasKept != 0 {
 		return e.page.world.kept[e.handle()]
 	}
 	return nil
 }
 
+// keep is kept, but makes an empty one if there is none.
 func (e Entity) keep() *kept {
 	k := e.kept()
 	if k == nil {
 		k = &kept{}
 		e.page.world.kept[e.handle()] = k
-		e.node().flags |= keeps
+		e.node().flags |= hasKept
 	}
 	return k
 }
@@ -183,8 +186,9 @@ func (e Entity) load(field int, read value.Value) error {
 		return t.fieldError(f.Name, err)
 	}
 	switch {
-	case read.Kind() == f.Default.Kind() && !read.IsContainer() && f.Form != FormFloat32: // it comes back as it is
-	case t.zeroed && t.data.get(e, field).Identical(read):
+	case read.Kind() == f.Default.Kind() && !read.IsContainer() && f.Form != FormFloat32:
+	// The data holds such a value exactly, so nothing need be kept.
+	case t.isGoStruct && t.data.get(e, field).Identical(read):
 	default:
 		e.keep().setField(keptField{name: f.Name, read: read, wasRead: true})
 	}
@@ -193,7 +197,7 @@ func (e Entity) load(field int, read value.Value) error {
 
 // unpack gives a stored value the layout in which the field's data takes it.
 func (t *Type) unpack(field int, read value.Value) value.Value {
-	if read.IsContainer() && !t.zeroed {
+	if read.IsContainer() && !t.isGoStruct {
 		return t.shapes[field].Unpack(read)
 	}
 	return read
@@ -213,8 +217,8 @@ func (tools EntityTools) Stored(field int) (value.Value, error) {
 	}
 	now := t.data.get(e, field)
 	switch {
-	case n.flags&keeps != 0:
-	case t.zeroed && t.fields[field].Form != FormPairs, now.Kind() == t.fields[field].Default.Kind() && !now.IsContainer():
+	case n.flags&hasKept != 0:
+	case t.isGoStruct && t.fields[field].Form != FormPairs, now.Kind() == t.fields[field].Default.Kind() && !now.IsContainer():
 		return now, nil
 	}
 	k := e.kept().field(t.fields[field].Name)
@@ -226,6 +230,8 @@ func (t *Type) noSuchField(field int) error {
 	return fmt.Errorf("%s has no field number %d: it has %d, counted from 0", t.name, field, len(t.fields))
 }
 
+// writeBack returns what to store for a declared field whose live value is now. See
+// [value.WriteBack].
 func (e Entity) writeBack(field int, now value.Value, k keptField) (value.Value, error) {
 	t := e.page.typ
 	if !k.wasRead {
@@ -241,8 +247,9 @@ func (e Entity) writeBack(field int, now value.Value, k keptField) (value.Value,
 	return value.WriteBack(now, loaded, k.read, e.Tools().Shape(k.name))
 }
 
-// setAsideFields makes extras of the stored fields that the next declaration
-// lacks, or holds in another way, so that none is lost or changed by it.
+// setAsideFields turns the given fields into extras before the type is redefined. They
+// are those that the new declaration lacks or holds in another way, and would otherwise
+// lose or change.
 func (e Entity) setAsideFields(fields []int) {
 	t := e.page.typ
 	var aside []Extra
@@ -264,8 +271,8 @@ func (e Entity) setAsideFields(fields []int) {
 	}
 }
 
-// fillFields gives the fields that a declaration has added their stored values,
-// and notes those that have none.
+// fillFields loads the given fields, which a new declaration has added, from the extras
+// of their names. One without such an extra gets its default and is marked absent.
 func (e Entity) fillFields(fields []int) {
 	t := e.page.typ
 	for _, i := range fields {

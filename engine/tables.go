@@ -16,9 +16,9 @@ func (w *World) Load(modules ...*Module) error {
 	if err := w.Tools().Install(modules...); err != nil {
 		return err
 	}
-	w.holds++
+	w.operations++
 	w.runPass(Load)
-	return w.release()
+	return w.endOperation()
 }
 
 // Install adds each module, or puts it in the place of the one with its name,
@@ -44,13 +44,13 @@ func (tools Tools) Install(modules ...*Module) error {
 		if i == len(w.modules) {
 			w.modules = append(w.modules, &Module{})
 		}
-		same := w.unchanged(m)
+		same := w.unchangedSystems(m)
 		for _, s := range w.modules[i].systems[same:] {
 			s.place = 0
 			changed = append(changed, s)
 		}
 		for j, s := range m.systems[same:] {
-			w.number(s)
+			w.numberSystem(s)
 			s.place = int64(i)<<32 | int64(1+same+j)
 			changed = append(changed, s)
 		}
@@ -61,7 +61,7 @@ func (tools Tools) Install(modules ...*Module) error {
 		w.notify(Notice{Kind: Installed})
 	}
 	for _, t := range types {
-		t.noteQueues()
+		t.updateQueuedPhases()
 	}
 	return nil
 }
@@ -74,9 +74,10 @@ func (w *World) moduleIndex(name string) int {
 	return len(w.modules)
 }
 
-// unchanged counts the systems at the start of m that are installed already.
-// Skipping them keeps a module that grows by a system at a time from being quadratic.
-func (w *World) unchanged(m *Module) (same int) {
+// unchangedSystems counts the systems at the start of m that are installed already.
+// Install skips them, so that a module which grows by one system at a time does not take
+// quadratic time.
+func (w *World) unchangedSystems(m *Module) (same int) {
 	if i := w.moduleIndex(m.name); i < len(w.modules) {
 		for old := w.modules[i].systems; same < min(len(old), len(m.systems)) && old[same] == m.systems[same]; {
 			same++
@@ -89,7 +90,7 @@ func (w *World) checkModule(m *Module) error {
 	if m == nil || m.name == "" {
 		return errors.New("a module needs a name")
 	}
-	for _, s := range m.systems[w.unchanged(m):] {
+	for _, s := range m.systems[w.unchangedSystems(m):] {
 		switch {
 		case s.Type != nil && s.Type.world != w, s.Event != nil && s.Event.world != w:
 			return fmt.Errorf("module %s: cannot use %s: %w", m.name, s.Subject(), errOtherWorld)
@@ -102,6 +103,8 @@ func (w *World) checkModule(m *Module) error {
 	return nil
 }
 
+// table returns the list in which the system belongs: its event's handlers, or its
+// type's systems for its phase.
 func (s *System) table() *[]*System {
 	if s.Event != nil {
 		return &s.Event.handlers
@@ -109,8 +112,9 @@ func (s *System) table() *[]*System {
 	return &s.Type.systems[s.Phase]
 }
 
-// rebuildTables gives the tables of the changed systems the order of all modules.
-// It returns the types that those systems are for.
+// rebuildTables adds the changed systems to their tables, or removes those that are no
+// longer installed, and sorts those tables. It returns the types that the changed
+// systems are for.
 func rebuildTables(changed []*System) (rebuilt []*Type) {
 	gained := map[*[]*System][]*System{}
 	for _, s := range changed {
@@ -122,7 +126,9 @@ func rebuildTables(changed []*System) (rebuilt []*Type) {
 		*table = slices.Compact(systems)
 	}
 	types, events := map[*Type]bool{}, map[*Event]bool{}
-	for _, s := range changed { // not the maps, whose order would reach the observers
+	// This goes by the slice and not by a map, so that observers see the same order every
+	// time.
+	for _, s := range changed {
 		if t := s.Type; t != nil && !types[t] {
 			types[t] = true
 			t.data.bind()
@@ -135,28 +141,30 @@ func rebuildTables(changed []*System) (rebuilt []*Type) {
 	return rebuilt
 }
 
-func (t *Type) noteQueues() {
-	before := t.queued
-	t.queued = nil
+// updateQueuedPhases decides which queues new entities of the type join, and tells the
+// observers of each one that is added.
+func (t *Type) updateQueuedPhases() {
+	before := t.queuedPhases
+	t.queuedPhases = nil
 	for phase := Start; phase <= Load; phase++ {
 		if len(t.systems[phase]) == 0 {
 			continue
 		}
-		t.queued = append(t.queued, phase)
+		t.queuedPhases = append(t.queuedPhases, phase)
 		if !slices.Contains(before, phase) {
 			t.world.notify(Notice{Kind: GainedSystem, Type: t, Phase: phase, System: t.systems[phase][0]})
 		}
 	}
 }
 
-func (w *World) number(s *System) {
+func (w *World) numberSystem(s *System) {
 	if s.number == 0 {
 		w.systemCount++
 		s.number = w.systemCount
 	}
 }
 
-// bindAll follows a change in how passes must call systems.
+// bindAll must be called whenever the answer of [World.callsDirectly] may have changed.
 func (w *World) bindAll() {
 	for _, t := range w.typeList {
 		t.data.bind()

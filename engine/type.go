@@ -30,24 +30,30 @@ type Type struct {
 	name   string
 	number int
 	marks  Mark
-	// zeroed says that zeroed data already has its defaults, and lined that an entity may be in a queue.
-	zeroed, lined bool
-	data          storage
+	// isGoStruct is set for a type made by [Define]. Its zeroed data already has the
+	// defaults, and its fields have fixed types.
+	isGoStruct bool
+	// everQueued is set once an entity of the type has joined a queue. Until then, a
+	// disposal need not look in the queues.
+	everQueued bool
+	data       storage
 
 	fields     []Field
 	shapes     []*value.Shape // of the fields, as declared
 	fieldIndex map[string]int
 	systems    [phaseCount][]*System
 	bound      [phaseCount][]bound[func(Entity)]
-	// queued lists the queues for which the type has a system now.
-	queued []Phase
-	lanes  [queueCount]lane
+	// queuedPhases lists the queued phases for which the type has a system now. A new
+	// entity joins those queues.
+	queuedPhases []Phase
+	queues       [queueCount]typeQueue
 
-	pages  []*page
-	spare  slab[page]
-	used   int      // slots ever taken
-	free   []handle // last in, first out
-	pool   []handle // first in, first out
+	pages []*page
+	spare slab[page]
+	used  int      // slots ever taken
+	free  []handle // last in, first out
+	pool  []handle // first in, first out
+	// owners gives, by the handle of an entity, its component of this type. See [entryOf].
 	owners []*[pageSize]handle
 
 	created, disposed int64
@@ -56,7 +62,7 @@ type Type struct {
 // storage is what a [Class] does for its type, without its type parameter.
 type storage interface {
 	grow()
-	fill(e Entity)
+	setDefaults(e Entity)
 	clear(e Entity)
 	setOwned(owner, component handle)
 	get(e Entity, field int) value.Value
@@ -67,7 +73,7 @@ type storage interface {
 	bind()
 	enqueue(phase Phase, e Entity)
 	dequeue(phase Phase, place int)
-	relist(phase Phase)
+	reorderQueue(phase Phase)
 	sweeper(phase Phase) sweeper
 }
 
@@ -78,9 +84,9 @@ func (w *World) addType(t *Type) error {
 	if w.Tools().Type(t.name) != nil {
 		return fmt.Errorf("type %s is already defined", t.name)
 	}
-	for phase := range t.lanes {
-		t.lanes[phase].typ = t
-		t.lanes[phase].sweep = t.data.sweeper(Phase(phase))
+	for phase := range t.queues {
+		t.queues[phase].typ = t
+		t.queues[phase].sweeper = t.data.sweeper(Phase(phase))
 	}
 	w.types[t.name] = t
 	w.typeList = append(w.typeList, t)
@@ -88,7 +94,8 @@ func (w *World) addType(t *Type) error {
 	return nil
 }
 
-// known hides a placeholder that only a failed restore has asked for.
+// known is false for nil, and for a placeholder that has never had an entity because the
+// restore that asked for it failed.
 func (t *Type) known() bool { return t != nil && (t.marks&Placeholder == 0 || t.created > 0) }
 
 // Type finds a type by name. It returns nil if there is none.
@@ -125,7 +132,8 @@ func (tools TypeTools) Number() int { return tools.typ.number }
 // Has reports whether the type has the mark.
 func (tools TypeTools) Has(mark Mark) bool { return tools.typ.marks&mark != 0 }
 
-// Systems lists the type's systems for a phase, in run order. Do not change the slice.
+// Systems lists the type's systems for a phase, in the order in which they are called.
+// Do not change the slice.
 func (tools TypeTools) Systems(phase Phase) []*System {
 	if int(phase) >= phaseCount {
 		return nil
@@ -168,8 +176,8 @@ func (tools TypeTools) NextInPool() []value.Named {
 	return t.values(Entity{t.world.pages[h>>pageBits], tag(uint8(h))})
 }
 
-// take finds an object for a new entity, and reports whether it has had an
-// earlier life. Only then are its fields not the defaults.
+// take finds an object for a new entity. Reused is set if it comes from the pool, and so
+// still has the fields of an earlier entity.
 func (t *Type) take(pooled bool) (h handle, reused bool) {
 	switch {
 	case pooled && len(t.pool) > 0:

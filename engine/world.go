@@ -28,31 +28,35 @@ type Options struct {
 type World struct {
 	pass  pass
 	calls []Call
-	// plainDepth is the depth from which a call needs more than [World.push].
-	plainDepth int
-	// holds counts the operations under way. When neither one nor a call is,
-	// disposed entities are released and a halt ends.
-	holds int
-	halt  error
-	// unsettled is set while either of those is waiting.
-	unsettled bool
+	// fastCallDepth is the depth of calls below which [World.push] may begin one. It is 0
+	// while the world is observed or halted.
+	fastCallDepth int
+	// operations counts the operations under way, such as a tick, a creation or a
+	// disposal. Once no operation and no call is under way, disposed entities are released
+	// and a halt is lifted.
+	operations int
+	// halt is the reason why no system may be called, or nil. See [Tools.Halt].
+	halt error
+	// needsCleanup is set if there may be disposed entities to release or a halt to lift.
+	// It lets the end of an operation check for both with one test.
+	needsCleanup bool
 
 	options Options
 	profile profileRules
 	policy  policyRules
 
-	pages     []*page
-	root      Entity
-	live      int
-	instances int64 // registered so far
-	ids       idSource
-	indexes   map[handle]map[int64]handle // children by Id
-	directory directory
-	drafts    drafts
-	kept      map[handle]*kept
-	teardown  []handle // disposals under way, outermost first
-	lingering []Entity // disposed, but with fields still usable
-	loops     []*siblingLoop
+	pages      []*page
+	root       Entity
+	live       int
+	instances  int64 // registered so far
+	ids        idSource
+	indexes    map[handle]map[int64]handle // children by Id
+	directory  directory
+	drafts     drafts
+	kept       map[handle]*kept
+	disposals  []handle // disposals under way, outermost first
+	unreleased []Entity // disposed, but with fields still usable
+	loops      []*siblingLoop
 
 	scenes      *Class[scene]
 	types       map[string]*Type
@@ -62,14 +66,16 @@ type World struct {
 	eventList   []*Event
 	modules     []*Module
 	systemCount int
-	// misuse is a fault of a call that could not return it. The next Install does.
+	// misuse is the error of a function that has no error result, such as [Class.On]. The
+	// next Install returns it.
 	misuse error
 	// publishing holds the events whose handlers run, outermost first, if the world is observed.
 	publishing []Publication
 
 	tick    int64
 	ticking bool
-	// awaitingStart is set for the rest of a safe tick whose start pass was cut.
+	// awaitingStart is set for the rest of a [Safe] tick whose start pass a halt has ended
+	// early. The other passes then skip the entities that have not had their start.
 	awaitingStart bool
 	queues        [queueCount]queue
 	posts         posts
@@ -88,7 +94,7 @@ func New(options Options) (*World, error) {
 	}
 	w.loop.control = make(chan func())
 	w.posts.named = map[callbackName]*System{}
-	w.posts.byCode = map[uintptr]*System{}
+	w.posts.byFunction = map[uintptr]*System{}
 	if err := w.Tools().Configure(options); err != nil {
 		return nil, err
 	}
@@ -138,7 +144,7 @@ func (tools Tools) Configure(o Options) (err error) {
 		}
 	}
 	w.posts.most.Store(int64(o.Limits.Callbacks))
-	w.updatePlainDepth()
+	w.updateFastCallDepth()
 	w.ids.clock = o.Clock
 	w.ids.expire()
 	w.notify(Notice{Kind: Configured})
@@ -169,9 +175,9 @@ func (tools Tools) Do(f func() error) (err error) {
 	if w.outermost() {
 		w.ids.expire()
 	}
-	w.holds++
+	w.operations++
 	defer func() {
-		halt := w.release()
+		halt := w.endOperation()
 		if err == nil {
 			err = halt
 		}
@@ -179,27 +185,31 @@ func (tools Tools) Do(f func() error) (err error) {
 	return f()
 }
 
-func (w *World) outermost() bool { return w.holds|len(w.calls) == 0 }
+// outermost reports whether no operation and no call is under way.
+func (w *World) outermost() bool { return w.operations|len(w.calls) == 0 }
 
-// release ends an operation, and returns the halt that it ran into, if any.
-func (w *World) release() error {
-	w.holds--
-	if w.unsettled {
-		return w.unwind()
+// endOperation ends an operation, which begins by incrementing World.operations. It
+// returns the halt that the operation ran into, if any.
+func (w *World) endOperation() error {
+	w.operations--
+	if w.needsCleanup {
+		return w.cleanUp()
 	}
 	return nil
 }
 
-func (w *World) unwind() error {
+// cleanUp returns the halt in force, if any. At the outermost level it also lifts that
+// halt, and releases the disposed entities.
+func (w *World) cleanUp() error {
 	if !w.outermost() {
 		return w.halt
 	}
-	w.settle()
-	w.unsettled = false
+	w.releaseDisposed()
+	w.needsCleanup = false
 	if w.halt == nil {
 		return nil
 	}
-	return w.resume()
+	return w.liftHalt()
 }
 
 // Halt stops systems from being called until control is back at the outermost
@@ -217,9 +227,9 @@ func (tools Tools) Halt(err error) {
 	}
 	if w.halt == nil || !isLimit(err) {
 		w.halt = err
-		w.plainDepth = 0
-		w.unsettled = true
-		w.pass.attention = true
+		w.fastCallDepth = 0
+		w.needsCleanup = true
+		w.pass.mustRecheck = true
 	}
 }
 
@@ -227,11 +237,11 @@ func (tools Tools) Halt(err error) {
 // one should return.
 func (tools Tools) Halted() error { return tools.world.halt }
 
-// resume lifts the halt and returns it.
-func (w *World) resume() error {
+// liftHalt lifts the halt and returns it.
+func (w *World) liftHalt() error {
 	err := w.halt
 	w.halt = nil
-	w.updatePlainDepth()
+	w.updateFastCallDepth()
 	return err
 }
 

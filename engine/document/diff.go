@@ -13,16 +13,20 @@ import (
 type Forest struct {
 	roots []*entry
 	names map[string]string
-	depth int // of its trees at most, if that is not DefaultDepth
+	// depth is how deep its trees may be, if that is more than DefaultDepth.
+	depth int
 }
 
+// An entry is one entity of a [Forest]. Its counterpart is the same entity in the other
+// forest, once the two are matched.
 type entry struct {
 	identity
-	doc          []byte
-	parent, twin *entry
-	below        []*entry
+	doc                 []byte
+	parent, counterpart *entry
+	below               []*entry
 }
 
+// An identity is what makes two stored entities the same one.
 type identity struct {
 	typeName  string
 	id        int64
@@ -96,25 +100,25 @@ func Diff(a, b *Forest, exact bool) ([]Change, error) {
 	d := differ{exact: exact}
 	eachEntry(a.roots, d.compare)
 	eachEntry(b.roots, func(e *entry) {
-		if e.twin == nil {
+		if e.counterpart == nil {
 			d.add("added", e, "", nil, placeOf(e))
 		}
 	})
 	return d.changes, d.err
 }
 
-// matchForests gives each entity its twin on the other side, if it has one.
+// matchForests gives each entity its counterpart on the other side, if it has one.
 func matchForests(a, b *Forest) {
 	adoptTypes(a.roots, b.roots)
 	adoptTypes(b.roots, a.roots)
 	match(a.roots, b.roots)
-	strays := map[identity][]*entry{}
+	unmatched := map[identity][]*entry{}
 	eachEntry(b.roots, func(e *entry) {
-		if e.twin == nil && !e.component {
-			strays[e.identity] = append(strays[e.identity], e)
+		if e.counterpart == nil && !e.component {
+			unmatched[e.identity] = append(unmatched[e.identity], e)
 		}
 	})
-	eachEntry(a.roots, func(e *entry) { pairWithFirst(e, strays) })
+	eachEntry(a.roots, func(e *entry) { pairWithFirst(e, unmatched) })
 }
 
 // adoptTypes gives an untyped root the type of the other side's root with its Id.
@@ -138,7 +142,7 @@ func adoptTypes(roots, others []*entry) {
 
 // match pairs siblings, and then what is below each pair.
 func match(as, bs []*entry) {
-	for len(as) > 0 && len(bs) > 0 && as[0].identity == bs[0].identity && as[0].twin == nil && bs[0].twin == nil {
+	for len(as) > 0 && len(bs) > 0 && as[0].identity == bs[0].identity && as[0].counterpart == nil && bs[0].counterpart == nil {
 		pair(as[0], bs[0])
 		as, bs = as[1:], bs[1:]
 	}
@@ -155,16 +159,16 @@ func match(as, bs []*entry) {
 }
 
 func pairWithFirst(e *entry, candidates map[identity][]*entry) {
-	for list := candidates[e.identity]; e.twin == nil && len(list) > 0; list = list[1:] {
+	for list := candidates[e.identity]; e.counterpart == nil && len(list) > 0; list = list[1:] {
 		candidates[e.identity] = list[1:]
-		if list[0].twin == nil {
+		if list[0].counterpart == nil {
 			pair(e, list[0])
 		}
 	}
 }
 
 func pair(a, b *entry) {
-	a.twin, b.twin = b, a
+	a.counterpart, b.counterpart = b, a
 	match(a.below, b.below)
 }
 
@@ -184,15 +188,15 @@ func placeOf(e *entry) *value.Value {
 }
 
 func (d *differ) compare(e *entry) {
-	if e.twin == nil {
+	if e.counterpart == nil {
 		d.add("removed", e, "", placeOf(e), nil)
 		return
 	}
-	if from, to := e.parent, e.twin.parent; (from == nil) != (to == nil) || from != nil && from.twin != to {
-		d.add("moved", e, "", placeOf(e), placeOf(e.twin))
+	if from, to := e.parent, e.counterpart.parent; (from == nil) != (to == nil) || from != nil && from.counterpart != to {
+		d.add("moved", e, "", placeOf(e), placeOf(e.counterpart))
 	}
-	if !bytes.Equal(e.doc, e.twin.doc) {
-		d.dicts(e, "", d.fieldsOf(e), d.fieldsOf(e.twin))
+	if !bytes.Equal(e.doc, e.counterpart.doc) {
+		d.dicts(e, "", d.fieldsOf(e), d.fieldsOf(e.counterpart))
 	}
 }
 

@@ -52,12 +52,12 @@ type Inspector struct {
 	// Visit, if set, gets each entity, parents first, until it returns false.
 	Visit func(Stored) bool
 
-	number   int
-	types    map[string]*storedType
-	typeList []*storedType
-	problems map[problemPlace]*Problem
-	order    []*Problem
-	census   census
+	number     int
+	types      map[string]*storedType
+	typeList   []*storedType
+	problems   map[problemPlace]*Problem
+	order      []*Problem
+	duplicates duplicateFinder
 }
 
 type storedType struct {
@@ -67,7 +67,8 @@ type storedType struct {
 
 type problemPlace struct{ name, typeName, field string }
 
-// maxProblems bounds memory when keys are data, so that each is a new field.
+// maxProblems bounds the memory for documents that use data as keys, in which every key
+// would be another unknown field.
 const maxProblems = 10_000
 
 func (in *Inspector) report(at problemPlace, format string, args ...any) {
@@ -110,12 +111,12 @@ func (in *Inspector) Add(doc []byte) error {
 	return in.entity(&root, true, false)
 }
 
-func (in *Inspector) entity(n *node, last, twin bool) error {
+func (in *Inspector) entity(n *node, last, duplicate bool) error {
 	t := in.typeNamed(n.typeName)
 	t.Entities++
 	t.Bytes += int64(len(n.doc))
-	if n.hasID && !n.component && !twin {
-		if err := in.census.add(sighting{n.id, t.number, uint32(in.number)}); err != nil {
+	if n.hasID && !n.component && !duplicate {
+		if err := in.duplicates.add(occurrence{n.id, t.number, uint32(in.number)}); err != nil {
 			return err
 		}
 	}
@@ -127,16 +128,16 @@ func (in *Inspector) entity(n *node, last, twin bool) error {
 	end := lastItem(n.components, lastItem(n.children, nil))
 	return n.below(DefaultDepth, func(below node) error {
 		t.Bytes -= int64(len(below.doc))
-		twin := siblings.add(&below)
+		duplicate := siblings.add(&below)
 		switch {
-		case twin && below.component:
+		case duplicate && below.component:
 			in.report(problemPlace{"duplicate-component", t.Type, string(below.typeName)},
 				"%s %d has two %s components; ET throws when it is restored", t.Type, n.id, below.typeName)
-		case twin:
+		case duplicate:
 			in.report(problemPlace{"duplicate-id", t.Type, ""},
 				"%s %d has two children with the Id %d; ET throws when it is restored", t.Type, n.id, below.id)
 		}
-		return in.entity(&below, len(end) > 0 && &below.doc[0] == &end[0], twin)
+		return in.entity(&below, len(end) > 0 && &below.doc[0] == &end[0], duplicate)
 	})
 }
 
@@ -157,13 +158,15 @@ type siblingSet struct {
 	types     map[string]bool
 }
 
-func (s *siblingSet) add(n *node) (twin bool) {
+// add notes a sibling, and reports whether an earlier one had its Id or, for a
+// component, its type.
+func (s *siblingSet) add(n *node) (duplicate bool) {
 	switch {
 	case n.component:
 		if s.types == nil {
 			s.types = map[string]bool{}
 		}
-		twin = s.types[string(n.typeName)]
+		duplicate = s.types[string(n.typeName)]
 		s.types[string(n.typeName)] = true
 	case !n.hasID:
 	case len(s.ascending) == 0 || n.id > s.ascending[len(s.ascending)-1]:
@@ -172,11 +175,11 @@ func (s *siblingSet) add(n *node) (twin bool) {
 		if s.ids == nil {
 			s.ids = map[int64]bool{}
 		}
-		_, twin = slices.BinarySearch(s.ascending, n.id)
-		twin = twin || s.ids[n.id]
+		_, duplicate = slices.BinarySearch(s.ascending, n.id)
+		duplicate = duplicate || s.ids[n.id]
 		s.ids[n.id] = true
 	}
-	return twin
+	return duplicate
 }
 
 func (in *Inspector) fields(n *node, t *storedType, last bool) error {
@@ -204,8 +207,8 @@ func (in *Inspector) fields(n *node, t *storedType, last bool) error {
 	return nil
 }
 
-// findEmbedded counts the entities that a field holds. ET leaves _t out where the
-// field's class is the entity's, so an _id alone marks one.
+// findEmbedded notes the Ids of the entities that a field holds. ET leaves _t out if the
+// field is declared with the entity's own class, so an _id alone marks an entity.
 func (in *Inspector) findEmbedded(e element, owner string, field []byte) error {
 	if e.Type != bsoncore.TypeEmbeddedDocument && e.Type != bsoncore.TypeArray {
 		return nil
@@ -214,7 +217,7 @@ func (in *Inspector) findEmbedded(e element, owner string, field []byte) error {
 		var held node
 		if string(inner.key()) == idKey && held.readID(inner) == nil {
 			holder := in.typeNamed(fmt.Appendf(nil, "field %s of %s", field, owner))
-			return in.census.add(sighting{held.id, holder.number | inField, uint32(in.number)})
+			return in.duplicates.add(occurrence{held.id, holder.number | inField, uint32(in.number)})
 		}
 		if err := in.findEmbedded(inner, owner, field); err != nil {
 			return err
@@ -225,7 +228,7 @@ func (in *Inspector) findEmbedded(e element, owner string, field []byte) error {
 
 // Finish returns the types, largest first, and the problems in order of discovery.
 func (in *Inspector) Finish() (usage []Usage, problems []Problem, err error) {
-	err = in.census.repeats(func(first, again sighting) {
+	err = in.duplicates.repeats(func(first, again occurrence) {
 		t := in.typeList[first.kind].Type
 		in.number = int(again.document)
 		if again.kind&inField != 0 {

@@ -13,9 +13,9 @@ import (
 	"github.com/etctl/etctl/engine/fullwidth"
 )
 
-// A jsonScanner cuts a stream into documents, and rewrites shell syntax as
-// Extended JSON for the driver, which would also ignore trailing text and
-// follow arrays to any depth.
+// A jsonScanner cuts a stream into documents, and rewrites the syntax of MongoDB's shell
+// as Extended JSON for the driver to parse. It also refuses trailing text and very deep
+// arrays, which the driver does not.
 type jsonScanner struct {
 	in      *bufio.Reader
 	deepest int
@@ -40,7 +40,7 @@ func (s *jsonScanner) errorf(format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", s.line, fmt.Sprintf(format, args...))
 }
 
-// read treats the end of the input as a fault: it is for inside a document.
+// read returns the next byte inside a document, where the end of the input is an error.
 func (s *jsonScanner) read() (byte, error) {
 	c, err := s.in.ReadByte()
 	if c == '\n' {

@@ -7,10 +7,10 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// reads reports whether ET's driver reads v into a C# member of that shape. It
+// readableAs reports whether ET's driver reads v into a C# member of that shape. It
 // does not look at the parts of a container. An integer that needs 64 bits passes
 // for an int, since a file may not show that the member is a long.
-func reads(s *value.Shape, v value.Value) bool {
+func readableAs(s *value.Shape, v value.Value) bool {
 	if s == nil {
 		return true
 	}

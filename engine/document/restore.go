@@ -67,11 +67,13 @@ type builder struct {
 	world    *engine.World
 	rootType string
 	trees    []engine.Draft
-	// originals, in a transfer, holds the entities that the next drafts copy.
+	// originals, in a transfer, holds the entities that the next drafts are copies of.
 	originals []engine.Entity
 	last      *engine.Type
-	names     map[string]string // of extras
-	loaded    []bool            // by field, of the entity being built
+	// names holds the names of undeclared fields, so that each is allocated once.
+	names map[string]string
+	// loaded says which declared fields the document of the present entity has had.
+	loaded []bool
 }
 
 // discard drops the trees that were not attached.

@@ -17,7 +17,8 @@ type Review struct {
 	Lost Findings
 	// Unreadable lists the new values that ET could not read into their fields.
 	Unreadable Findings
-	// Retyped lists those that it could, although their stored type has changed.
+	// Retyped lists the new values that ET could read, although their stored type has
+	// changed.
 	Retyped Findings
 }
 
@@ -94,23 +95,23 @@ func (r Reviewer) Review(stored, saved []byte) (Review, error) {
 		return review, err
 	}
 	matchForests(&before, &after)
-	if root := after.roots[0]; root.twin == nil { // a component may be saved without its owner
+	if root := after.roots[0]; root.counterpart == nil { // a component may be saved without its owner
 		eachEntry(before.roots, func(e *entry) {
-			if root.twin == nil && e.twin == nil && e.typeName == root.typeName && e.id == root.id {
+			if root.counterpart == nil && e.counterpart == nil && e.typeName == root.typeName && e.id == root.id {
 				pair(e, root)
 			}
 		})
 	}
 
 	eachEntry(before.roots, func(e *entry) {
-		topOfLoss := e.parent == nil || e.parent.twin != nil || !r.Left.members[e.parent.identity]
-		if e.twin == nil && topOfLoss && r.Left.members[e.identity] {
+		topOfLoss := e.parent == nil || e.parent.counterpart != nil || !r.Left.members[e.parent.identity]
+		if e.counterpart == nil && topOfLoss && r.Left.members[e.identity] {
 			review.Lost.add("%v%s", e, describeBelow(e))
 		}
 	})
 	var err error
 	eachEntry(after.roots, func(e *entry) {
-		if err == nil && (e.twin == nil || !bytes.Equal(e.doc, e.twin.doc)) {
+		if err == nil && (e.counterpart == nil || !bytes.Equal(e.doc, e.counterpart.doc)) {
 			err = r.reviewFields(e, &review)
 		}
 	})
@@ -132,8 +133,8 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 		return err
 	}
 	var storedFields []value.Named
-	if e.twin != nil {
-		if storedFields, err = fieldsOf(e.twin.doc); err != nil {
+	if e.counterpart != nil {
+		if storedFields, err = fieldsOf(e.counterpart.doc); err != nil {
 			return err
 		}
 	}
@@ -177,8 +178,9 @@ type fieldReview struct {
 	entity *entry
 }
 
-// check takes the old value at a path, if there is one, and the types that
-// stored values and the declaration give that place.
+// check reviews the value now at a path, and its parts. Old is what was stored there, or
+// nil. Stored and declared are the types that the stored values and the declaration give
+// that place.
 func (f fieldReview) check(path string, old *value.Value, now value.Value, stored, declared *value.Shape) {
 	if old != nil && old.Identical(now) || stored == nil && declared == nil {
 		return
@@ -204,13 +206,14 @@ func (f fieldReview) check(path string, old *value.Value, now value.Value, store
 	f.checkParts(path, old, now, stored, declared)
 }
 
+// rejection says why ET could not read now, or returns "" if it could.
 func rejection(now value.Value, wasStored bool, stored, declared *value.Shape) string {
 	switch {
-	case !reads(stored, now) && !wasStored:
+	case !readableAs(stored, now) && !wasStored:
 		return fmt.Sprintf("each one stored beside it is %v", stored) + floatAdvice(stored, now)
-	case !reads(stored, now):
+	case !readableAs(stored, now):
 		return fmt.Sprintf("it was stored as %v", stored) + floatAdvice(stored, now)
-	case !reads(declared, now):
+	case !readableAs(declared, now):
 		return fmt.Sprintf("it is declared as %v", declared) + floatAdvice(declared, now)
 	}
 	mayBeFloat := stored != nil && stored.Kind == value.KindFloat && stored.Precision == value.EitherPrecision

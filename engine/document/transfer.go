@@ -31,7 +31,7 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 		return result, w.Tools().Halted()
 	}
 	s := saver{order: []engine.Entity{}}
-	docs, err := s.parcels(e)
+	docs, err := s.saveForTransfer(e)
 	if err != nil {
 		return result, err
 	}
@@ -89,8 +89,9 @@ func (e *LostError) Error() string {
 
 func (e *LostError) Unwrap() error { return e.Err }
 
-// parcels saves e, and then each component that travels on its own.
-func (s *saver) parcels(e engine.Entity) ([][]byte, error) {
+// saveForTransfer returns the document of e, followed by one for each component that is
+// marked [engine.Transfer] and is not saved as part of e.
+func (s *saver) saveForTransfer(e engine.Entity) ([][]byte, error) {
 	doc, err := s.entity(nil, e)
 	docs := [][]byte{doc}
 	alone := func(c engine.Entity) bool {
@@ -106,7 +107,8 @@ func (s *saver) parcels(e engine.Entity) ([][]byte, error) {
 	return docs, err
 }
 
-// attachThenDispose can take the copy back if its systems spoil the transfer.
+// attachThenDispose transfers in the order of ET 6. If attaching the copy fails, it
+// disposes the copy and leaves the original where it is.
 func attachThenDispose(original, target engine.Entity, trees []engine.Draft) (engine.Entity, error) {
 	arrived, err := trees[0].Attach(target, false)
 	for _, d := range trees[1:] {
@@ -115,7 +117,7 @@ func attachThenDispose(original, target engine.Entity, trees []engine.Draft) (en
 		}
 	}
 	if err != nil {
-		_ = arrived.Dispose() // err says more
+		_ = arrived.Dispose() // the error of attaching is the one to report
 		if !original.Disposed() {
 			err = fmt.Errorf("%v stays where it was: %w", original, err)
 		}
@@ -124,9 +126,10 @@ func attachThenDispose(original, target engine.Entity, trees []engine.Draft) (en
 	return arrived, original.Dispose()
 }
 
-// disposeThenAttach cannot go back, so it saves all that it can: the copy goes
-// to the old parent if the target no longer takes it, and a travelling
-// component replaces one that a deserialize system has added.
+// disposeThenAttach transfers in the order of ET 7 and 8. The original is gone before
+// anything can fail, so it keeps all that it can: the copy goes to the old parent if the
+// target no longer takes it, and a transferred component replaces one that a deserialize
+// system has added.
 func disposeThenAttach(original, target engine.Entity, trees []engine.Draft) (arrived engine.Entity, fault error) {
 	home := original.Parent()
 	_ = original.Dispose() // a halt is returned by the enclosing Do
@@ -139,8 +142,8 @@ func disposeThenAttach(original, target engine.Entity, trees []engine.Draft) (ar
 		return arrived, err
 	}
 	for _, d := range trees[1:] {
-		if twin := arrived.Component(d.Type()); !twin.IsZero() {
-			fault = fmt.Errorf("a system added %v during the transfer, where ET throws; the travelling one replaced it", twin)
+		if duplicate := arrived.Component(d.Type()); !duplicate.IsZero() {
+			fault = fmt.Errorf("a system added %v during the transfer, where ET throws; the travelling one replaced it", duplicate)
 			_ = arrived.RemoveComponent(d.Type())
 		}
 		if !arrived.Disposed() {

@@ -22,7 +22,8 @@ func (e element) data() []byte { return e.bytes[e.start:] }
 
 func (e element) bson() bsoncore.Value { return bsoncore.Value{Type: e.Type, Data: e.data()} }
 
-// broken is the type of an element that is not one. It has no key, and its data is the rest of the document.
+// broken is the type given to bytes that are not a valid element. Such an element has no
+// key, and its data is the rest of the document.
 const broken bsoncore.Type = 0
 
 // elementsOf yields the elements of a document or an array. Unless doc is
@@ -48,7 +49,9 @@ func elementsOf(doc []byte) iter.Seq[element] {
 	}
 }
 
-// valueSize is for all but the commonest type, int32. It returns -1 for an unknown type or an impossible length.
+// valueSize returns the length of the value at the start of b, or -1 for an unknown type
+// or an impossible length. It does not handle int32, the commonest type, which
+// elementsOf handles itself.
 func valueSize(t bsoncore.Type, b []byte) int {
 	switch t {
 	case bsoncore.TypeInt64, bsoncore.TypeDouble, bsoncore.TypeDateTime, bsoncore.TypeTimestamp:
@@ -79,6 +82,8 @@ func valueSize(t bsoncore.Type, b []byte) int {
 	return -1
 }
 
+// prefixedSize reads the 32-bit length at the start of b, and adds extra to it. It
+// returns -1 if the length is below least or longer than b.
 func prefixedSize(b []byte, least, extra int) int {
 	if len(b) < 4 {
 		return -1
@@ -97,57 +102,63 @@ type corruptError struct {
 
 func (e *corruptError) Error() string { return fmt.Sprintf("at byte %d: %s", e.offset, e.reason) }
 
-// A walk checks every level of a document, which the driver does not. All other
+// A validator checks every level of a document, which the driver does not. All other
 // code of this package relies on that check.
-type walk struct {
+type validator struct {
 	whole   []byte
 	deepest int
-	// What decides whether JSON can hold the document.
-	objects    int  // the deepest nesting of documents
-	dollarKeys bool // which Extended JSON may take for its own
-	decimals   bool // of which the driver can write more than it can read
+	// The rest decide whether JSON can hold the document. Objects is the deepest nesting
+	// of documents.
+	objects int
+	// dollarKeys is set if a key starts with $, which Extended JSON may take for one of
+	// its own.
+	dollarKeys bool
+	// decimals is set if there is a Decimal128, since the driver can write some that it
+	// cannot read back.
+	decimals bool
 }
 
 // validate checks doc, which may hold a tree of that depth.
-func validate(doc []byte, depth int) (*walk, error) {
-	w := &walk{whole: doc, deepest: maxNesting(depth)}
+func validate(doc []byte, depth int) (*validator, error) {
+	v := &validator{whole: doc, deepest: maxNesting(depth)}
 	if prefixedSize(doc, 5, 0) != len(doc) {
-		return nil, w.fault(doc, "the document's length does not match its bytes")
+		return nil, v.fault(doc, "the document's length does not match its bytes")
 	}
-	return w, w.document(doc, 1, 1)
+	return v, v.document(doc, 1, 1)
 }
 
-func (w *walk) fault(at []byte, format string, args ...any) error {
-	return &corruptError{int64(cap(w.whole) - cap(at)), fmt.Sprintf(format, args...)}
+func (v *validator) fault(at []byte, format string, args ...any) error {
+	return &corruptError{int64(cap(v.whole) - cap(at)), fmt.Sprintf(format, args...)}
 }
 
-func (w *walk) document(doc []byte, level, objects int) error {
-	if level > w.deepest {
-		return w.fault(doc, "nested more than %d levels deep (the depth limit)", w.deepest)
+func (v *validator) document(doc []byte, level, objects int) error {
+	if level > v.deepest {
+		return v.fault(doc, "nested more than %d levels deep (the depth limit)", v.deepest)
 	}
 	if doc[len(doc)-1] != 0 {
-		return w.fault(doc[len(doc)-1:], "a document does not end where its length says")
+		return v.fault(doc[len(doc)-1:], "a document does not end where its length says")
 	}
-	w.objects = max(w.objects, objects)
+	v.objects = max(v.objects, objects)
 	for e := range elementsOf(doc) {
 		if e.Type == broken {
-			return w.fault(e.data(), "an element of type 0x%02x is cut short, or is not BSON", e.data()[0])
+			return v.fault(e.data(), "an element of type 0x%02x is cut short, or is not BSON", e.data()[0])
 		}
 		if !validText(e.key()) {
-			return w.fault(e.key(), "a key is not UTF-8")
+			return v.fault(e.key(), "a key is not UTF-8")
 		}
-		w.dollarKeys = w.dollarKeys || len(e.key()) > 0 && e.key()[0] == '$'
+		v.dollarKeys = v.dollarKeys || len(e.key()) > 0 && e.key()[0] == '$'
 		if e.Type == bsoncore.TypeInt32 || e.Type == bsoncore.TypeInt64 {
 			continue
 		}
-		if err := w.value(e, level, objects); err != nil {
+		if err := v.value(e, level, objects); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// validText is quick on the short ASCII keys that documents are full of.
+// validText is utf8.Valid, but faster on the short ASCII keys that documents are full
+// of.
 func validText(b []byte) bool {
 	for _, c := range b {
 		if c >= utf8.RuneSelf {
@@ -157,19 +168,19 @@ func validText(b []byte) bool {
 	return true
 }
 
-func (w *walk) value(e element, level, objects int) error {
+func (v *validator) value(e element, level, objects int) error {
 	valid := true
 	switch e.Type {
 	case bsoncore.TypeEmbeddedDocument:
-		return w.document(e.data(), level+1, objects+1)
+		return v.document(e.data(), level+1, objects+1)
 	case bsoncore.TypeArray:
-		return w.document(e.data(), level+1, objects)
+		return v.document(e.data(), level+1, objects)
 	case bsoncore.TypeString, bsoncore.TypeJavaScript, bsoncore.TypeSymbol:
 		valid = validString(e.data())
 	case bsoncore.TypeDBPointer:
 		valid = validString(e.data()[:len(e.data())-12])
 	case bsoncore.TypeDecimal128:
-		w.decimals = true
+		v.decimals = true
 	case bsoncore.TypeRegex:
 		valid = utf8.Valid(e.data())
 	case bsoncore.TypeBoolean:
@@ -181,14 +192,14 @@ func (w *walk) value(e element, level, objects int) error {
 		valid = 0 < code && code < len(e.data()) && validString(e.data()[4:code])
 		if valid {
 			if scope := e.data()[code:]; prefixedSize(scope, 5, 0) == len(scope) {
-				return w.document(scope, level+1, objects+2)
+				return v.document(scope, level+1, objects+2)
 			}
 			valid = false
 		}
 	default:
 	}
 	if !valid {
-		return w.fault(e.data(), "%q is not a valid %v (text must be UTF-8)", e.key(), e.Type)
+		return v.fault(e.data(), "%q is not a valid %v (text must be UTF-8)", e.key(), e.Type)
 	}
 	return nil
 }

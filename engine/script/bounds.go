@@ -11,9 +11,9 @@ import (
 	"go.starlark.net/syntax"
 )
 
-// One operation of Starlark's cannot be ended once it has begun. So those that
-// can be far larger than their operands are measured first, and each counts as
-// many steps as it handles items.
+// Starlark cannot be stopped in the middle of one operation. So an operation whose
+// work or result can be far larger than its operands is measured before it begins,
+// and is charged one step for each item that it handles.
 
 const (
 	// longestRange is the most that a range may give to a built-in. A for loop takes any.
@@ -25,15 +25,16 @@ const (
 	itemBytes, entryBytes = 16, 96
 )
 
-// consumers gives the built-ins that run through their arguments, and the bytes
-// that their result takes for each item.
+// consumers lists the built-ins that iterate over their arguments, with the bytes that
+// the result takes for each item.
 var consumers = map[string]int64{
 	"all": 0, "any": 0, "max": 0, "min": 0, "bytes": 1,
 	"list": itemBytes, "tuple": itemBytes, "reversed": itemBytes, "sorted": 2 * itemBytes,
 	"enumerate": 5 * itemBytes, "zip": 5 * itemBytes, "dict": entryBytes, "set": entryBytes,
 }
 
-// boundedBuiltins returns what stands in for some of Starlark's own functions.
+// boundedBuiltins returns replacements for some of Starlark's own functions, which check
+// the size of the work before they do it.
 func (r *Runtime) boundedBuiltins() starlark.StringDict {
 	bounded := starlark.StringDict{}
 	guard := func(name string, check func(args starlark.Tuple) error) {
@@ -84,7 +85,8 @@ func (r *Runtime) getattrBuiltin(t *starlark.Thread, _ *starlark.Builtin, args s
 	return starlark.Universe["getattr"].(*starlark.Builtin).CallInternal(t, args, kwargs)
 }
 
-// boundedMethods returns what stands in for the methods that change nothing, but whose result may be huge.
+// boundedMethods is boundedBuiltins for the methods that change nothing, but whose
+// result may be huge.
 func (r *Runtime) boundedMethods() map[string]*starlark.Builtin {
 	methods := map[string]*starlark.Builtin{}
 	guard := func(name string, check func(receiver starlark.Value, args starlark.Tuple) error) {
@@ -96,7 +98,7 @@ func (r *Runtime) boundedMethods() map[string]*starlark.Builtin {
 			if err := check(b.Receiver(), all); err != nil {
 				return nil, err
 			}
-			return r.callNative(b.Receiver(), name, args, kwargs)
+			return r.invokeNative(b.Receiver(), name, args, kwargs)
 		})
 	}
 	for _, name := range []string{"union", "intersection", "difference", "symmetric_difference", "issubset", "issuperset"} {
@@ -108,7 +110,8 @@ func (r *Runtime) boundedMethods() map[string]*starlark.Builtin {
 	return methods
 }
 
-// checkItems is for an operation that runs through each of args, and keeps so many bytes for each item.
+// checkItems checks and charges for an operation that iterates over each of args, and
+// keeps so many bytes for each item.
 func (r *Runtime) checkItems(name string, args starlark.Tuple, bytesEach int64) error {
 	for _, v := range args {
 		if _, iterable := v.(starlark.Iterable); !iterable {
@@ -126,7 +129,7 @@ func (r *Runtime) checkItems(name string, args starlark.Tuple, bytesEach int64) 
 	return nil
 }
 
-// checkGrowth is for adding all the items of args to a container.
+// checkGrowth checks that all the items of args may be added to a container.
 func (r *Runtime) checkGrowth(container starlark.Value, name string, args starlark.Tuple) error {
 	bytesEach := int64(entryBytes)
 	if _, isList := container.(*starlark.List); isList {
@@ -163,7 +166,8 @@ func (r *Runtime) checkTerm(right starlark.Value) (starlark.Value, error) {
 	return r.exec.term.unlessNumber(right), nil
 }
 
-// concatenate is an operator whose result is as large as both operands.
+// concatenate applies an operator whose result is as large as both operands together, if
+// there is room for that.
 func (r *Runtime) concatenate(op syntax.Token, left, right starlark.Value) (starlark.Value, error) {
 	const bytesPerStep = 256
 	size := bytesOf(left) + bytesOf(right)
@@ -182,7 +186,8 @@ func (r *Runtime) checkFactor(right starlark.Value) (starlark.Value, error) {
 	return &r.exec.factor, nil
 }
 
-// multiply is *, which also repeats a list or a string.
+// multiply applies *, which also repeats a list or a string, if there is room for the
+// result.
 func (r *Runtime) multiply(op syntax.Token, left, right starlark.Value) (starlark.Value, error) {
 	repeated, times := left, right
 	if _, isInt := left.(starlark.Int); isInt {
@@ -201,7 +206,7 @@ func (r *Runtime) multiply(op syntax.Token, left, right starlark.Value) (starlar
 	return starlark.Binary(op, left, right)
 }
 
-// bitsOf is 0 for all but an integer beyond int64.
+// bitsOf is the length in bits of an integer beyond int64, and 0 for any other value.
 func bitsOf(v starlark.Value) int {
 	i, isInt := v.(starlark.Int)
 	if !isInt {
@@ -241,8 +246,8 @@ func (r *Runtime) checkText(v starlark.Value) (starlark.Value, error) {
 	return v, r.checkTexts(starlark.Tuple{v})
 }
 
-// checkTexts is for turning values into text. A small list that holds another
-// twice at each level has a huge one.
+// checkTexts checks that values may be turned into text. A small list that holds another
+// twice at each level has a huge text.
 func (r *Runtime) checkTexts(values starlark.Tuple) error {
 	meter := textMeter{most: r.largestValue()}
 	for _, v := range values {
@@ -276,7 +281,8 @@ func (m *textMeter) add(v starlark.Value) {
 		return
 	}
 	m.open = append(m.open, identity)
-	m.size += int64(len(m.open)) // for that search, which Starlark makes too
+	// Starlark also searches the open containers for a cycle, and that work counts too.
+	m.size += int64(len(m.open))
 	for _, part := range partsOf(v) {
 		if m.size <= m.most && !m.tooDeep {
 			m.add(part)

@@ -11,31 +11,36 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// A change is one operation on a list, dict or set. It keeps the types of the
-// fields that hold the container, and tells their observers.
+// A change is one operation on a list, dict or set. It makes the new parts suit the
+// types of the fields that hold the container, and reports the edits to observers.
 type change struct {
 	*Runtime
 	container starlark.Value
 	owners    []owner
-	tangled   bool
-	// shape is the container's declared type, if any part of that has to be rounded.
+	// heldRepeatedly is set if a field may hold the container in several places. No edits
+	// are then reported, since one path would not describe the change.
+	heldRepeatedly bool
+	// shape is the container's declared type if that has a float32 in it, to which new
+	// numbers must be rounded.
 	shape *value.Shape
-	// longs says where the new value has some. See [longMark].
+	// longs says which integers of the new value were written as long(...). See
+	// [longMark].
 	longs *value.Shape
 	edits []value.Edit // with paths from the container
 }
 
-// beginChange refuses what the running code may not do.
+// beginChange finds the fields that hold a container which is about to change. It fails
+// if the running code may not write them.
 func (r *Runtime) beginChange(container starlark.Value) (change, error) {
 	c := change{Runtime: r, container: container, longs: r.exec.takeLongs("")}
-	if r.owners.entries[container] != nil {
-		c.owners, c.tangled = r.owners.ownersOf(container)
+	if r.containers.entries[container] != nil {
+		c.owners, c.heldRepeatedly = r.containers.ownersOf(container)
 	}
 	if len(c.owners) > 0 && r.exec.readOnly {
 		return c, r.mayChange("changing " + c.owners[0].field)
 	}
-	if r.exec.undoes {
-		r.exec.keepContents(container)
+	if r.exec.undoesChanges {
+		r.exec.saveContents(container)
 	}
 	for _, o := range c.owners {
 		c.shape = c.shape.Or(o.roundedShape())
@@ -60,15 +65,18 @@ func (s *pathStep) into(shape *value.Shape) *value.Shape {
 	return member
 }
 
-// indexed reports whether the container is in the index, so that its parts must be too.
-func (c *change) indexed() bool { return c.Runtime.owners.entries[c.container] != nil }
+// indexed reports whether the container is in the [ownerIndex], so that its new parts
+// must be entered too.
+func (c *change) indexed() bool { return c.containers.entries[c.container] != nil }
 
 // observed reports whether anyone will read the edits.
 func (c *change) observed() bool {
-	return len(c.owners) > 0 && !c.tangled && c.world.Tools().Observed()
+	return len(c.owners) > 0 && !c.heldRepeatedly && c.world.Tools().Observed()
 }
 
-func (c *change) record(op value.EditOp, key, v starlark.Value) {
+// addEdit notes an edit at a key or index of the container, or of the whole container if
+// key is nil.
+func (c *change) addEdit(op value.EditOp, key, v starlark.Value) {
 	if !c.observed() {
 		return
 	}
@@ -79,33 +87,33 @@ func (c *change) record(op value.EditOp, key, v starlark.Value) {
 	c.edits = append(c.edits, edit)
 }
 
-// tookItem is called for the new item at an index of a list.
-func (c *change) tookItem(list *starlark.List, i int) {
+// noteItem is called for the new item at an index of a list.
+func (c *change) noteItem(list *starlark.List, i int) {
 	item := list.Index(i)
 	if c.shape != nil {
 		item = c.rounded(item, c.shape.At(i, list.Len()))
 		_ = list.SetIndex(i, item) // it has just been changed, so it can be
 	}
 	if mayHoldMutable(item) && c.indexed() {
-		c.Runtime.owners.enter(item, place{parent: list, index: i})
+		c.containers.enter(item, place{parent: list, index: i})
 	}
 }
 
-// inserted is called for the new items from one index of a list to another.
-func (c *change) inserted(list *starlark.List, from, to int) {
+// noteInserted is called for the new items from one index of a list to another.
+func (c *change) noteInserted(list *starlark.List, from, to int) {
 	if !c.indexed() || from == to {
 		return
 	}
 	for i := from; i < to; i++ {
-		c.tookItem(list, i)
+		c.noteItem(list, i)
 	}
 	if c.observed() {
-		c.record(value.EditInsert, starlark.MakeInt(from), list.Slice(from, to, 1))
+		c.addEdit(value.EditInsert, starlark.MakeInt(from), list.Slice(from, to, 1))
 	}
 }
 
-// tookEntry is called for a key of a dict that has a new value.
-func (c *change) tookEntry(dict *starlark.Dict, key starlark.Value) {
+// noteEntry is called for a key of a dict that has a new value.
+func (c *change) noteEntry(dict *starlark.Dict, key starlark.Value) {
 	if !c.indexed() {
 		return
 	}
@@ -116,14 +124,14 @@ func (c *change) tookEntry(dict *starlark.Dict, key starlark.Value) {
 		_ = dict.SetKey(key, v) // it has just been changed, so it can be
 	}
 	if mayHoldMutable(v) {
-		c.Runtime.owners.enter(v, place{parent: dict, key: key})
+		c.containers.enter(v, place{parent: dict, key: key})
 	}
-	c.record(value.EditPut, key, v)
+	c.addEdit(value.EditPut, key, v)
 }
 
-// shifted is called for a list whose items have moved.
-func (c *change) shifted() {
-	if entry := c.Runtime.owners.entries[c.container]; entry != nil {
+// noteShifted is called for a list whose items have moved.
+func (c *change) noteShifted() {
+	if entry := c.containers.entries[c.container]; entry != nil {
 		entry.shifted = true
 	}
 }
@@ -134,12 +142,13 @@ func (c *change) end() {
 		if c.longs != nil {
 			o.entity.ref.Tools().MarkLongs(o.field, o.path.longs(c.longs))
 		}
-		if c.tangled || len(c.edits) > 0 {
+		if c.heldRepeatedly || len(c.edits) > 0 {
 			c.world.Tools().NotifyWrite(&engine.Write{Entity: o.entity.ref, Field: o.field, InPlace: true, Edits: o.path.before(c.edits)})
 		}
 	}
 }
 
+// longs describes a field that has the longs atEnd at the end of this path.
 func (s *pathStep) longs(atEnd *value.Shape) *value.Shape {
 	if s == nil {
 		return atEnd
@@ -147,7 +156,7 @@ func (s *pathStep) longs(atEnd *value.Shape) *value.Shape {
 	return longsUnder(*s, s.next.longs(atEnd))
 }
 
-// before puts the path before those of the edits.
+// before returns the edits with this path put in front of each one's own.
 func (s *pathStep) before(edits []value.Edit) []value.Edit {
 	if s == nil {
 		return edits
@@ -171,24 +180,25 @@ func explainFrozen(err error) error {
 	return err
 }
 
-// keepContents lets [exec.undo] put a container back as it is now.
-func (x *exec) keepContents(container starlark.Value) {
-	if x.contents[container] != nil {
+// saveContents lets [exec.undo] put a container back as it is now.
+func (x *exec) saveContents(container starlark.Value) {
+	if x.savedContents[container] != nil {
 		return
 	}
-	if x.contents == nil {
-		x.contents = map[starlark.Value]starlark.Value{}
+	if x.savedContents == nil {
+		x.savedContents = map[starlark.Value]starlark.Value{}
 	}
-	x.contents[container] = shallowCopy(container)
+	x.savedContents[container] = shallowCopy(container)
 }
 
-// undo takes back what a condition or a value has done to containers outside
-// the world, such as those of variables. It may use its own as it likes.
+// undo takes back what a condition or a command's value has changed in containers that
+// no field holds, such as those of variables. Such code may change containers freely,
+// but must leave nothing changed behind.
 func (x *exec) undo() {
-	for container, contents := range x.contents {
-		_ = refill(container, contents) // one that cannot be changed was not
+	for container, contents := range x.savedContents {
+		_ = refill(container, contents) // it fails only for a frozen one, which has not changed
 	}
-	clear(x.contents)
+	clear(x.savedContents)
 }
 
 func shallowCopy(container starlark.Value) starlark.Value {

@@ -72,7 +72,7 @@ func (r *Runtime) compileCondition(code Code, in scope) (test func(self starlark
 			}
 		}
 		x.argument[0] = self
-		err = r.run(func(thread *starlark.Thread) error {
+		err = r.execute(func(thread *starlark.Thread) error {
 			v, err := starlark.Call(thread, globals["condition"], x.argument[:], nil)
 			holds = err == nil && bool(v.Truth())
 			return err
@@ -83,8 +83,8 @@ func (r *Runtime) compileCondition(code Code, in scope) (test func(self starlark
 
 const bareType = "self.type"
 
-// renameBareType makes type, where it is not called, the entity's and not
-// Starlark's function, which would silently equal no string.
+// renameBareType makes the name type mean the entity's type, except where it is called.
+// Otherwise it would be Starlark's function, and type == "Unit" would silently be false.
 func renameBareType(expr syntax.Expr) {
 	skipped := map[syntax.Node]bool{}
 	syntax.Walk(expr, func(n syntax.Node) bool {

@@ -42,8 +42,8 @@ func (l watchedList) SetIndex(i int, v starlark.Value) error {
 	if err := l.List.SetIndex(i, v); err != nil {
 		return explainFrozen(err)
 	}
-	c.tookItem(l.List, i)
-	c.record(value.EditPut, starlark.MakeInt(i), l.Index(i))
+	c.noteItem(l.List, i)
+	c.addEdit(value.EditPut, starlark.MakeInt(i), l.Index(i))
 	c.longs = longsAt(i, l.Len(), c.longs)
 	c.end()
 	return nil
@@ -61,7 +61,7 @@ func (d watchedDict) SetKey(key, v starlark.Value) error {
 	if isMutable(v) && v == old { // as after x[k] += [1], which was a change of its own
 		return nil
 	}
-	c.tookEntry(d.Dict, key)
+	c.noteEntry(d.Dict, key)
 	if c.longs != nil {
 		c.longs = longsUnder(pathStep{key: snapshot(key, fullBudget)}, c.longs)
 	}
@@ -103,7 +103,8 @@ func (r *Runtime) newGuardedMethods() map[string]*starlark.Builtin {
 	return methods
 }
 
-// guardedValue is the x of x.append. Its methods are the guarded ones, which stay so wherever they are passed.
+// A guardedValue is the x of x.append. It gives our guarded methods in place of
+// Starlark's own, so they stay guarded when they are stored or passed on.
 type guardedValue struct {
 	starlark.HasAttrs
 	runtime *Runtime
@@ -125,8 +126,8 @@ func (v guardedValue) Attr(name string) (starlark.Value, error) {
 	return method, err
 }
 
-// callNative calls Starlark's own method.
-func (r *Runtime) callNative(receiver starlark.Value, name string, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+// invokeNative calls Starlark's own method.
+func (r *Runtime) invokeNative(receiver starlark.Value, name string, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	method, err := receiver.(starlark.HasAttrs).Attr(name)
 	if err != nil {
 		return nil, err
@@ -134,13 +135,15 @@ func (r *Runtime) callNative(receiver starlark.Value, name string, args starlark
 	return method.(*starlark.Builtin).CallInternal(r.exec.thread, args, kwargs)
 }
 
-// A methodCall is a call of a method that may change its receiver.
-type methodCall struct {
+// A methodUse is one use of a method that may change its receiver, with its arguments
+// and its result.
+type methodUse struct {
 	name   string
 	args   starlark.Tuple
 	kwargs []starlark.Tuple
 	result starlark.Value
-	// length is the receiver's before the call, and removed the index that remove finds in a list.
+	// length is the receiver's length before the method ran. Removed is the index of the
+	// item that a list's remove takes out.
 	length, removed int
 }
 
@@ -149,116 +152,118 @@ func (r *Runtime) changeByMethod(container starlark.Value, name string, args sta
 	if err != nil {
 		return nil, err
 	}
-	call := methodCall{name: name, args: args, kwargs: kwargs, length: starlark.Len(container)}
+	use := methodUse{name: name, args: args, kwargs: kwargs, length: starlark.Len(container)}
 	if name == "extend" || name == "update" {
 		if err := r.checkGrowth(container, name, args); err != nil {
 			return nil, err
 		}
 	}
 	if list, ok := container.(*starlark.List); ok && name == "remove" && c.observed() {
-		index, _ := r.callNative(list, "index", args, kwargs) // remove has the same error
+		index, _ := r.invokeNative(list, "index", args, kwargs) // remove has the same error
 		if index != nil {
-			call.removed, _ = starlark.AsInt32(index)
+			use.removed, _ = starlark.AsInt32(index)
 		}
 	}
-	call.result, err = r.callNative(container, name, args, kwargs)
+	use.result, err = r.invokeNative(container, name, args, kwargs)
 	switch {
 	case !c.indexed():
 	case err != nil && name == "update": // which may have got half way
-		c.tookAll()
+		c.noteUnknownChange()
 	case err != nil:
-	case name == "clear" && call.length > 0:
-		c.record(value.EditPut, nil, container)
+	case name == "clear" && use.length > 0:
+		c.addEdit(value.EditPut, nil, container)
 	default:
-		c.describe(call)
+		c.describe(use)
 	}
 	c.end()
-	return call.result, explainFrozen(err)
+	return use.result, explainFrozen(err)
 }
 
-// tookAll is for a change of which nothing is known.
-func (c *change) tookAll() {
+// noteUnknownChange reports the whole container as replaced, when it is not known which
+// parts have changed.
+func (c *change) noteUnknownChange() {
 	if dict, ok := c.container.(*starlark.Dict); ok {
 		for _, key := range dict.Keys() {
-			c.tookEntry(dict, key)
+			c.noteEntry(dict, key)
 		}
 	}
 	c.edits = nil
-	c.record(value.EditPut, nil, c.container)
+	c.addEdit(value.EditPut, nil, c.container)
 }
 
-func (c *change) describe(call methodCall) {
+// describe works out the edits that a method has made.
+func (c *change) describe(use methodUse) {
 	switch container := c.container.(type) {
 	case *starlark.List:
-		c.describeListCall(container, call)
+		c.describeListMethod(container, use)
 	case *starlark.Dict:
-		c.describeDictCall(container, call)
+		c.describeDictMethod(container, use)
 	case *starlark.Set:
-		c.describeSetCall(container, call)
+		c.describeSetMethod(container, use)
 	}
-	switch call.name {
+	switch use.name {
 	case "append", "insert", "add":
 		c.longs = longsUnder(pathStep{length: 1}, c.longs)
 	case "setdefault":
-		c.longs = longsUnder(pathStep{key: snapshot(call.args[0], fullBudget)}, c.longs)
+		c.longs = longsUnder(pathStep{key: snapshot(use.args[0], fullBudget)}, c.longs)
 	}
 }
 
-func (c *change) describeListCall(list *starlark.List, call methodCall) {
+func (c *change) describeListMethod(list *starlark.List, use methodUse) {
 	index := -1 // as pop takes it
-	if len(call.args) > 0 && (call.name == "insert" || call.name == "pop") {
-		_ = starlark.AsInt(call.args[0], &index) // the method has accepted it
+	if len(use.args) > 0 && (use.name == "insert" || use.name == "pop") {
+		_ = starlark.AsInt(use.args[0], &index) // the method has accepted it
 	}
 	if index < 0 {
-		index += call.length
+		index += use.length
 	}
-	index = min(max(index, 0), call.length)
-	switch call.name {
+	index = min(max(index, 0), use.length)
+	switch use.name {
 	case "append", "extend":
-		c.inserted(list, call.length, list.Len())
+		c.noteInserted(list, use.length, list.Len())
 	case "insert":
-		c.shifted()
-		c.inserted(list, index, index+1)
+		c.noteShifted()
+		c.noteInserted(list, index, index+1)
 	case "pop":
 		if index < list.Len() {
-			c.shifted()
+			c.noteShifted()
 		}
-		c.record(value.EditDelete, starlark.MakeInt(index), nil)
+		c.addEdit(value.EditDelete, starlark.MakeInt(index), nil)
 	case "remove":
-		c.shifted()
-		c.record(value.EditDelete, starlark.MakeInt(call.removed), nil)
+		c.noteShifted()
+		c.addEdit(value.EditDelete, starlark.MakeInt(use.removed), nil)
 	}
 }
 
-func (c *change) describeDictCall(dict *starlark.Dict, call methodCall) {
+func (c *change) describeDictMethod(dict *starlark.Dict, use methodUse) {
 	switch {
-	case call.name == "update":
+	case use.name == "update":
 		entries := new(starlark.Dict)
-		_, _ = c.callNative(entries, "update", call.args, call.kwargs) // it has worked once
+		_, _ = c.invokeNative(entries, "update", use.args, use.kwargs) // it has worked once
 		for _, key := range entries.Keys() {
-			c.tookEntry(dict, key)
+			c.noteEntry(dict, key)
 		}
-	case dict.Len() == call.length:
-	case call.name == "setdefault":
-		c.tookEntry(dict, call.args[0])
-	case call.name == "pop":
-		c.record(value.EditDelete, call.args[0], nil)
-	case call.name == "popitem":
-		c.record(value.EditDelete, call.result.(starlark.Tuple)[0], nil)
+	case dict.Len() == use.length:
+	case use.name == "setdefault":
+		c.noteEntry(dict, use.args[0])
+	case use.name == "pop":
+		c.addEdit(value.EditDelete, use.args[0], nil)
+	case use.name == "popitem":
+		c.addEdit(value.EditDelete, use.result.(starlark.Tuple)[0], nil)
 	}
 }
 
-func (c *change) describeSetCall(set *starlark.Set, call methodCall) {
+func (c *change) describeSetMethod(set *starlark.Set, use methodUse) {
 	switch {
-	case set.Len() == call.length || !c.observed():
-	case call.name == "add":
-		c.record(value.EditInsert, starlark.MakeInt(call.length), call.args)
-	case call.name == "update":
-		added := slices.Collect(set.Elements())[call.length:]
-		c.record(value.EditInsert, starlark.MakeInt(call.length), starlark.Tuple(added))
-	case call.name == "pop":
-		c.record(value.EditDiscard, nil, call.result)
+	case set.Len() == use.length || !c.observed():
+	case use.name == "add":
+		c.addEdit(value.EditInsert, starlark.MakeInt(use.length), use.args)
+	case use.name == "update":
+		added := slices.Collect(set.Elements())[use.length:]
+		c.addEdit(value.EditInsert, starlark.MakeInt(use.length), starlark.Tuple(added))
+	case use.name == "pop":
+		c.addEdit(value.EditDiscard, nil, use.result)
 	default:
-		c.record(value.EditDiscard, nil, call.args[0])
+		c.addEdit(value.EditDiscard, nil, use.args[0])
 	}
 }

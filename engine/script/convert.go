@@ -60,7 +60,8 @@ func snapshot(v starlark.Value, budget int) value.Value {
 	return value.Opaque("a " + v.Type())
 }
 
-// copyOf is the snapshot of a write. It makes that of a module's constant only once.
+// copyOf makes the snapshot of a written value, and charges for it. A module's constant
+// is copied only once, since it cannot change.
 func (r *Runtime) copyOf(v starlark.Value) value.Value {
 	if !mayHoldMutable(v) {
 		return snapshot(v, 0)
@@ -71,20 +72,22 @@ func (r *Runtime) copyOf(v starlark.Value) value.Value {
 		r.charge(c.copied)
 		return copied
 	}
-	if r.owners.constants[v] == nil {
-		r.owners.constants[v] = new(snapshot(v, fullBudget))
+	if r.containers.constants[v] == nil {
+		r.containers.constants[v] = new(snapshot(v, fullBudget))
 	}
-	return *r.owners.constants[v]
+	return *r.containers.constants[v]
 }
 
 func (r *Runtime) isConstant(v starlark.Value) bool {
 	if !isMutable(v) {
 		return false
 	}
-	_, found := r.owners.constants[v]
+	_, found := r.containers.constants[v]
 	return found
 }
 
+// A copier makes a snapshot of a container. It copies at most budget values, and none
+// nested deeper than deepest.
 type copier struct {
 	budget, deepest int
 	open            []starlark.Value // the mutable containers being copied
@@ -94,7 +97,8 @@ type copier struct {
 	seen        map[uintptr]bool
 }
 
-// noteRepeat looks only at a copy that has become large.
+// noteRepeat cuts the budget if a copy that is already large meets a container for the
+// second time.
 func (c *copier) noteRepeat(container starlark.Value) {
 	const large = 1 << 16
 	if !c.cutsRepeats || c.copied < large || starlark.Len(container) == 0 {
@@ -126,7 +130,8 @@ func (c *copier) copy(v starlark.Value) value.Value {
 			return value.Opaque("a " + v.Type() + " that contains itself")
 		}
 	case starlark.Tuple:
-		identity = nil // it cannot be compared, and cannot hold itself but through one of those
+		// A tuple cannot be compared, and can hold itself only through a mutable container.
+		identity = nil
 	default:
 		return snapshot(v, 0)
 	}
@@ -205,7 +210,7 @@ func (r *Runtime) starlarkValue(v value.Value) starlark.Value {
 			if p.Key.Kind() == value.KindList {
 				key = starlark.Tuple(r.starlarkValues(p.Key.Items()))
 			}
-			_ = dict.SetKey(key, r.starlarkValue(p.Value)) // shows in the length
+			_ = dict.SetKey(key, r.starlarkValue(p.Value)) // the check of the length below catches a failure
 		}
 		if dict.Len() == len(v.Pairs()) { // no key was repeated or unhashable
 			return dict
@@ -294,7 +299,7 @@ func listOf(kind value.ListKind, items []starlark.Value) starlark.Value {
 func setOf(items []starlark.Value) starlark.Value {
 	set := starlark.NewSet(len(items))
 	for _, item := range items {
-		_ = set.Insert(item) // shows in the length
+		_ = set.Insert(item) // the check of the length below catches a failure
 	}
 	if set.Len() != len(items) {
 		return starlark.NewList(items)

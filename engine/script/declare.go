@@ -27,7 +27,7 @@ func (d *declared) Freeze()               {}
 func (d *declared) Truth() starlark.Bool  { return d.value.Truth() }
 func (d *declared) Hash() (uint32, error) { return d.value.Hash() }
 
-// snapshot gives a value that still says what was declared.
+// snapshot copies the default as a value that carries its form, such as a long.
 func (d *declared) snapshot() value.Value {
 	v := snapshot(d.value, fullBudget)
 	switch {
@@ -41,8 +41,9 @@ func (d *declared) snapshot() value.Value {
 	return v
 }
 
-// declarer makes the builtin that declares a form, or for FormPlain, transient.
-// Outside a declaration it gives the plain value, checked and rounded.
+// declarer makes the builtin long, float32 or pairs for that form, or transient for
+// FormPlain. While a type is being declared, the builtin wraps its argument as a
+// [declared]. At any other time it returns the plain value, checked and rounded.
 func (r *Runtime) declarer(form engine.Form) builtin {
 	return func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 		var v starlark.Value
@@ -207,7 +208,8 @@ func (r *Runtime) subscribeBuiltin(_ *starlark.Thread, b *starlark.Builtin, args
 	return starlark.None, r.bind(s, "event")
 }
 
-// bind refuses at load what would otherwise fail at every call.
+// bind adds a system or handler to the module that is loading. It refuses a function
+// with the wrong parameters now, as that would otherwise fail at every call.
 func (r *Runtime) bind(s binding, parameter string) error {
 	if fn, ok := s.fn.(*starlark.Function); ok && !fn.HasVarargs() && !fn.HasKwargs() {
 		if fn.NumParams() == 0 || fn.NumParams() > 1 && fn.ParamDefault(1) == nil {

@@ -17,7 +17,7 @@ import (
 type entity struct {
 	ref   engine.Entity
 	class *class
-	data  *record // nil for a Go type; good only while ref is usable
+	data  *entityData // nil for a Go type; good only while ref is usable
 }
 
 // entityAttrs are the names that every entity has.
@@ -38,9 +38,9 @@ func (r *Runtime) wrap(e engine.Entity) starlark.Value {
 }
 
 func (c *class) wrap(e engine.Entity) *entity {
-	var data *record
-	if c.records != nil {
-		data = c.records.Get(e)
+	var data *entityData
+	if c.storage != nil {
+		data = c.storage.Get(e)
 	}
 	if data == nil {
 		return &entity{e, c, nil}
@@ -82,7 +82,8 @@ func (e *entity) AttrNames() []string {
 	return names
 }
 
-// check is Entity.Check, except that merely looking raises no hazard.
+// check is [engine.Entity.Check], except that a stale use by read-only code, such as a
+// condition, is not reported to observers.
 func (e *entity) check() error {
 	if !e.ref.Tools().Usable() && e.class.runtime.exec.readOnly {
 		return &engine.StaleError{Entity: e.ref}
@@ -136,13 +137,13 @@ func (e *entity) Attr(name string) (starlark.Value, error) {
 	return e.foreignField(name)
 }
 
-// index enters the containers of a field of a record in the index of owners.
+// index enters the containers of a declared field in the [ownerIndex].
 func (e *entity) index(field int) {
 	if e.data.indexed == nil {
 		e.data.indexed = make([]bool, len(e.data.values))
 	}
 	e.data.indexed[field] = true
-	e.class.runtime.owners.enterField(e, e.class.fields[field].Name, e.data.values[field])
+	e.class.runtime.containers.enterField(e, e.class.fields[field].Name, e.data.values[field])
 }
 
 // held returns the Starlark value that a field has, or nil if it has none.
@@ -151,7 +152,7 @@ func (e *entity) held(name string) starlark.Value {
 		return e.data.values[i]
 	}
 	if x := e.ref.Tools().Extra(name); x != nil {
-		own, _ := x.Live.(live)
+		own, _ := x.Live.(liveExtra)
 		return own.value
 	}
 	return nil
@@ -160,15 +161,15 @@ func (e *entity) held(name string) starlark.Value {
 // A missingField is the error for a field that an entity does not have.
 type missingField struct{ error }
 
-// foreignField reads a field that is not in a record: a stored one that the type
-// does not declare, or one of a Go struct.
+// foreignField reads a field that no script has declared: a stored one that the type
+// lacks, or one of a Go struct.
 func (e *entity) foreignField(name string) (starlark.Value, error) {
 	r := e.class.runtime
 	if x := e.ref.Tools().Extra(name); x != nil && e.class.typ.Tools().FieldIndex(name) < 0 {
-		if _, lent := x.Live.(live); !lent {
+		if _, isLive := x.Live.(liveExtra); !isLive {
 			e.holdExtra(x, r.starlarkValue(x.Value()))
 		}
-		return x.Live.(live).value, nil
+		return x.Live.(liveExtra).value, nil
 	}
 	v, err := e.ref.Tools().Get(name)
 	if err != nil {
@@ -188,15 +189,16 @@ func (e *entity) unknownField(name string) error {
 	return unknown
 }
 
-// live keeps a stored field that a script may change in place.
-type live struct{ value starlark.Value }
+// A liveExtra is the [engine.Extra.Live] of an undeclared field that a script has used.
+// It holds the Starlark value, which the script may change in place.
+type liveExtra struct{ value starlark.Value }
 
-func (l live) Snapshot() value.Value { return snapshot(l.value, fullBudget) }
+func (l liveExtra) Snapshot() value.Value { return snapshot(l.value, fullBudget) }
 
 func (e *entity) holdExtra(x *engine.Extra, v starlark.Value) {
-	x.Live = live{v}
+	x.Live = liveExtra{v}
 	if mayHoldMutable(v) {
-		e.class.runtime.owners.enterField(e, x.Name, v)
+		e.class.runtime.containers.enterField(e, x.Name, v)
 	}
 }
 
@@ -283,7 +285,8 @@ func (e *entity) checkValue(name string, v starlark.Value) error {
 	return err
 }
 
-// checkValue is for a declared field, of an entity that need not exist yet.
+// checkValue returns the error that setting a declared field to v would, without needing
+// an entity.
 func (c *class) checkValue(name string, v starlark.Value) error {
 	i := c.index(name)
 	if i < 0 {

@@ -52,7 +52,7 @@ func (r *Runtime) Eval(code Code) error {
 	r.names.evaluating++
 	defer func() {
 		r.names.evaluating--
-		r.refollow()
+		r.reapplyTransfers()
 		maps.Copy(r.names.values, r.builtins)
 		if module, resolved := file.Module.(*resolve.Module); resolved {
 			for _, global := range module.Globals {
@@ -61,13 +61,13 @@ func (r *Runtime) Eval(code Code) error {
 		}
 	}()
 	defer r.showPausedCall()()
-	return r.run(func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, r.names.values) })
+	return r.execute(func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, r.names.values) })
 }
 
 // showPausedCall lets typed code see self and event of the paused call, until
 // the returned function is called.
 func (r *Runtime) showPausedCall() (hide func()) {
-	if r.resumed == nil {
+	if r.paused == nil {
 		return func() {}
 	}
 	r.names.values["self"] = r.wrap(r.world.Self())
@@ -100,9 +100,10 @@ func (r *Runtime) EventValues() (values []value.Named) {
 	return values
 }
 
+// evaluate evaluates an expression with the names that typed code can see.
 func (r *Runtime) evaluate(expr syntax.Expr) (v starlark.Value, err error) {
 	defer r.showPausedCall()()
-	err = r.run(func(thread *starlark.Thread) (err error) {
+	err = r.execute(func(thread *starlark.Thread) (err error) {
 		v, err = starlark.EvalExprOptions(dialect, thread, expr, r.names.values)
 		return err
 	})

@@ -12,8 +12,8 @@ import (
 	"github.com/etctl/etctl/engine"
 )
 
-// pollStride is the number of steps between checks for an interrupt.
-const pollStride = 1 << 16
+// pollSteps is the number of steps between checks for an interrupt.
+const pollSteps = 1 << 16
 
 // Limits returns the limits in force.
 func (r *Runtime) Limits() Limits { return r.limits }
@@ -22,11 +22,11 @@ func (r *Runtime) Limits() Limits { return r.limits }
 func (r *Runtime) SetLimits(l Limits) {
 	r.limits = l
 	r.watchdog.mostBytes.Store(int64(l.Memory) << 20)
-	r.watchdog.mostBeats.Store((int64(l.Time) + beat.Milliseconds() - 1) / beat.Milliseconds())
+	r.watchdog.mostIntervals.Store((int64(l.Time) + checkInterval.Milliseconds() - 1) / checkInterval.Milliseconds())
 }
 
-// A Cutoff is where the memory or the time limit ended some code. That differs
-// from run to run, so a replay must be told.
+// A Cutoff is the step at which the memory or the time limit ended some code. That is
+// not deterministic, so a replay must be given the cutoffs of the original.
 type Cutoff struct {
 	steps uint64
 	limit *engine.LimitError
@@ -48,24 +48,32 @@ func (r *Runtime) BeginReplay(cutoffs []Cutoff) {
 // Cutoffs lists those of the present command.
 func (r *Runtime) Cutoffs() []Cutoff { return r.cutoffs }
 
-// An exec is a Starlark thread, and what its code may do.
+// An exec is a Starlark thread, with the rules for what its code may do.
 type exec struct {
 	thread *starlark.Thread
-	// forbidden, if set, is why the tree must not change; with readOnly, no field either.
+	// forbidden, if set, means that the code must not change the tree. It ends the error
+	// message, as in "while paused".
 	forbidden string
-	readOnly  bool
-	// undoes is set if every other change is taken back too. Contents holds the containers as they were.
-	undoes   bool
-	contents map[starlark.Value]starlark.Value
+	// readOnly means that the code must not write fields either.
+	readOnly bool
+	// undoesChanges is set if the code's changes to other containers are taken back when
+	// it ends. SavedContents holds those containers as they were.
+	undoesChanges bool
+	savedContents map[starlark.Value]starlark.Value
 
-	deadline, nextPoll uint64 // in thread.Steps
-	stopped            error
-	// These are shared with the watchdog.
+	// deadline and nextPoll are the counts of thread.Steps at which the code passes the
+	// step limit, and at which the host is next polled.
+	deadline, nextPoll uint64
+	// stopped is why the code was ended, or nil.
+	stopped error
+	// The watchdog's goroutine uses these two. Began is its count of intervals when the
+	// outermost call began, and cancelled is set once it has cancelled the thread.
 	began     atomic.Int64
 	cancelled atomic.Bool
 
+	// longs holds the marks of values that have been evaluated but not yet written.
 	longs []longMark
-	// Reused from call to call, and from operation to operation.
+	// The rest are reused by every call and operation, so that those allocate nothing.
 	argument              [1]starlark.Value
 	write                 engine.Write
 	inPlace, term, factor operand
@@ -84,10 +92,11 @@ func (r *Runtime) newExec(forbidden string, readOnly bool) *exec {
 	return x
 }
 
-// newLookingExec is for code that must leave no trace at all.
+// newLookingExec makes an exec for code that only looks: it cannot change the world, and
+// its other changes are undone.
 func (r *Runtime) newLookingExec(forbidden string) *exec {
 	x := r.newExec(forbidden, true)
-	x.undoes = true
+	x.undoesChanges = true
 	return x
 }
 
@@ -95,13 +104,13 @@ func (r *Runtime) newLookingExec(forbidden string) *exec {
 // on a thread of its own, and may write fields but not change the tree.
 func (r *Runtime) SetPaused(paused bool) {
 	switch {
-	case paused && r.resumed == nil:
-		r.resumed = r.exec
+	case paused && r.paused == nil:
+		r.paused = r.exec
 		r.exec = r.newExec("while paused", false)
 		r.watchdog.running.Store(nil)
-	case !paused && r.resumed != nil:
-		r.exec = r.resumed
-		r.resumed = nil
+	case !paused && r.paused != nil:
+		r.exec = r.paused
+		r.paused = nil
 		if r.exec.thread.CallStackDepth() > 0 {
 			r.scheduleCheck(r.exec)
 			r.watch(r.exec)
@@ -116,8 +125,9 @@ func (r *Runtime) use(x *exec) (restore func()) {
 	return func() { r.exec = previous }
 }
 
-// beginOutermost gives an outermost call its own allowance, since step counts
-// add up and a cancellation sticks. It returns what endOutermost needs.
+// beginOutermost gives an outermost call a fresh allowance of steps and clears any
+// cancellation, since Starlark resets neither. It returns the exec that the watchdog was
+// watching, which endOutermost puts back.
 func (r *Runtime) beginOutermost(x *exec) (watched *exec) {
 	if x.stopped != nil || x.cancelled.Load() {
 		x.stopped = nil
@@ -126,7 +136,7 @@ func (r *Runtime) beginOutermost(x *exec) (watched *exec) {
 	}
 	x.longs = x.longs[:0]
 	x.deadline = x.thread.Steps + uint64(r.limits.Steps)
-	x.nextPoll = x.thread.Steps + pollStride
+	x.nextPoll = x.thread.Steps + pollSteps
 	r.scheduleCheck(x)
 	return r.watch(x)
 }
@@ -135,18 +145,18 @@ func (r *Runtime) watch(x *exec) (previous *exec) {
 	if r.replaying {
 		return nil
 	}
-	r.watchdog.count(r.world.Len())
+	r.watchdog.setEntities(r.world.Len())
 	return r.watchdog.watch(x)
 }
 
 func (r *Runtime) endOutermost(x, watched *exec) {
 	r.watchdog.running.Store(watched)
-	if x.undoes {
+	if x.undoesChanges {
 		x.undo()
 	}
 }
 
-// nextCutoff is the one that a replay has yet to reach, if any.
+// nextCutoff returns the next cutoff that a replay has to reach, if there is one.
 func (r *Runtime) nextCutoff(x *exec) (Cutoff, bool) {
 	if !r.replaying || len(r.cutoffs) == 0 || x.readOnly {
 		return Cutoff{}, false
@@ -154,6 +164,8 @@ func (r *Runtime) nextCutoff(x *exec) (Cutoff, bool) {
 	return r.cutoffs[0], true
 }
 
+// scheduleCheck has Starlark call checkProgress at the next step at which there is
+// something to check.
 func (r *Runtime) scheduleCheck(x *exec) {
 	next := min(x.deadline, x.nextPoll)
 	if cutoff, pending := r.nextCutoff(x); pending {
@@ -162,6 +174,8 @@ func (r *Runtime) scheduleCheck(x *exec) {
 	x.thread.SetMaxExecutionSteps(next)
 }
 
+// checkProgress stops the code at a cutoff, at the step limit, or if the host asks for
+// that.
 func (r *Runtime) checkProgress(x *exec) {
 	reason := x.stopped
 	cutoff, pending := r.nextCutoff(x)
@@ -173,9 +187,9 @@ func (r *Runtime) checkProgress(x *exec) {
 	case x.thread.Steps >= x.deadline:
 		reason = LimitSteps.exceeded(r.limits.Steps)
 	case x.thread.Steps >= x.nextPoll:
-		r.watchdog.count(r.world.Len())
+		r.watchdog.setEntities(r.world.Len())
 		reason = r.host.Poll(x.readOnly)
-		x.nextPoll = x.thread.Steps + pollStride
+		x.nextPoll = x.thread.Steps + pollSteps
 	}
 	if reason != nil {
 		r.stop(x, reason)
@@ -193,8 +207,10 @@ func (r *Runtime) stop(x *exec, reason error) {
 	}
 }
 
-// noticeWatchdog finds out whether the watchdog is why code has failed.
-func (r *Runtime) noticeWatchdog(x *exec, err error) {
+// stopIfCancelled is given the error with which code has failed. If the watchdog has
+// caused it, the code is stopped with the error of that limit, and the cutoff is kept
+// for a replay.
+func (r *Runtime) stopIfCancelled(x *exec, err error) {
 	var failure *starlark.EvalError
 	if x.stopped != nil || !errors.As(err, &failure) {
 		return
@@ -218,7 +234,8 @@ func (r *Runtime) charge(steps int) { r.exec.thread.Steps += uint64(steps) }
 
 func (r *Runtime) largestValue() int64 { return int64(r.limits.Memory) << 20 / 4 }
 
-// reserve stops the code if one value may not take so many bytes.
+// reserve stops the code, and returns the reason, if one value may not take so many
+// bytes.
 func (r *Runtime) reserve(bytes int64) error {
 	const large = 1 << 20
 	if bytes <= r.largestValue() {
@@ -254,7 +271,7 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 	if err == nil {
 		return
 	}
-	r.noticeWatchdog(x, err)
+	r.stopIfCancelled(x, err)
 	if r.world.Tools().Halted() == nil {
 		r.world.Fail(r.explain(err, base))
 	}
@@ -264,14 +281,16 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 	}
 }
 
-// callWith is call with one argument. Starlark copies it before anything else runs.
+// callWith is call with one argument. Nested calls can share one array for it, because
+// Starlark copies arguments before it runs any code.
 func (r *Runtime) callWith(fn starlark.Callable, argument starlark.Value) {
 	r.exec.argument[0] = argument
 	r.call(fn, r.exec.argument[:])
 }
 
-// run evaluates something for a command, on the current thread.
-func (r *Runtime) run(evaluate func(*starlark.Thread) error) error {
+// execute runs code that a command has given, on the current thread and within the
+// limits. It returns the halt that the code has caused, or else its error as an [Error].
+func (r *Runtime) execute(evaluate func(*starlark.Thread) error) error {
 	x := r.exec
 	if x.thread.CallStackDepth() == 0 {
 		watched := r.beginOutermost(x)
@@ -279,7 +298,7 @@ func (r *Runtime) run(evaluate func(*starlark.Thread) error) error {
 	}
 	err := evaluate(x.thread)
 	if err != nil {
-		r.noticeWatchdog(x, err)
+		r.stopIfCancelled(x, err)
 	}
 	switch halt := r.world.Tools().Halted(); {
 	case halt != nil && x.forbidden == "":
@@ -290,11 +309,13 @@ func (r *Runtime) run(evaluate func(*starlark.Thread) error) error {
 	return nil
 }
 
-// errUnwinding ends Starlark code during a halt. Being an EvalError already, it
-// spares each of a thousand levels from copying the whole stack.
+// errUnwinding ends Starlark code during a halt. It is an EvalError because Starlark
+// copies the whole stack to wrap any other error, and would do that at each of up to a
+// thousand levels.
 var errUnwinding = &starlark.EvalError{Msg: "halted"}
 
-// outcome is what a builtin returns after it has called into the engine.
+// outcome is what a builtin returns after it has used the engine: its own result, or
+// errUnwinding if the world has been halted meanwhile.
 func (r *Runtime) outcome(v starlark.Value, err error) (starlark.Value, error) {
 	if r.world.Tools().Halted() != nil {
 		return nil, errUnwinding
@@ -302,6 +323,8 @@ func (r *Runtime) outcome(v starlark.Value, err error) (starlark.Value, error) {
 	return v, err
 }
 
+// mayChange returns an error that names what was tried, if the running code must not
+// change the tree.
 func (r *Runtime) mayChange(what string) error {
 	if r.exec.forbidden != "" {
 		return fmt.Errorf("%s is not allowed %s", what, r.exec.forbidden)

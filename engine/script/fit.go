@@ -13,8 +13,8 @@ import (
 // A fitting gives a value the type of a field. It copies a container only if a
 // part of it has to change.
 type fitting struct {
-	// strict is for the value of a command, which must have the type. For code,
-	// which stays dynamic, only a float32 is rounded.
+	// strict is set for the value of a command, which is refused unless it can have the
+	// field's type. Scripts may write any type, so for them only a float32 is rounded.
 	strict bool
 }
 
@@ -31,10 +31,10 @@ func (r *Runtime) rounded(v starlark.Value, shape *value.Shape) starlark.Value {
 	if !changed || !isMutable(v) {
 		return fitted
 	}
-	if owners, _ := r.owners.ownersOf(v); len(owners) > 0 || refill(v, fitted) != nil {
+	if owners, _ := r.containers.ownersOf(v); len(owners) > 0 || refill(v, fitted) != nil {
 		return fitted
 	}
-	delete(r.owners.entries, v) // its parts may be others now
+	delete(r.containers.entries, v) // its parts may be others now
 	return v
 }
 
@@ -121,7 +121,8 @@ func (f fitting) fitNumber(v starlark.Value, s *value.Shape, path string) (_ sta
 	return v, false, nil
 }
 
-// under names a part of a value, for the errors that only a strict fitting has.
+// under returns the path of a part of a value. Only errors use it, so a fitting that is
+// not strict does not build it.
 func (f fitting) under(path string, key starlark.Value) string {
 	if !f.strict {
 		return ""

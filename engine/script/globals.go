@@ -72,11 +72,11 @@ func (r *Runtime) nowBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starl
 }
 
 func (r *Runtime) findBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	t, err := call{Runtime: r, name: b.Name(), args: args, kwargs: kwargs}.typeArgument()
+	t, err := builtinArgs{Runtime: r, name: b.Name(), args: args, kwargs: kwargs}.typeArgument()
 	if err != nil {
 		return nil, err
 	}
-	r.charge(methodSteps + t.Tools().Capacity()/entitySteps) // which it looks through
+	r.charge(methodSteps + t.Tools().Capacity()/entitySteps) // Entities looks through every slot of the type
 	return r.wrapAll(slices.Values(t.Entities())), nil
 }
 

@@ -25,7 +25,8 @@ const (
 	longsHook   = "$longs"   // a value that is written with long(...) in it
 )
 
-// A hook is indexed and not called, which costs a third as much.
+// A hook is a function that instrumented code applies to an operand. The code indexes
+// it, as hook[x], because that costs a third as much as calling a builtin.
 type hook func(starlark.Value) (starlark.Value, error)
 
 func (h hook) String() string        { return "hook" }
@@ -46,7 +47,7 @@ func (r *Runtime) hooks() starlark.StringDict {
 	}
 }
 
-func through(name string, operand syntax.Expr, at syntax.Position) syntax.Expr {
+func throughHook(name string, operand syntax.Expr, at syntax.Position) syntax.Expr {
 	return &syntax.IndexExpr{X: &syntax.Ident{NamePos: at, Name: name}, Lbrack: at, Y: operand, Rbrack: at}
 }
 
@@ -85,7 +86,7 @@ func (r *Runtime) instrumentNode(n syntax.Node) {
 		instrumentTarget(n.Vars)
 	case *syntax.DotExpr:
 		if r.guardedMethods[n.Name.Name] != nil {
-			n.X = through(methodsHook, n.X, n.Dot)
+			n.X = throughHook(methodsHook, n.X, n.Dot)
 		}
 	case *syntax.BinaryExpr:
 		instrumentOperator(n)
@@ -93,7 +94,7 @@ func (r *Runtime) instrumentNode(n syntax.Node) {
 		r.markLongArguments(n)
 		for _, argument := range n.Args {
 			if star, ok := argument.(*syntax.UnaryExpr); ok && star.Op == syntax.STAR {
-				star.X = through(spreadHook, star.X, star.OpPos)
+				star.X = throughHook(spreadHook, star.X, star.OpPos)
 			}
 		}
 	}
@@ -105,11 +106,11 @@ func instrumentOperator(n *syntax.BinaryExpr) {
 	_, rightIsLiteral := n.Y.(*syntax.Literal)
 	switch {
 	case n.Op == syntax.PLUS && !leftIsLiteral && !rightIsLiteral:
-		n.Y = through(termHook, n.Y, n.OpPos)
+		n.Y = throughHook(termHook, n.Y, n.OpPos)
 	case n.Op == syntax.STAR && !isLiteral(n.X, syntax.FLOAT) && !isLiteral(n.Y, syntax.FLOAT):
-		n.Y = through(factorHook, n.Y, n.OpPos)
+		n.Y = throughHook(factorHook, n.Y, n.OpPos)
 	case n.Op == syntax.PERCENT && !rightIsLiteral:
-		n.Y = through(textHook, n.Y, n.OpPos)
+		n.Y = throughHook(textHook, n.Y, n.OpPos)
 	}
 }
 
@@ -122,9 +123,9 @@ func (r *Runtime) instrumentAssignment(n *syntax.AssignStmt) {
 	}
 	switch {
 	case n.Op == syntax.STAR_EQ:
-		n.RHS = through(factorHook, n.RHS, n.OpPos)
+		n.RHS = throughHook(factorHook, n.RHS, n.OpPos)
 	case (n.Op == syntax.PLUS_EQ || n.Op == syntax.PIPE_EQ) && !isNumber:
-		n.RHS = through(inPlaceHook, n.RHS, n.OpPos)
+		n.RHS = throughHook(inPlaceHook, n.RHS, n.OpPos)
 	}
 }
 
@@ -133,7 +134,7 @@ func instrumentTarget(target syntax.Expr) {
 	var parts []syntax.Expr
 	switch target := target.(type) {
 	case *syntax.IndexExpr:
-		target.X = through(itemsHook, target.X, target.Lbrack)
+		target.X = throughHook(itemsHook, target.X, target.Lbrack)
 	case *syntax.ParenExpr:
 		instrumentTarget(target.X)
 	case *syntax.TupleExpr:
@@ -151,8 +152,9 @@ func isLiteral(x syntax.Expr, kind syntax.Token) bool {
 	return ok && literal.Token == kind
 }
 
-// An operand stands on the right of an operator for one instruction, so that
-// Starlark hands the operation to apply.
+// An operand stands in for the right side of an operator, for one instruction. Starlark
+// does not know its type, and so hands the operation to Binary, which passes it to
+// apply.
 type operand struct {
 	starlark.Value
 	apply func(op syntax.Token, left, right starlark.Value) (starlark.Value, error)
@@ -160,11 +162,12 @@ type operand struct {
 
 func (o *operand) Binary(op syntax.Token, left starlark.Value, _ starlark.Side) (starlark.Value, error) {
 	right := o.Value
-	o.Value = starlark.None // which lets go of it
+	o.Value = starlark.None // so that the operand does not keep it alive
 	return o.apply(op, left, right)
 }
 
-// unlessNumber makes o stand for right, unless that is a number, with which nothing can grow.
+// unlessNumber makes o stand in for right, and returns o. A number cannot make anything
+// grow, so it is returned as it is.
 func (o *operand) unlessNumber(right starlark.Value) starlark.Value {
 	switch right.(type) {
 	case starlark.Int, starlark.Float:

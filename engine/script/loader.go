@@ -22,8 +22,10 @@ const deepestCode = 10_000
 // A loader runs one module's file, and those that it loads.
 type loader struct {
 	module *module
-	open   []string
-	done   map[string]starlark.StringDict
+	// open lists the files that are being loaded, outermost first.
+	open []string
+	// done holds the globals of the files that have been loaded, by path.
+	done map[string]starlark.StringDict
 }
 
 func (r *Runtime) compile(file File) (*module, error) {
@@ -31,8 +33,8 @@ func (r *Runtime) compile(file File) (*module, error) {
 	r.loading = &loader{module: m, done: map[string]starlark.StringDict{}}
 	defer func() { r.loading = nil }()
 	defer r.use(r.newExec("while a module loads; do it in a system", true))()
-	return m, r.run(func(thread *starlark.Thread) (err error) {
-		m.globals, err = r.runFile(thread, file.Path)
+	return m, r.execute(func(thread *starlark.Thread) (err error) {
+		m.globals, err = r.executeFile(thread, file.Path)
 		return err
 	})
 }
@@ -42,11 +44,12 @@ func (r *Runtime) loadFile(thread *starlark.Thread, name string) (starlark.Strin
 	if r.loading == nil {
 		return nil, errors.New("only a module can load a file; use the load command")
 	}
-	return r.runFile(thread, Resolve(filepath.Dir(r.loading.open[len(r.loading.open)-1]), name))
+	return r.executeFile(thread, Resolve(filepath.Dir(r.loading.open[len(r.loading.open)-1]), name))
 }
 
-// Resolve finds a path that a user wrote in a file of that folder. Scripts travel
-// from Windows, so backslashes separate folders wherever there are such folders.
+// Resolve finds a path that a user wrote in a file of that folder. Scripts are often
+// written on Windows, so a backslash counts as a separator if the path as written does
+// not exist and the folder that it would then name does.
 func Resolve(folder, path string) string {
 	join := func(path string) string {
 		if filepath.IsAbs(path) {
@@ -68,7 +71,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.StringDict, error) {
+func (r *Runtime) executeFile(thread *starlark.Thread, path string) (starlark.StringDict, error) {
 	const deepest = 100
 	l := r.loading
 	if globals, loaded := l.done[path]; loaded {
@@ -111,7 +114,7 @@ func (r *Runtime) runFile(thread *starlark.Thread, path string) (starlark.String
 		return nil, fmt.Errorf("%s: a global nests more than %d levels deep", path, deepestCode)
 	}
 	for v := range f.seen {
-		r.owners.constants[v] = nil
+		r.containers.constants[v] = nil
 	}
 	l.done[path] = globals
 	return globals, nil
@@ -133,7 +136,8 @@ type freezer struct {
 	tooDeep bool
 }
 
-// freeze reports whether v can reach a function, which Freeze must not be let into.
+// freeze makes v and all that it holds immutable, and reports whether a function can be
+// reached from v. Starlark's Freeze must not be used on such a value.
 func (f *freezer) freeze(v starlark.Value) (reachesFunction bool) {
 	f.tooDeep = f.tooDeep || f.depth > deepestCode
 	if f.tooDeep {
@@ -161,7 +165,9 @@ func (f *freezer) freeze(v starlark.Value) (reachesFunction bool) {
 		return reachesFunction
 	case starlark.Iterable:
 		if reachesFunction {
-			v.Iterate() // a container cannot change while an iterator is open
+			// A container cannot change while it has an open iterator, and this one is never
+			// closed.
+			v.Iterate()
 		} else {
 			v.Freeze()
 		}

@@ -9,13 +9,18 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// Starlark has one kind of integer, so outside a declaration long(5) is just 5.
-// What it says is read from the code instead: where a value is written with
-// long(...) in it, the write tells the entity which integers those are.
+// A longMark says which integers of a value were written as long(...).
+//
+// Starlark has one kind of integer, so outside a declaration long(5) is just 5. The
+// compiler therefore finds long(...) in the code of a value, and when that value is
+// written to a field, the entity is told which integers to store as int64.
 type longMark struct {
-	keyword string // of the argument that has them, in add_child or add_component
+	// keyword names the argument of add_child or add_component that has the value. It is
+	// empty for any other write.
+	keyword string
 	shape   *value.Shape
-	// depth is that of the function which writes the value. Others may write before it does.
+	// depth is the stack depth of the function that writes the value. It keeps a function
+	// that runs before that write from taking the mark for a write of its own.
 	depth int
 }
 
@@ -95,28 +100,29 @@ func (r *Runtime) markLongs(x syntax.Expr, keyword string, at syntax.Position) s
 	}
 	number := &syntax.Literal{Token: syntax.INT, TokenPos: at, Value: int64(len(r.longMarks))}
 	r.longMarks = append(r.longMarks, longMark{keyword: keyword, shape: longs})
-	return through(longsHook, &syntax.TupleExpr{List: []syntax.Expr{number, x}}, at)
+	return throughHook(longsHook, &syntax.TupleExpr{List: []syntax.Expr{number, x}}, at)
 }
 
 // markLongArguments marks the arguments that a method puts in a field.
-func (r *Runtime) markLongArguments(call *syntax.CallExpr) {
-	method, _ := call.Fn.(*syntax.DotExpr)
-	if method == nil || len(call.Args) == 0 {
+func (r *Runtime) markLongArguments(expr *syntax.CallExpr) {
+	method, _ := expr.Fn.(*syntax.DotExpr)
+	if method == nil || len(expr.Args) == 0 {
 		return
 	}
-	switch last := &call.Args[len(call.Args)-1]; method.Name.Name {
+	switch last := &expr.Args[len(expr.Args)-1]; method.Name.Name {
 	case "append", "insert", "add", "extend", "update", "setdefault":
-		*last = r.markLongs(*last, "", call.Lparen)
+		*last = r.markLongs(*last, "", expr.Lparen)
 	case "add_child", "add_component":
-		for _, argument := range call.Args {
+		for _, argument := range expr.Args {
 			if named, ok := argument.(*syntax.BinaryExpr); ok && named.Op == syntax.EQ {
-				named.Y = r.markLongs(named.Y, named.X.(*syntax.Ident).Name, call.Lparen)
+				named.Y = r.markLongs(named.Y, named.X.(*syntax.Ident).Name, expr.Lparen)
 			}
 		}
 	}
 }
 
-// noteLongs takes the number of a mark and a value, which it passes on.
+// noteLongs is the hook for a tuple of a mark's number and a value. It keeps the mark
+// for the coming write, and returns the value.
 func (r *Runtime) noteLongs(marked starlark.Value) (starlark.Value, error) {
 	number, err := starlark.AsInt32(marked.(starlark.Tuple)[0])
 	mark := r.longMarks[number]
@@ -125,7 +131,7 @@ func (r *Runtime) noteLongs(marked starlark.Value) (starlark.Value, error) {
 	return marked.(starlark.Tuple)[1], err
 }
 
-// functionDepth counts the running calls, up to the innermost Starlark function.
+// functionDepth is the depth of the Starlark stack, not counting a builtin on top of it.
 func (x *exec) functionDepth() int {
 	depth := x.thread.CallStackDepth()
 	if depth > 0 {

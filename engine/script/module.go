@@ -78,7 +78,7 @@ func (r *Runtime) Load(files ...File) error {
 			}
 		}
 		maps.Copy(r.lines, m.lines)
-		for _, name := range r.names.offer(m.globals) {
+		for _, name := range r.names.addReplaceable(m.globals) {
 			r.reportAssigned(name)
 		}
 	}
@@ -102,9 +102,9 @@ func (r *Runtime) checkSubjects(batch []*module) error {
 	return nil
 }
 
-// declareTypes records the modules. Of several that declare a type, the last in
-// table order counts. A type that none declares any more stays as it is, since
-// entities of it may be alive.
+// declareTypes puts the modules in table order, and defines their types. Of several
+// modules that declare a type, the last in table order counts. A type that none declares
+// any more stays as it is, since entities of it may be alive.
 func (r *Runtime) declareTypes(batch []*module) error {
 	var touched []string
 	for _, m := range batch {

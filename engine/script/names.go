@@ -18,28 +18,33 @@ import (
 // modules, named entities, and what eval has assigned.
 type names struct {
 	values starlark.StringDict
-	// offered marks the globals of modules, which give way to the user's names.
-	offered map[string]bool
+	// replaceable marks the names that a module may replace: the globals of modules, and
+	// the stand-ins for Starlark's functions. A name that an entity was given is not among
+	// them.
+	replaceable map[string]bool
 	// given lists the names that each entity was given, for a transfer to find.
 	given map[engine.Entity][]string
-	// followed holds the transfers during an eval, which writes back what it read.
-	followed   [][2]engine.Entity
+	// transfers lists the original and the copy of each named entity that has been
+	// transferred during an eval. See [Runtime.reapplyTransfers].
+	transfers [][2]engine.Entity
+	// evaluating counts the evals that are under way.
 	evaluating int
 }
 
 // newNames takes the names that cannot be replaced, and those that can.
 func newNames(builtins, replaceable starlark.StringDict) names {
-	n := names{values: maps.Clone(builtins), offered: map[string]bool{}, given: map[engine.Entity][]string{}}
-	n.offer(replaceable)
+	n := names{values: maps.Clone(builtins), replaceable: map[string]bool{}, given: map[engine.Entity][]string{}}
+	n.addReplaceable(replaceable)
 	return n
 }
 
-// offer adds the globals that the user's own names do not hide, and lists them in order.
-func (n *names) offer(globals starlark.StringDict) (taken []string) {
+// addReplaceable adds the public globals that none of the user's own names hides, and
+// returns their names in sorted order.
+func (n *names) addReplaceable(globals starlark.StringDict) (taken []string) {
 	for _, name := range globals.Keys() {
-		if !strings.HasPrefix(name, "_") && (n.offered[name] || !n.values.Has(name)) {
+		if !strings.HasPrefix(name, "_") && (n.replaceable[name] || !n.values.Has(name)) {
 			n.values[name] = globals[name]
-			n.offered[name] = true
+			n.replaceable[name] = true
 			taken = append(taken, name)
 		}
 	}
@@ -51,7 +56,7 @@ func (r *Runtime) reportAssigned(name string) {
 	v := r.names.values[name]
 	switch {
 	case r.Assigned == nil || v == nil || r.builtins.Has(name):
-	case mayHoldMutable(v) && !r.isConstant(v): // whose changes nobody would report
+	case mayHoldMutable(v) && !r.isConstant(v): // later changes to it would not be reported
 		r.Assigned(name, value.Opaque("a "+v.Type()))
 	default:
 		r.Assigned(name, snapshot(v, fullBudget))
@@ -81,7 +86,7 @@ func (r *Runtime) Name(e engine.Entity, name string) {
 	}
 	n.values[name] = r.wrap(e)
 	n.given[e] = append(n.given[e], name)
-	delete(n.offered, name)
+	delete(n.replaceable, name)
 	if r.NameGiven != nil {
 		r.NameGiven(name, e)
 	}
@@ -119,18 +124,20 @@ func (r *Runtime) Follow(original, arrived engine.Entity) {
 		if named, _ := r.Named(name); named == original {
 			r.Name(arrived, name)
 			if r.names.evaluating > 0 {
-				r.names.followed = append(r.names.followed, [2]engine.Entity{original, arrived})
+				r.names.transfers = append(r.names.transfers, [2]engine.Entity{original, arrived})
 			}
 		}
 	}
 }
 
-// refollow undoes eval's writing back of names that a transfer has moved on.
-func (r *Runtime) refollow() {
+// reapplyTransfers points names at the copies of the entities that an eval has
+// transferred. Follow has done that already, but as an eval ends, Starlark writes back
+// the values that its globals had before the transfer.
+func (r *Runtime) reapplyTransfers() {
 	n := &r.names
-	for i, move := range n.followed {
+	for i, move := range n.transfers {
 		last := move[1]
-		for _, later := range n.followed[i+1:] {
+		for _, later := range n.transfers[i+1:] {
 			if later[0] == last {
 				last = later[1]
 			}
@@ -141,5 +148,5 @@ func (r *Runtime) refollow() {
 			}
 		}
 	}
-	n.followed = nil
+	n.transfers = nil
 }

@@ -8,15 +8,17 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// An ownerIndex finds the fields that hold a list, dict or set, at any depth.
-// A container is entered when code gets it from a field or puts it in one.
-// Nothing is done when it leaves: each place is checked when it is needed.
+// An ownerIndex finds the fields that hold a list, dict or set, at any depth. A
+// container is entered when code gets it from a field or puts it in one. It is not
+// removed when it leaves a field. Instead, each place is checked when it is needed.
 type ownerIndex struct {
 	entries map[starlark.Value]*ownerEntry
-	fields  []place
+	// fields lists the fields that have been entered, from which the index is rebuilt.
+	fields []place
 	// constants holds the frozen globals of modules, each with its copy once that is made.
 	constants map[starlark.Value]*value.Value
-	// work counts the values entered since the index was last rebuilt, and size those that it had then.
+	// work counts the values entered since the index was last rebuilt, and size those that
+	// it had then. They decide when it is rebuilt next.
 	work, size int
 }
 
@@ -35,7 +37,8 @@ type place struct {
 	key    starlark.Value // in a dict
 	index  int            // in a list
 
-	// within leads on from there, through tuples.
+	// within holds the indexes that lead from that place to the container, if it lies
+	// inside tuples.
 	within []int
 }
 
@@ -55,14 +58,14 @@ func mayHoldMutable(v starlark.Value) bool {
 	return isTuple || isMutable(v)
 }
 
-// enterField takes in what a field holds.
+// enterField adds the containers that a field holds to the index.
 func (o *ownerIndex) enterField(e *entity, field string, v starlark.Value) {
 	at := place{entity: e, field: field}
 	o.fields = append(o.fields, at)
 	o.enter(v, at)
 }
 
-// enter takes in a value and all that it holds.
+// enter adds a value, and all the containers in it, to the index.
 func (o *ownerIndex) enter(v starlark.Value, at place) {
 	const slack = 1 << 16
 	o.walk(v, at)
@@ -111,7 +114,8 @@ func (o *ownerIndex) walk(v starlark.Value, at place) {
 	}
 }
 
-// addPlace reports whether the container is new to the index.
+// addPlace notes a place of a container, and reports whether the container is new to the
+// index.
 func (o *ownerIndex) addPlace(container starlark.Value, at place) (isNew bool) {
 	const placeWork = 8
 	o.work += placeWork
@@ -199,7 +203,8 @@ func (p *place) leadsTo(v, container starlark.Value) bool {
 	return isMutable(v) && v == container
 }
 
-// An owner is a field that holds a container, with the way from one to the other.
+// An owner is a field that holds a container, with the path from the field to the
+// container.
 type owner struct {
 	entity *entity
 	field  string
@@ -213,7 +218,7 @@ type pathStep struct {
 	next   *pathStep
 }
 
-// steps puts the way to a place, and on through its tuples, before the rest of a path.
+// steps returns the path from the place's parent to the container, followed by rest.
 func (p *place) steps(rest *pathStep) *pathStep {
 	for _, i := range slices.Backward(p.within) {
 		rest = &pathStep{value.Int(int64(i)), i + 1, rest}
@@ -227,9 +232,9 @@ func (p *place) steps(rest *pathStep) *pathStep {
 	return rest
 }
 
-// ownersOf lists the fields that hold a container. Tangled is set if one may hold
-// it more than once, and then the paths do not tell all.
-func (o *ownerIndex) ownersOf(container starlark.Value) (owners []owner, tangled bool) {
+// ownersOf lists the fields that hold a container, each once. HeldRepeatedly is set if a
+// field may hold it in several places, of which its path gives only one.
+func (o *ownerIndex) ownersOf(container starlark.Value) (owners []owner, heldRepeatedly bool) {
 	type reached struct {
 		container starlark.Value
 		path      *pathStep
@@ -244,7 +249,7 @@ func (o *ownerIndex) ownersOf(container starlark.Value) (owners []owner, tangled
 			case at.entity != nil:
 				owners = append(owners, owner{at.entity, at.field, at.steps(next.path)})
 			case seen[at.parent]:
-				tangled = true
+				heldRepeatedly = true
 			default:
 				seen[at.parent] = true
 				todo = append(todo, reached{at.parent, at.steps(next.path)})
@@ -252,7 +257,7 @@ func (o *ownerIndex) ownersOf(container starlark.Value) (owners []owner, tangled
 		}
 	}
 	if len(owners) < 2 {
-		return owners, tangled
+		return owners, heldRepeatedly
 	}
 	listed, count := map[owner]bool{}, len(owners)
 	owners = slices.DeleteFunc(owners, func(next owner) bool {
@@ -261,7 +266,7 @@ func (o *ownerIndex) ownersOf(container starlark.Value) (owners []owner, tangled
 		listed[next] = true
 		return again
 	})
-	return owners, tangled || len(owners) < count
+	return owners, heldRepeatedly || len(owners) < count
 }
 
 // placesOf returns the places that still hold a container, and forgets the others.

@@ -1,6 +1,6 @@
 // Package script defines types, systems and handlers in Starlark, and runs the
 // code that is typed at the prompt. A Starlark type is an ordinary
-// [engine.Class] whose data is a record.
+// [engine.Class] whose data is a slice of Starlark values.
 //
 // Its [Limits] are against accidents, not attacks: modules are trusted code.
 package script
@@ -40,28 +40,34 @@ type Runtime struct {
 	// or a module has set it. A function, or a container that can change, is opaque.
 	Assigned func(name string, v value.Value)
 
-	world   *engine.World
-	host    Host
-	exec    *exec
-	resumed *exec // the paused one
-	// builtins are etctl's own globals. Predeclared adds the hooks, and what stands in for Starlark's functions.
-	builtins, predeclared   starlark.StringDict
+	world *engine.World
+	host  Host
+	// exec is the thread on which code runs now.
+	exec *exec
+	// paused is the thread of the running calls while they are paused, and otherwise nil.
+	paused *exec
+	// builtins are etctl's own globals. Predeclared has those, the hooks, and the
+	// stand-ins for Starlark's functions.
+	builtins, predeclared starlark.StringDict
+	// methods are those of entities. GuardedMethods stand in for methods of lists, dicts,
+	// sets and strings.
 	methods, guardedMethods map[string]*starlark.Builtin
 
 	// wrapReference makes the Starlark form of a value that refers to an entity.
 	wrapReference func(value.Value) starlark.Value
 
-	classes   map[*engine.Type]*class
-	topics    map[string]*engine.Topic[*event]
-	modules   []*module
-	loading   *loader
-	defining  *declaration // set while the engine adds its type, which is not in classes yet
-	typed     typedModule
-	names     names
-	lines     map[string][]string
-	budget    int
-	owners    ownerIndex
-	longMarks []longMark
+	classes  map[*engine.Type]*class
+	topics   map[string]*engine.Topic[*event]
+	modules  []*module
+	loading  *loader
+	defining *declaration // set while the engine adds its type, which is not in classes yet
+	typed    typedModule
+	names    names
+	lines    map[string][]string
+	// budget is how many values the snapshot of a field may copy. See [Runtime.Abridge].
+	budget     int
+	containers ownerIndex
+	longMarks  []longMark
 
 	limits      Limits
 	watchdog    watchdog
@@ -75,7 +81,7 @@ func New(w *engine.World, host Host) *Runtime {
 	r := &Runtime{
 		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{},
 		classes: map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
-		owners: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
+		containers: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}
 	r.wrapReference = func(v value.Value) starlark.Value { return r.wrap(engine.EntityOf(v)) }
 	r.SetLimits(DefaultLimits)
@@ -97,8 +103,8 @@ var errNotLoading = errors.New("it can only be called while a module loads; at t
 
 // Locate is the line that the innermost Starlark function has reached.
 func (r *Runtime) Locate() engine.Source {
-	if r.resumed != nil {
-		return locate(r.resumed.thread)
+	if r.paused != nil {
+		return locate(r.paused.thread)
 	}
 	return locate(r.exec.thread)
 }

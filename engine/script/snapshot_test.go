@@ -50,7 +50,7 @@ func newFixture(fieldDefault string) *fixture {
 	return f
 }
 
-func (f *fixture) run(code string) { check(f.Eval(script.Code{Text: code, At: place})) }
+func (f *fixture) eval(code string) { check(f.Eval(script.Code{Text: code, At: place})) }
 
 func TestSnapshotsKeepTuplesAndSets(t *testing.T) {
 	for literal, want := range map[string]value.ListKind{"[1, 2]": value.PlainList, "(1, 2)": value.TupleList, "set([1, 2])": value.SetList} {
@@ -58,10 +58,10 @@ func TestSnapshotsKeepTuplesAndSets(t *testing.T) {
 		unit := must(f.Create(f.world.Root(), f.units, engine.Spec{}, nil))
 		f.Name(unit, "u")
 		snapshots := map[string]value.Value{"default": f.units.Tools().Fields()[0].Default, "field": must(unit.Tools().Get("F"))}
-		f.run("u.F = {0: " + literal + "}")
+		f.eval("u.F = {0: " + literal + "}")
 		written := f.write.Value
 		snapshots["write"] = written.Pairs()[0].Value
-		f.run("u.F[1] = " + literal)
+		f.eval("u.F[1] = " + literal)
 		snapshots["edit"] = f.write.Edits[0].Value
 		for what, v := range snapshots {
 			if v.ListKind() != want {
@@ -93,11 +93,11 @@ func TestAnUndeclaredFieldShowsItsLiveValue(t *testing.T) {
 			t.Errorf("it would be stored as %v, want %s", got, stored)
 		}
 	}
-	f.run("u.Speed = 2")
+	f.eval("u.Speed = 2")
 	want("2", "2.0")
 
 	check(unit.Tools().Set("Speed", value.Int(3)))
-	f.run("speed = u.Speed") // which must not change it
+	f.eval("speed = u.Speed") // which must not change it
 	want("3", "3.0")
 }
 

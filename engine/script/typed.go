@@ -13,13 +13,17 @@ import (
 // TypedModule is the module that the type, on and subscribe commands write to.
 const TypedModule = "repl"
 
+// A typedModule holds the systems and handlers that were typed at the prompt, and their
+// code by its place.
 type typedModule struct {
 	module  *engine.Module
-	systems map[duty]*engine.System
+	systems map[tableKey]*engine.System
 	lines   map[engine.Source]string
 }
 
-type duty struct {
+// A tableKey names one table: a type and a phase, or an event and [engine.Handler]. The
+// typed module has at most one system in each.
+type tableKey struct {
 	subject string
 	phase   engine.Phase
 }
@@ -40,20 +44,20 @@ func (r *Runtime) DeclareType(name string, fields []Assignment, marks engine.Mar
 	if err != nil || r.typed.module != nil {
 		return err
 	}
-	return r.retype(nil)
+	return r.installTyped(nil)
 }
 
 // On makes code the typed system of a type for each phase. No load pass runs.
 func (r *Runtime) On(t *engine.Type, phases []engine.Phase, code Code) error {
 	var bindings []binding
 	for _, phase := range phases {
-		fn, err := r.function(snakeCase(t.Name())+"_"+phase.String(), "self", code)
+		fn, err := r.compileFunction(snakeCase(t.Name())+"_"+phase.String(), "self", code)
 		if err != nil {
 			return err
 		}
 		bindings = append(bindings, binding{subject: t.Name(), phase: phase, fn: fn})
 	}
-	return r.retype(&code, bindings...)
+	return r.installTyped(&code, bindings...)
 }
 
 // Subscribe makes code the typed handler of an event, in scenes of one kind or in all.
@@ -61,35 +65,37 @@ func (r *Runtime) Subscribe(event, sceneKind string, code Code) error {
 	if err := checkTypeName("an event", event); err != nil {
 		return err
 	}
-	fn, err := r.function("on_"+snakeCase(event), "event", code)
+	fn, err := r.compileFunction("on_"+snakeCase(event), "event", code)
 	if err != nil {
 		return err
 	}
-	return r.retype(&code, binding{subject: event, phase: engine.Handler, fn: fn, sceneKind: sceneKind})
+	return r.installTyped(&code, binding{subject: event, phase: engine.Handler, fn: fn, sceneKind: sceneKind})
 }
 
-func (r *Runtime) retype(code *Code, bindings ...binding) error {
+// installTyped puts each binding in the typed module, in place of the one for the same
+// table, and installs that module.
+func (r *Runtime) installTyped(code *Code, bindings ...binding) error {
 	t := &r.typed
 	if t.module == nil {
-		*t = typedModule{engine.NewModule(TypedModule), map[duty]*engine.System{}, map[engine.Source]string{}}
+		*t = typedModule{engine.NewModule(TypedModule), map[tableKey]*engine.System{}, map[engine.Source]string{}}
 	}
 	for _, b := range bindings {
 		s, err := r.addSystem(t.module, b)
 		if err != nil {
 			return err
 		}
-		if old := t.systems[duty{b.subject, b.phase}]; old != nil {
+		if old := t.systems[tableKey{b.subject, b.phase}]; old != nil {
 			t.module.Remove(old)
 		}
-		t.systems[duty{b.subject, b.phase}] = s
+		t.systems[tableKey{b.subject, b.phase}] = s
 		t.lines[s.Source] = code.Text
 	}
 	return r.world.Tools().Install(t.module)
 }
 
-// function compiles code as the body of a function. It looks names up as it
+// compileFunction compiles code as the body of a function. It looks names up as it
 // runs, so that they follow a transfer.
-func (r *Runtime) function(name, parameter string, code Code) (starlark.Callable, error) {
+func (r *Runtime) compileFunction(name, parameter string, code Code) (starlark.Callable, error) {
 	file, err := r.parse(code.At, rewriteRefs(code.Text))
 	if err != nil {
 		return nil, r.explain(err, 0)

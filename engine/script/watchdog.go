@@ -7,58 +7,69 @@ import (
 	"time"
 )
 
-// beat is how often the watchdog looks. Time is counted in beats, so none passes
-// while the whole process is suspended.
-const beat = 10 * time.Millisecond
+// checkInterval is how often the watchdog checks the running code. Time is counted in
+// these intervals and not read from a clock, so none passes while the whole process is
+// suspended.
+const checkInterval = 10 * time.Millisecond
 
 // A watchdog ends Starlark code that takes too much memory or time, which
 // counting steps cannot see. It runs on a timer, and only while code does.
 type watchdog struct {
 	running atomic.Pointer[exec]
-	// mostBytes and mostBeats are the limits. With mostBeats set, each outermost
-	// call has them to itself; otherwise memory counts from the start of the command.
-	mostBytes, mostBeats atomic.Int64
-	command              atomic.Int64
-	beats, entities      atomic.Int64
-	awake                atomic.Bool
+	// mostBytes and mostIntervals are the limits. With a time limit, both apply to each
+	// outermost call. Without one, memory counts from the start of the command.
+	mostBytes, mostIntervals atomic.Int64
+	// command counts the commands that have begun.
+	command atomic.Int64
+	// intervals counts the times that the timer has fired, and entities the live entities.
+	intervals, entities atomic.Int64
+	timerSet            atomic.Bool
 
-	checking       sync.Mutex
-	period         [2]int64 // the command, and the beat at which the call began if that counts
-	baseline       int64    // the size of the heap as that period began
+	// checking guards the fields below it.
+	checking sync.Mutex
+	// period names the time over which memory is counted: the command and, with a time
+	// limit, the interval in which the call began.
+	period [2]int64
+	// baseline and entitiesBefore are the size of the heap and the number of entities as
+	// that period began.
+	baseline       int64
 	entitiesBefore int64
 }
 
-// count takes the number of live entities.
-func (d *watchdog) count(entities int) {
+// setEntities gives the number of live entities, whose memory does not count against the
+// code.
+func (d *watchdog) setEntities(entities int) {
 	if d.entities.Load() != int64(entities) {
 		d.entities.Store(int64(entities))
 	}
 }
 
-// watch makes x the code that is watched, and returns what was before.
+// watch makes x the code that is watched, and returns the one that was watched before.
 func (d *watchdog) watch(x *exec) (previous *exec) {
-	if now := d.beats.Load(); x.began.Load() != now {
+	if now := d.intervals.Load(); x.began.Load() != now {
 		x.began.Store(now)
 	}
 	previous = d.running.Swap(x)
-	if !d.awake.Load() {
-		d.wake()
+	if !d.timerSet.Load() {
+		d.startTimer()
 	}
 	return previous
 }
 
-func (d *watchdog) wake() {
-	if d.awake.CompareAndSwap(false, true) {
-		time.AfterFunc(beat, d.look)
+func (d *watchdog) startTimer() {
+	if d.timerSet.CompareAndSwap(false, true) {
+		time.AfterFunc(checkInterval, d.onTimer)
 	}
 }
 
-func (d *watchdog) look() {
-	d.beats.Add(1)
+// onTimer counts an interval, checks the limits, and sets the timer again if code is
+// still running.
+func (d *watchdog) onTimer() {
+	d.intervals.Add(1)
 	d.check()
-	d.awake.Store(false)
+	d.timerSet.Store(false)
 	if d.running.Load() != nil {
-		d.wake()
+		d.startTimer()
 	}
 }
 
@@ -79,9 +90,9 @@ func (d *watchdog) check() {
 // passed names the limit that the running code has passed, if any.
 func (d *watchdog) passed(x *exec) Limit {
 	period := [2]int64{d.command.Load() + 1}
-	if most := d.mostBeats.Load(); most > 0 {
+	if most := d.mostIntervals.Load(); most > 0 {
 		period[1] = x.began.Load()
-		if d.beats.Load()-period[1] > most {
+		if d.intervals.Load()-period[1] > most {
 			return LimitTime
 		}
 	}

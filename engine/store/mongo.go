@@ -75,7 +75,8 @@ func (d *Database) Close() {
 	_ = d.db.Client().Disconnect(ctx) // nothing is left to lose
 }
 
-// request bounds one exchange with the server, and words its failure.
+// request gives one exchange with the server a time limit, and turns its failure into a
+// message for users.
 func (d *Database) request(ctx context.Context, exchange func(context.Context) error) error {
 	bounded, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -131,8 +132,8 @@ func (d *Database) Collections(ctx context.Context) (all []Collection, err error
 	return all, err
 }
 
-// Each passes the first documents of a collection to visit, by Id; all if most is 0.
-// Seeing one here does not allow overwriting it.
+// Each passes the first documents of a collection to visit, in the order of their Ids.
+// If most is 0, it passes all of them.
 func (d *Database) Each(ctx context.Context, collection string, most int, visit func(doc []byte)) error {
 	var cursor *mongo.Cursor
 	err := d.request(ctx, func(ctx context.Context) (err error) {

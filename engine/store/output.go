@@ -11,8 +11,8 @@ import (
 	"github.com/etctl/etctl/engine/document"
 )
 
-// A Refusal is why a file or a stored document was left as it was, although the
-// user can have it replaced.
+// A Refusal says why a file or a stored document was not replaced. The user can overrule
+// it with --force.
 type Refusal struct {
 	// Target names what was not written, and Reason reads well after a colon.
 	Target, Reason string
@@ -22,10 +22,11 @@ func (r *Refusal) Error() string {
 	return fmt.Sprintf("%s was not written: %s; add --force if that is meant", r.Target, r.Reason)
 }
 
-// Guard is the rule for every output: a file that holds anything is replaced only
-// by an output of the same kind. Object reads the old content, and returns why it
-// is not plainly such an output, or "" if it is. The error is then a [*Refusal].
-func Guard(path string, object func(old io.Reader) string) error {
+// Guard applies the rule for every output: a file that holds anything is replaced only
+// by an output of the same kind. Objection reads the old content and returns why it is
+// not plainly such an output, or "" if it is. Guard returns an objection as a
+// [*Refusal].
+func Guard(path string, objection func(old io.Reader) string) error {
 	if !HoldsData(path) {
 		return nil
 	}
@@ -34,7 +35,7 @@ func Guard(path string, object func(old io.Reader) string) error {
 		return &Refusal{path, fmt.Sprintf("it exists, and cannot be read (%v)", Cause(err))}
 	}
 	defer file.Close()
-	if reason := object(file); reason != "" {
+	if reason := objection(file); reason != "" {
 		return &Refusal{path, reason}
 	}
 	return nil
@@ -77,7 +78,7 @@ func Survey(ctx context.Context, name string, old io.Reader, depth, most int) (C
 		contents.Count++
 		if contents.Count == 1 {
 			contents.First = bytes.Clone(doc)
-			format, _ := FormatOf(name) // or there would be no document
+			format, _ := FormatOf(name) // EachDocument has accepted the name
 			written, err := document.Encode(doc, format)
 			contents.AsWritten = err == nil && bytes.HasPrefix(start.bytes, bytes.TrimSuffix(written, []byte("\n")))
 			*start = prefix{closed: true}

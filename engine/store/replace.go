@@ -64,7 +64,8 @@ func Replace(name string) (*Replacement, error) {
 	return r, nil
 }
 
-// followLinks also follows a link to a file that does not exist yet.
+// followLinks returns the file that a chain of symbolic links leads to. Unlike
+// filepath.EvalSymlinks, it works if that file does not exist yet.
 func followLinks(path string) string {
 	for range 40 {
 		target, err := os.Readlink(path)

@@ -60,7 +60,8 @@ func (u uri) database() string {
 	return name
 }
 
-// publicOptions are those whose values are known to be no secret, beside the times.
+// publicOptions are the options whose values are known not to be secret. Those of the
+// timeouts, whose names end in MS, are not secret either.
 var publicOptions = []string{
 	"appname", "authmechanism", "authsource", "compressors", "directconnection", "journal", "readpreference", "replicaset",
 	"retrywrites", "ssl", "tls", "tlscafile", "tlscertificatekeyfile", "tlsinsecure", "w",
@@ -96,9 +97,9 @@ func HideSecrets(text string) string {
 	return shown
 }
 
-// OpensCredentials reports whether a word starts what is meant for MongoDB's
-// eyes only: a connection string, well-formed or not, alone or after a flag or
-// its variable; or the password flag of MongoDB's own tools.
+// OpensCredentials reports whether a word of a command line starts text that may hold a
+// password. That is a connection string, well-formed or not, which may follow a flag or
+// ETCTL_MONGO_URI=, or else the password flag of MongoDB's own tools.
 func OpensCredentials(word string) bool {
 	const longestStart = 40 * utf8.UTFMax
 	start := strings.ToLower(fullwidth.Narrow(word[:min(len(word), longestStart)]))

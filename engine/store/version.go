@@ -36,8 +36,9 @@ func VersionOf(doc []byte) *Version { return &Version{document: doc} }
 // Document is the stored document, or nil if there is none.
 func (v *Version) Document() []byte { return v.document }
 
-// Save stores doc in place of that very version, which the server checks in the
-// same operation, and makes it the version.
+// Save stores doc, provided that the stored document is still the version over. The
+// server checks that in the same operation as the write. Over then describes the new
+// document.
 func (d *Database) Save(ctx context.Context, collection string, id int64, doc []byte, over *Version) error {
 	stored, err := prepare(doc, over)
 	if err != nil {
@@ -59,7 +60,8 @@ func (d *Database) Save(ctx context.Context, collection string, id int64, doc []
 	return d.replaceVersion(ctx, collection, id, stored, over)
 }
 
-// Overwrite is [Database.Save] whatever is stored under the Id.
+// Overwrite is [Database.Save] without the check: it replaces whatever is stored under
+// the Id.
 func (d *Database) Overwrite(ctx context.Context, collection string, id int64, doc []byte, over *Version) error {
 	stored, err := prepare(doc, over)
 	if err != nil {

@@ -40,6 +40,7 @@ func (s *Shape) convertNumber(v Value) Value {
 	return v
 }
 
+// layOut turns a dict into a list of [key, value] lists if the shape is stored that way.
 func (s *Shape) layOut(dict Value) Value {
 	if s != nil && s.Pairs {
 		return dict.asPairs()
@@ -47,8 +48,9 @@ func (s *Shape) layOut(dict Value) Value {
 	return dict
 }
 
-// Widen is all that a declaration does to a value that nobody has changed: an
-// int32 becomes the long or the float that the field is, as it does in ET.
+// Widen turns each integer into the long or the float that the shape has in its place,
+// as ET does when it reads one. It is the only change that a declaration makes to a
+// stored value that nobody has written.
 func (s *Shape) Widen(v Value) Value {
 	switch {
 	case s == nil:
@@ -75,7 +77,8 @@ func (s *Shape) Widen(v Value) Value {
 	return v
 }
 
-// Unpack turns the lists that stand for dicts into dicts.
+// Unpack turns each list of [key, value] lists into a dict, wherever the shape has a
+// dict that is stored as pairs.
 func (s *Shape) Unpack(v Value) Value {
 	if !s.IsContainer() {
 		return v

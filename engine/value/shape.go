@@ -40,9 +40,12 @@ const (
 	Double                           // such as a stored 0.1
 )
 
-// mixed stands for values that have no kind in common, while a shape is built.
+// mixed stands for values that have no kind in common. It appears only while a shape is
+// being built.
 var mixed = &Shape{Kind: KindOpaque}
 
+// longestTuple is the length of the longest list that may stand for a C# tuple, whose
+// positions have types of their own.
 const longestTuple = 4
 
 // StoredShape is the type that a stored value shows.
@@ -58,8 +61,8 @@ func declaredPrecision(v Value) Precision {
 	return Double
 }
 
-// storedPrecision takes a number for a float's if a float holds it exactly
-// although it has too many digits for anyone to have typed it.
+// storedPrecision guesses whether a stored double was a C# float. It was if a float
+// holds it exactly, although it has more digits than anyone would have typed.
 func storedPrecision(v Value) Precision {
 	const typedLength = len("1.2345678901234e+00")
 	switch f := v.Float(); {
@@ -111,9 +114,9 @@ func (s *Shape) include(v Value, precision func(Value) Precision) *Shape {
 	return s
 }
 
-// includeParts describes a container's parts by key or position, and all
-// together. Each container is walked once: doing both for it would double the
-// work at every level.
+// includeParts adds the parts of a container to s, both by key or position and to the
+// Item that they have in common. A part that is itself a container goes into only one of
+// the two, since doing both would double the work at every level.
 func (s *Shape) includeParts(v Value, precision func(Value) Precision) {
 	for i, item := range v.Items() {
 		s.Item = s.Item.include(item, precision)
@@ -139,7 +142,7 @@ func (s *Shape) includeParts(v Value, precision func(Value) Precision) {
 	}
 }
 
-// withoutMixed finishes a shape: where it knows no kind, it becomes nil.
+// withoutMixed finishes a shape by making each part nil that has no single kind.
 func (s *Shape) withoutMixed() *Shape {
 	if s == nil || s == mixed || s.Kind == KindNull {
 		return nil
@@ -177,8 +180,9 @@ func (s *Shape) At(index, length int) *Shape {
 	return s.Item
 }
 
-// Member is the shape of a dict's value, and whether the shape has that very
-// key. A new key takes after the others if they are all alike.
+// Member is the shape of a dict's value under a key. A key that the shape has not seen
+// gets what the other values have in common. Known is set if the answer is more than
+// such a guess: the shape has that very key, or is Uniform.
 func (s *Shape) Member(key Value) (member *Shape, known bool) {
 	if s == nil || s.Kind != KindDict {
 		return nil, false
@@ -227,7 +231,9 @@ func (s *Shape) Or(other *Shape) *Shape {
 	return &both
 }
 
-// Absorb is [Shape.Or], in place, for a shape that nothing else shares. It costs only as much as other is large.
+// Absorb merges other into s and returns the result. Unlike [Shape.Or] it changes s in
+// place, so nothing else may share s, and it takes time only for the size of other.
+// Where the kinds differ, other wins.
 func (s *Shape) Absorb(other *Shape) *Shape {
 	if other == nil {
 		return s

@@ -54,8 +54,8 @@ type Named struct {
 	Value Value
 }
 
-// A Referent is what an entity reference points to: an entity of a live world, or
-// the record of one. Implementations must be comparable, since two references are
+// A Referent is what an entity reference points to: an entity of a live world, or one
+// that a trace describes. Implementations must be comparable, since two references are
 // equal if their referents are.
 type Referent interface {
 	Instance() int64
@@ -64,7 +64,7 @@ type Referent interface {
 
 type raw struct{ data, text string }
 
-// These say where a value came from. All but the last two decide how it is stored.
+// The tags say where a value came from. All but the last two affect how it is stored.
 const (
 	goTag     byte = 1 << iota // from a Go field, so a dict has no order of its own
 	structTag                  // a dict that stands for a Go struct

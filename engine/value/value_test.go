@@ -8,10 +8,10 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-type recorded int64
+type numbered int64
 
-func (r recorded) Instance() int64 { return int64(r) }
-func (r recorded) String() string  { return "Unit" }
+func (r numbered) Instance() int64 { return int64(r) }
+func (r numbered) String() string  { return "Unit" }
 
 func TestListsOfAllKindsAreAlike(t *testing.T) {
 	items := []value.Value{value.Int(1), value.Int(2)}
@@ -27,8 +27,8 @@ func TestListsOfAllKindsAreAlike(t *testing.T) {
 }
 
 func TestReferences(t *testing.T) {
-	seven := value.Ref(recorded(7))
-	if seven.Referent() != recorded(7) || !seven.Equal(value.Ref(recorded(7))) || seven.Equal(value.Ref(recorded(8))) {
+	seven := value.Ref(numbered(7))
+	if seven.Referent() != numbered(7) || !seven.Equal(value.Ref(numbered(7))) || seven.Equal(value.Ref(numbered(8))) {
 		t.Error("references do not compare as their referents do")
 	}
 	if value.Ref(nil).Kind() != value.KindNull || value.Int(7).Referent() != nil {
@@ -42,7 +42,7 @@ func TestJSON(t *testing.T) {
 		`2.0`:                   value.Float(2),
 		`"NaN"`:                 value.Float(math.NaN()),
 		`"AQ=="`:                value.Bytes([]byte{1}),
-		`"@7"`:                  value.Ref(recorded(7)),
+		`"@7"`:                  value.Ref(numbered(7)),
 		`[]`:                    value.Set(nil),
 		`{"1":[true]}`:          value.Dict([]value.Pair{{Key: value.Int(1), Value: value.Tuple([]value.Value{value.Bool(true)})}}),
 		`"\"<剑>\n\u001b\u202e"`: value.String("\"<剑>\n\x1b\u202e"),

@@ -35,7 +35,7 @@ func (v versions) writeBack(shape *Shape) (Value, error) {
 	case v.now.Equal(v.loaded):
 		return v.read, nil
 	case isAnother(v.now, v.loaded):
-	case v.read.IsInt() || v.read.kind == KindFloat: // which says more than the shape of its siblings
+	case v.read.IsInt() || v.read.kind == KindFloat: // its own stored type is a better guide than the shape
 		return StoredShape(v.read).Convert(v.now), nil
 	case v.now.kind == KindList && v.now.tag&pairsTag != 0: // a Go map inside a struct
 		dict, err := versions{FromGo(v.now.AsDict()), v.loaded.AsDict(), v.read}.writeBack(shape)
@@ -107,8 +107,9 @@ func (v versions) writeBackDict(shape *Shape) (Value, error) {
 	return shape.layOut(Dict(written)), nil
 }
 
-// findMoves is for a Go map or struct in which a value may now stand under
-// another key. It returns the old keys by the new ones.
+// findMoves finds the values of a Go map or struct that now stand under another key, so
+// that their unknown keys can follow them. It returns the old keys by the new ones, and
+// fails if it cannot tell.
 func (v versions) findMoves(loaded, read map[string]Pair) (map[string]string, error) {
 	if v.now.tag&goTag == 0 {
 		return nil, nil
@@ -145,7 +146,7 @@ func (v versions) findMoves(loaded, read map[string]Pair) (map[string]string, er
 		taken[from] = true
 	}
 	for key := range loaded {
-		// Has this one gone, or is it the other, changed?
+		// A value that seems to have gone may be the unexplained one, moved and changed.
 		if gone := now[key].Value.kind == KindNull; gone && unexplained && !taken[key] && hasUnknown(key) {
 			return nil, errUnknownIdentity
 		}
@@ -153,8 +154,9 @@ func (v versions) findMoves(loaded, read map[string]Pair) (map[string]string, er
 	return movedFrom, nil
 }
 
-// inReadOrder is for a Go map or struct. It puts the entries that were read
-// first, and among them those that the struct has no member for.
+// inReadOrder orders the entries of a Go map or struct, which has no order of its own.
+// Those that were read come first, in stored order, together with the stored keys that a
+// struct has no member for. New ones follow.
 func (v versions) inReadOrder(written []Pair, loaded map[string]Pair) (ordered []Pair) {
 	left := byKey(Dict(written))
 	for _, stored := range v.read.Pairs() {
@@ -238,8 +240,9 @@ func (v versions) matchItems() ([]int, error) {
 	return origins, nil
 }
 
-// matchChanged gives each item that has no origin yet the next one left over of
-// its class. That only decides the widths of its integers, and the order of its keys.
+// matchChanged gives each item that has no origin yet the next unmatched stored item of
+// its class. Such a match may be wrong, but decides only the widths of its integers and
+// the order of its keys.
 func (v versions) matchChanged(origins []int) {
 	now, loaded, read := v.now.Items(), v.loaded.Items(), v.read.Items()
 	taken := make([]bool, len(loaded))
@@ -265,7 +268,8 @@ func (v versions) matchChanged(origins []int) {
 	}
 }
 
-// classOf is the same for values that may be of one C# class.
+// classOf returns an item's _t, or else its kind. It is the same for values that may be
+// of one C# class.
 func classOf(item Value) string {
 	for _, p := range item.Pairs() {
 		if p.Key.Text() == "_t" {
@@ -275,7 +279,8 @@ func classOf(item Value) string {
 	return item.kind.String()
 }
 
-// lookalikes are the items that were loaded with one identity.
+// lookalikes are the loaded items that have the same [identityOf], and so cannot be told
+// apart.
 type lookalikes struct {
 	indexes []int
 	present int // how many items have that identity now
@@ -294,12 +299,12 @@ func (v versions) isAmbiguous(group *lookalikes, hasNew bool) bool {
 	switch {
 	case !unknownKeys || group.present == len(group.indexes):
 		return false
-	case group.present > len(group.indexes): // which of them is the newcomer?
+	case group.present > len(group.indexes): // any of them may be the new one
 		return true
-	case hasNew && !identified: // has it gone, or is it the newcomer, changed?
+	case hasNew && !identified: // the missing one may be the new one, changed
 		return true
 	}
-	return group.present > 0 && differ // which of them has gone?
+	return group.present > 0 && differ // any of them may be the one that has gone
 }
 
 // identityOf is what tells an item from the others: its _id, or else all of it.

@@ -86,7 +86,8 @@ func (p *Printer) Warn(lines ...Line) {
 
 var escapes = [...]string{Faint: "\x1b[2m", Strong: "\x1b[1m", Accent: "\x1b[36m", Warning: "\x1b[33m", Failure: "\x1b[31m"}
 
-// Paint makes text harmless, and colours it if asked to.
+// Paint escapes the characters of a span that could drive a terminal, and colours it if
+// asked to.
 func Paint(span Span, colour bool) string {
 	text := harmless(span.Text, "\n\t")
 	if !colour || span.Style == Plain || text == "" {
@@ -102,6 +103,8 @@ func appendLine(b []byte, line Line, colour bool) []byte {
 	return append(b, '\n')
 }
 
+// put writes b, which is usually w.scratch with text appended, and keeps its memory for
+// the next write.
 func (w *writer) put(b []byte) {
 	w.scratch = b[:0]
 	if _, err := w.out.Write(b); err != nil {

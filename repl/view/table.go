@@ -16,6 +16,9 @@ const (
 	rowsPerTable = 2000
 )
 
+// grid writes rows as a table with borders. A column is aligned to the right if it
+// starts with an integer and holds only integers and nulls, unless those are instance
+// numbers.
 func (w *writer) grid(r Rows) (shown int, more bool) {
 	var cells [][]string
 	numeric := make([]bool, len(r.Columns))

@@ -28,7 +28,8 @@ func harmless(text, allowed string) string {
 	return b.String()
 }
 
-// OneLine escapes line breaks too, for a name in a drawing.
+// OneLine escapes all that could drive a terminal, line breaks and tabs too. It is for a
+// name in a drawing.
 func OneLine(text string) string { return harmless(text, "") }
 
 // Width is the number of terminal cells that text takes.
@@ -79,7 +80,7 @@ func FieldText(fields value.Value) string {
 	return b.String()
 }
 
-// columnName drops a column's sign.
+// columnName drops the @ or * that says what a column holds. See [Rows.Columns].
 func columnName(column string) string { return strings.TrimLeft(column, "@*") }
 
 // cellText is a value as people read it. With a most above 0, long values are cut.

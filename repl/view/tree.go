@@ -8,7 +8,8 @@ import (
 // Branches draws the lines at the left of a tree whose nodes come parents first.
 type Branches struct{ open []bool }
 
-// Next returns the prefix of a node at that depth, which may be its parent's last.
+// Next returns the prefix of the next node, which is at that depth. Last says that no
+// sibling follows it.
 func (b *Branches) Next(depth int, last bool) string {
 	const deepestDrawn = 24
 	if depth == 0 {

@@ -73,7 +73,8 @@ type Rows struct {
 	Whole bool
 	// Continued leaves out the header, because an earlier block had it.
 	Continued bool
-	// Apart sets it off from a block of an earlier result, as it would be from one of its own.
+	// Apart puts a blank line before the block although it is the first of its result,
+	// because an earlier result has written a table.
 	Apart bool
 }
 

@@ -11,22 +11,27 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// A record is the data of an entity whose type was declared in Starlark.
-type record struct {
+// An entityData holds the fields of an entity whose type was declared in Starlark.
+type entityData struct {
 	values []starlark.Value
-	self   *entity // kept, so that a call allocates nothing for its argument
-	// indexed, unless it is nil, says which fields are in the index of owners.
+	// self is the entity as Starlark sees it. It is kept so that a call allocates nothing
+	// for its argument.
+	self *entity
+	// indexed says which fields have been entered in the [ownerIndex]. It is nil if none
+	// has.
 	indexed []bool
 }
 
-// A class is a type as scripts see it. For one defined in Go, records is nil.
+// A class is a type as scripts see it. For a type defined in Go, storage and the
+// declaration are nil.
 type class struct {
 	runtime *Runtime
 	typ     *engine.Type
-	records *engine.Class[record]
+	storage *engine.Class[entityData]
 	*declaration
 	guesses [256]uint8
-	// rounding holds, by field, the shapes that have a float32 in them.
+	// rounding holds, by field, the declared shape if it has a float32 in it, and
+	// otherwise nil.
 	rounding []*value.Shape
 }
 
@@ -43,7 +48,7 @@ type declaration struct {
 
 func (d *declaration) Fields() []engine.Field { return d.fields }
 
-func (d *declaration) Init(data *record) {
+func (d *declaration) Init(data *entityData) {
 	data.values = make([]starlark.Value, len(d.defaults))
 	data.indexed = nil
 	for i, v := range d.defaults {
@@ -51,13 +56,13 @@ func (d *declaration) Init(data *record) {
 	}
 }
 
-func (d *declaration) Get(data *record, field int) value.Value {
+func (d *declaration) Get(data *entityData, field int) value.Value {
 	return snapshot(data.values[field], d.runtime.budget)
 }
 
-// Set takes a value that does not suit the field as it is, since reading a
-// document must drop nothing.
-func (d *declaration) Set(data *record, field int, v value.Value) error {
+// Set never fails. A value that does not suit the field is held as it is, since reading
+// a document must drop nothing.
+func (d *declaration) Set(data *entityData, field int, v value.Value) error {
 	var held starlark.Value
 	switch whole, isWhole := v.Whole(); {
 	case isWhole && d.fields[field].Form == engine.FormLong:
@@ -123,7 +128,7 @@ func conform(form engine.Form, v starlark.Value) (starlark.Value, error) {
 // index finds a field of a record, or returns -1. It is on the path of every
 // attribute, so it first tries the field that a cheap hash last led to.
 func (c *class) index(name string) int {
-	if c.records == nil || name == "" {
+	if c.storage == nil || name == "" {
 		return -1
 	}
 	guess := &c.guesses[uint8(len(name))+7*name[0]+31*name[len(name)-1]]
@@ -146,7 +151,8 @@ func (r *Runtime) classOf(t *engine.Type) *class {
 	return c
 }
 
-// roundedShape is the shape of a field of a record if it has a float32 in it, and otherwise nil.
+// roundedShape is the shape of a declared field if it has a float32 in it, and otherwise
+// nil.
 func (c *class) roundedShape(field int) *value.Shape {
 	if field < 0 {
 		return nil
@@ -165,7 +171,7 @@ func (c *class) noteRounding() {
 
 // checkDeclarable refuses the name of a type that Go code owns.
 func (r *Runtime) checkDeclarable(name string) error {
-	if t := r.world.Tools().Type(name); t != nil && r.classOf(t).records == nil {
+	if t := r.world.Tools().Type(name); t != nil && r.classOf(t).storage == nil {
 		return fmt.Errorf("type %s is defined in Go, so its fields cannot be declared here; systems can be added to it", name)
 	}
 	return nil
@@ -179,15 +185,15 @@ func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 		return t, r.classOf(t).redefine(d)
 	}
 	r.defining = d
-	records, err := engine.DefineSchema[record](r.world, d.name, d, d.marks)
+	storage, err := engine.DefineSchema[entityData](r.world, d.name, d, d.marks)
 	r.defining = nil
 	if err != nil {
 		return nil, err
 	}
-	c := &class{runtime: r, typ: records.Type, records: records, declaration: d}
+	c := &class{runtime: r, typ: storage.Type, storage: storage, declaration: d}
 	c.noteRounding()
-	r.classes[records.Type] = c
-	return records.Type, nil
+	r.classes[storage.Type] = c
+	return storage.Type, nil
 }
 
 func (c *class) redefine(d *declaration) error {
@@ -195,13 +201,13 @@ func (c *class) redefine(d *declaration) error {
 		return nil
 	}
 	sameForm := func(a, b engine.Field) bool { return a.Name == b.Name && a.Form == b.Form }
-	migrate := func(*record) {}
+	migrate := func(*entityData) {}
 	if !slices.EqualFunc(c.fields, d.fields, sameForm) {
 		oldFields, from := c.fields, make([]int, len(d.fields))
 		for i, f := range d.fields {
 			from[i] = c.index(f.Name)
 		}
-		migrate = func(data *record) {
+		migrate = func(data *entityData) {
 			old := data.values
 			d.Init(data)
 			for i, j := range from {
@@ -214,7 +220,7 @@ func (c *class) redefine(d *declaration) error {
 		}
 	}
 	c.declaration = d
-	err := c.records.Redefine(d, migrate, d.marks)
+	err := c.storage.Redefine(d, migrate, d.marks)
 	c.noteRounding()
 	return err
 }
@@ -225,7 +231,7 @@ func (r *Runtime) Declared(t *engine.Type) (engine.Source, bool) {
 	if d := r.defining; d != nil && d.name == t.Name() {
 		return d.source, true
 	}
-	if c := r.classes[t]; c != nil && c.records != nil {
+	if c := r.classes[t]; c != nil && c.storage != nil {
 		return c.source, true
 	}
 	return engine.Source{}, false
