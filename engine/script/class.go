@@ -29,6 +29,9 @@ type class struct {
 	typ     *engine.Type
 	storage *engine.Class[entityData]
 	*declaration
+	// guesses holds, by a cheap hash of a name, the index of the field that was last found
+	// under that hash. BenchmarkStarlarkUpdate needs it: with only the map of fields, that
+	// takes 8% more instructions.
 	guesses [256]uint8
 	// rounding holds, by field, the declared shape if it has a float32 in it, and
 	// otherwise nil.
@@ -125,8 +128,7 @@ func conform(form engine.Form, v starlark.Value) (starlark.Value, error) {
 	return v, nil
 }
 
-// index finds a field of a record, or returns -1. It is on the path of every
-// attribute, so it first tries the field that a cheap hash last led to.
+// index finds a field that a script has declared, or returns -1.
 func (c *class) index(name string) int {
 	if c.storage == nil || name == "" {
 		return -1
