@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
@@ -57,10 +58,11 @@ func (w *writer) renderGrid(columns []string, cells [][]string, numeric []bool) 
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithAlignment(alignment), tablewriter.WithSymbols(tw.NewSymbols(tw.StyleRounded)))
 	table.Header(header)
-	w.err = table.Bulk(cells)
-	if w.err == nil {
-		w.err = table.Render()
+	err := table.Bulk(cells)
+	if err == nil {
+		err = table.Render()
 	}
+	w.err = cmp.Or(w.err, err) // an interrupt that has cut the rows short must not be forgotten
 	w.put(append(w.scratch, drawn.Bytes()...))
 }
 
