@@ -23,3 +23,25 @@ func TestDetection(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryASCIICharacterHasAFullWidthForm(t *testing.T) {
+	for ascii := '!'; ascii <= '~'; ascii++ {
+		want := ascii - '!' + '！'
+		back, found := fullwidth.ASCII(want)
+		if wide := fullwidth.Of(ascii); wide != want || !found || back != ascii {
+			t.Errorf("%c became %c, and %c became %c", ascii, wide, want, back)
+		}
+	}
+}
+
+func TestOtherCharacters(t *testing.T) {
+	const none = 0
+	for r, want := range map[rune]rune{
+		'\u3000': ' ', '。': '.', '、': '/', '’': '\'', '】': ']', '《': '<', '—': '-',
+		'a': none, ',': none, '剑': none, 'é': none, 'ア': none, '￥': none,
+	} {
+		if got, found := fullwidth.ASCII(r); got != want || found != (want != none) {
+			t.Errorf("%q: got %q and %v, want %q", r, got, found, want)
+		}
+	}
+}
