@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/prompt"
 	"github.com/etctl/etctl/repl/remote"
 )
 
@@ -31,13 +32,13 @@ func newAttach() *cobra.Command {
 			case !interactive():
 				return runPiped(ctx, client)
 			}
-			prompt, err := repl.NewPrompt(client, console.Printer)
+			p, err := prompt.New(client, console.Printer)
 			if err != nil {
 				return err
 			}
-			out, errOut := prompt.Writers()
-			client.Redirect(out, errOut, prompt.Refresh)
-			return prompt.Run(client.Context())
+			out, errOut := p.Writers()
+			client.Redirect(out, errOut, p.Refresh)
+			return p.Run(client.Context())
 		}),
 	}
 	flags.add(c)

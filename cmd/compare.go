@@ -31,9 +31,11 @@ func newCompare() *cobra.Command {
 			if len(variants) < 2 {
 				variants = lists["profile"]
 			}
-			return flags.withSession(args, func(s *repl.Session, _ *repl.Console) error {
-				return differences(s.Compare(ctx, flags.tools().Output, args[0], variants))
-			})
+			comparer, err := repl.NewComparer(flags.console(), flags.options(args))
+			if err != nil {
+				return &repl.InputError{Err: err}
+			}
+			return flags.endSession(comparer.Session, differences(comparer.Compare(ctx, flags.tools().Output, args[0], variants)))
 		}),
 	}
 	for _, key := range []string{"queue", "profile"} {

@@ -38,8 +38,8 @@ func newDemo() *cobra.Command {
 			if _, err := scripts.Files.ReadFile(name + ".et"); err != nil {
 				return &repl.InputError{Err: &spelling.UnknownError{What: "demo", Name: name, Known: demoNames()}}
 			}
-			return flags.withSession(nil, func(s *repl.Session, console *repl.Console) error {
-				s.UseEmbedded(scripts.Files)
+			return flags.withSession(nil, func(s *repl.Session, console *view.Console) error {
+				s.Rehearse(scripts.Files)
 				if err := s.Narrate(ctx, name+".et"); err != nil || len(args) > 0 {
 					return err
 				}

@@ -8,11 +8,12 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/doctool"
 )
 
 func newInspect() *cobra.Command {
 	var flags outputFlags
-	var in repl.Inspection
+	var in doctool.Inspection
 	var strict bool
 	c := &cobra.Command{
 		Use:   "inspect FILE [--module M.star]",

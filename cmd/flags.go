@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/doctool"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -61,23 +62,24 @@ func (f *outputFlags) add(c *cobra.Command) {
 func (f *outputFlags) addLimit(c *cobra.Command) {
 	addFlag(c, "limit", "N", "show at most N rows; 0 shows all (default: 50 in a table, otherwise all)", nil, func(text string) error {
 		n, err := strconv.Atoi(text)
-		if f.limit = &n; err != nil || n < 0 {
+		f.limit = &n
+		if err != nil || n < 0 {
 			return errors.New("it must be a whole number, 0 or more")
 		}
 		return nil
 	})
 }
 
-func (f *outputFlags) console() *repl.Console {
-	console := &repl.Console{Printer: newPrinter(), Format: f.format, Limit: view.DefaultLimit, Quiet: f.quiet}
+func (f *outputFlags) console() *view.Console {
+	console := &view.Console{Printer: newPrinter(), Format: f.format, Limit: view.DefaultLimit, Quiet: f.quiet}
 	if isTerminal(os.Stderr) {
 		console.Progress = console.Printer.Err
 	}
 	return console
 }
 
-func (f *outputFlags) tools() repl.Tools {
-	t := repl.Tools{Console: f.console(), Output: view.Options{Format: f.format, Quiet: f.quiet}}
+func (f *outputFlags) tools() doctool.Tools {
+	t := doctool.Tools{Console: f.console(), Output: view.Options{Format: f.format, Quiet: f.quiet}}
 	if f.limit != nil {
 		t.Output.Limit = *f.limit
 	} else if f.format == view.Table {
@@ -109,7 +111,7 @@ func (f *worldFlags) add(c *cobra.Command) {
 			addFlag(c, key, usage[0], usage[1], repl.Choices(key), func(text string) error { return f.settings.Set(key, text) })
 		}
 	}
-	c.Flags().StringVar(&f.traceFile, "trace-file", "", "write every record to `FILE`: for Perfetto if it ends in .json, else as JSON Lines")
+	c.Flags().StringVar(&f.traceFile, "trace-file", "", "write every event to `FILE`: for Perfetto if it ends in .json, else as JSON Lines for etctl open; .gz compresses")
 	c.Flags().BoolVar(&f.strict, "strict", false, "fail if a system fails, or a hazard occurs, that no expect claims, and then save nothing")
 	c.Flags().BoolVar(&f.force, "force", false, "let --trace-file replace a file that is not an earlier trace")
 }

@@ -2,6 +2,7 @@ package cmd_test
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -9,22 +10,35 @@ import (
 
 const module = "github.com/etctl/etctl/"
 
+// layers lists every package. Imports point down the list.
+var layers = []string{
+	".", "scripts/arena", "scripts/speed", "cmd", "scripts",
+	"repl/prompt", "repl/remote", "repl/doctool", "repl",
+	"repl/internal/command", "repl/internal/target", "repl/internal/debug", "repl/internal/files", "repl/internal/activity",
+	"repl/internal/report", "repl/internal/syntax", "repl/internal/progress", "repl/view",
+	"engine/recorder", "engine/script", "engine/hazard", "engine/trace", "engine/store", "engine/document", "engine",
+	"engine/value", "engine/spelling", "engine/source", "engine/fullwidth",
+}
+
 func TestImportsPointOneWay(t *testing.T) {
-	layers := []string{
-		"scripts/arena", "scripts/speed", "cmd", "repl/remote", "repl", "repl/debug", "repl/view", "scripts",
-		"engine/hazard", "engine/trace", "engine/script", "engine/store", "engine/document", "engine",
-		"engine/value", "engine/spelling", "engine/source", "engine/fullwidth",
-	}
 	owners := map[string]string{
-		"tablewriter": "repl/view", "bsoncore": "engine/document", "cobra": "cmd", "readline": "repl",
-		"go.starlark.net": "engine/script", "x/text/width": "engine/fullwidth",
+		"tablewriter": "repl/view", "bsoncore": "engine/document", "cobra": "cmd", "readline": "repl/prompt",
+		"go.starlark.net": "engine/script", "x/text/width": "engine/fullwidth", "progressbar": "repl/internal/progress",
 	}
-	listing := must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output())
-	for line := range strings.Lines(strings.ReplaceAll(string(listing), module, "")) {
-		pkg, imports := strings.Fields(line)[0], strings.Fields(line)[1:]
-		for _, imported := range imports {
-			if below := slices.Index(layers, imported); below >= 0 && below < slices.Index(layers, pkg) || imported == "unsafe" {
-				t.Errorf("%s imports %s", pkg, imported)
+	architecture := read("../docs", "architecture.md")
+	listing := must(exec.Command("go", "list", "-f", `{{.ImportPath}}/ {{join .Imports " "}}`, module+"...").Output())
+	for line := range strings.Lines(strings.ReplaceAll(string(listing), module, "./")) {
+		pkg := path.Clean(strings.Fields(line)[0])
+		if !slices.Contains(layers, pkg) {
+			t.Errorf("%s has no place in the list of layers", pkg)
+		}
+		if pkg != "." && !strings.Contains(architecture, "`"+pkg+"`") {
+			t.Errorf("%s has no line in docs/architecture.md", pkg)
+		}
+		for _, imported := range strings.Fields(line)[1:] {
+			own, isOwn := strings.CutPrefix(imported, "./")
+			if isOwn && slices.Index(layers, own) < slices.Index(layers, pkg) || imported == "unsafe" {
+				t.Errorf("%s imports %s", pkg, own)
 			}
 			for library, owner := range owners {
 				if strings.Contains(imported, library) && pkg != owner {
@@ -55,10 +69,18 @@ func TestTheEngineNeedsOnlyTheStandardLibrary(t *testing.T) {
 	}
 }
 
-func TestViewsNeedNoWorld(t *testing.T) {
-	for _, pkg := range []string{"repl/view", "engine/fullwidth"} {
+func TestHazardsAndReportsNeedNoWorld(t *testing.T) {
+	for _, pkg := range []string{"engine/trace", "engine/hazard", "repl/internal/report", "repl/internal/activity", "repl/view"} {
 		if slices.Contains(dependencies(pkg), "engine") {
 			t.Errorf("%s needs package engine", pkg)
+		}
+	}
+}
+
+func TestAGameDoesNotLinkTheTerminal(t *testing.T) {
+	for _, needed := range dependencies("repl/remote") {
+		if strings.Contains(needed, "readline") || strings.Contains(needed, "cobra") {
+			t.Errorf("repl/remote needs %s", needed)
 		}
 	}
 }

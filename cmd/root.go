@@ -120,7 +120,7 @@ func newRoot() *cobra.Command {
 		"With no command it opens the prompt. Start with: etctl demo"
 	root.Example, root.Version = "", version()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.AddCommand(newRepl(), newRun(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
+	root.AddCommand(newRepl(), newRun(), newOpen(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
 		Use: "version", Short: "Show the version", Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) { command.Println("etctl version", root.Version) },
 	})

@@ -10,23 +10,26 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/prompt"
 	"github.com/etctl/etctl/repl/view"
 )
 
+func (f *worldFlags) options(inputs []string) repl.Options {
+	return repl.Options{Settings: f.settings, Strict: f.strict, TraceFile: f.traceFile, Inputs: inputs, Force: f.force}
+}
+
 // withSession runs work in a new session, and ends that properly whatever happens.
-func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *repl.Console) error) error {
+func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *view.Console) error) error {
 	console := f.console()
-	s, err := repl.NewSession(console, f.settings)
+	s, err := repl.NewSession(console, f.options(inputs))
 	if err != nil {
 		return &repl.InputError{Err: err}
 	}
-	s.Strict = f.strict
-	if f.traceFile != "" {
-		if err := s.TraceTo(f.traceFile, f.force, inputs...); err != nil {
-			return &repl.InputError{Err: err}
-		}
-	}
-	err = work(s, console)
+	return f.endSession(s, work(s, console))
+}
+
+// endSession closes a session whose work has ended with that error, or none.
+func (f *worldFlags) endSession(s *repl.Session, err error) error {
 	closeErr := s.Close()
 	switch {
 	case statusOf(err) != exitDone:
@@ -35,6 +38,16 @@ func (f *worldFlags) withSession(inputs []string, work func(*repl.Session, *repl
 		return s.Unclaimed()
 	}
 	return closeErr
+}
+
+// runPrompt greets the user, and reads commands until they leave.
+func runPrompt(ctx context.Context, s *repl.Session, console *view.Console, greeting string) error {
+	p, err := prompt.New(s, console.Printer)
+	if err != nil {
+		return err
+	}
+	console.Printer.Warn(view.Styled(view.Faint, greeting))
+	return p.Run(context.WithoutCancel(ctx))
 }
 
 // runFiles is told whether nothing follows the files.
@@ -84,7 +97,7 @@ func newRun() *cobra.Command {
 			return nil
 		},
 		RunE: action(func(ctx context.Context, args []string) error {
-			return flags.withSession(args, func(s *repl.Session, _ *repl.Console) error {
+			return flags.withSession(args, func(s *repl.Session, _ *view.Console) error {
 				if err := runFiles(ctx, s, args, len(lines) == 0); err != nil {
 					return err
 				}
@@ -106,7 +119,7 @@ func newRepl() *cobra.Command {
 		Example:           "  etctl repl\n  etctl repl model.star --profile et8",
 		ValidArgsFunction: files("et", "star"),
 		RunE: action(func(ctx context.Context, args []string) error {
-			return flags.withSession(args, func(s *repl.Session, console *repl.Console) error {
+			return flags.withSession(args, func(s *repl.Session, console *view.Console) error {
 				if !interactive() {
 					return runFiles(ctx, s, append(args, "-"), true)
 				}
@@ -116,12 +129,7 @@ func newRepl() *cobra.Command {
 				} else if err != nil {
 					console.Printer.Warn(repl.ErrorLines(err)...)
 				}
-				prompt, err := repl.NewPrompt(s, console.Printer)
-				if err != nil {
-					return err
-				}
-				console.Printer.Warn(view.Styled(view.Faint, "Type help to begin. Tab completes, Ctrl-C stops a command, and quit leaves."))
-				return prompt.Run(context.WithoutCancel(ctx))
+				return runPrompt(ctx, s, console, "Type help to begin. Tab completes, Ctrl-C stops a command, and quit leaves.")
 			})
 		}),
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
-	"github.com/etctl/etctl/engine/hazard"
-	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/recorder"
+	"github.com/etctl/etctl/engine/script"
 )
 
 // `go run ./scripts/speed` interleaves these with the floor and prints the ratios.
@@ -121,7 +121,7 @@ func BenchmarkTickMixed(b *testing.B) {
 
 func BenchmarkTickObserved(b *testing.B) {
 	w, _ := movers(usual)
-	hazard.Watch(w, trace.Watch(w))
+	recorder.Watch(w, script.New(w, nil))
 	measureTicks(b, w)
 }
 

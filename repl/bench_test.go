@@ -67,7 +67,7 @@ func BenchmarkStarlarkCall(b *testing.B) {
 // BenchmarkStarlarkUpdate is what etctl run does by default: it traces, looks
 // for hazards, and shows the calls.
 func BenchmarkStarlarkUpdate(b *testing.B) {
-	s, err := NewSession(&Console{Printer: &view.Printer{Out: io.Discard, Err: io.Discard}, Limit: view.DefaultLimit}, Settings{})
+	s, err := NewSession(&view.Console{Printer: &view.Printer{Out: io.Discard, Err: io.Discard}, Limit: view.DefaultLimit}, Options{})
 	run := func(line string) {
 		if err == nil {
 			err = s.Execute(b.Context(), Line{Text: line})

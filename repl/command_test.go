@@ -2,42 +2,29 @@ package repl
 
 import (
 	"os"
-	"slices"
 	"strings"
 	"testing"
+
+	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/repl/internal/command"
+	"github.com/etctl/etctl/repl/internal/syntax"
 )
 
 func TestEveryCommandHasHelpWithExamplesThatParse(t *testing.T) {
 	x := newTester(t)
-	for _, name := range commands().names() {
-		c := commands().byName[name]
-		if len(c.examples) == 0 || !strings.Contains(x.do("help "+name), c.examples[0]) {
-			t.Errorf("help %s has no example", name)
+	for _, c := range command.All() {
+		if len(c.Examples) == 0 || !strings.Contains(x.do("help "+c.Name), c.Examples[0]) {
+			t.Errorf("help %s has no example", c.Name)
 		}
-		for _, example := range c.examples {
-			if parsed, err := x.run.parse(Line{Text: example}); err != nil || parsed.command != c {
+		for _, example := range c.Examples {
+			if parsed, err := command.Parse(Line{Text: example}, x.console); err != nil || parsed.Command != c {
 				t.Errorf("%s: %v", example, err)
 			}
 		}
 	}
-	for _, name := range hazardNames() {
+	for _, name := range hazard.Names() {
 		if !strings.Contains(x.do("help "+name), "In ET:") {
 			t.Errorf("help %s does not say what ET does", name)
-		}
-	}
-}
-
-func TestWords(t *testing.T) {
-	for line, want := range map[string][]word{
-		`a  b	c # comment`:              {"a", "b", "c"},
-		`"my file.et" 'x y'`:            {`"my file.et"`, `'x y'`},
-		`"C:\saves\" b\c`:               {`"C:\saves\"`, `b\c`},
-		`N="a \" # b" L=[1, "]", (2 )]`: {`N="a \" # b"`, `L=[1, "]", (2 )]`},
-		`O'Brien Colour=#fff`:           {"O'Brien", "Colour=#fff"},
-		"甲\u3000乙":                      {"甲", "乙"},
-	} {
-		if got, err := splitWords(line); err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s gives %q, %v", line, got, err)
 		}
 	}
 }
@@ -94,8 +81,8 @@ func TestCompletion(t *testing.T) {
 
 // FuzzLine covers the lexer, the flags, entity paths, values and completion.
 func FuzzLine(f *testing.F) {
-	for _, name := range commands().names() {
-		for _, example := range commands().byName[name].examples {
+	for _, c := range command.All() {
+		for _, example := range c.Examples {
 			f.Add(example)
 		}
 	}
@@ -103,7 +90,7 @@ func FuzzLine(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line string) {
 		x := newTester(t, "config steps 10000", "config memory 64", "config entities 100")
 		x.do(sampleWorld...)
-		x.files.unwritten = map[string][]byte{}
+		x.Rehearse(nil)
 		// Files, servers and long work are not the parsers' business.
 		for _, outside := range []string{"db", "source", "load", "restore", "pin", "config", "tick"} {
 			if strings.Contains(strings.ToLower(line), outside) {
@@ -116,7 +103,7 @@ func FuzzLine(f *testing.F) {
 		if err != nil && strings.Contains(err.Error(), "etctl has a fault") {
 			t.Fatal(err)
 		}
-		if c, _, _ := commands().find(line); err != nil && c != nil && !c.raw && x.do("entities --format json") != before {
+		if c, _, _ := command.Find(line); err != nil && c != nil && c.Signature().Rest == syntax.AsWords && x.do("entities --format json") != before {
 			t.Fatalf("%v, and yet the world changed", err)
 		}
 	})

@@ -22,7 +22,7 @@ var randomActions = []string{
 }
 
 // randomScript draws the definitions and first entities of a run that is sure to end.
-func randomScript(t *rapid.T) []string {
+func randomScript(t *rapid.T, moreActions ...string) []string {
 	lines := []string{
 		"config queue " + rapid.SampledFrom([]string{"drain", "counted", "ring", "safe"}).Draw(t, "queue"),
 		"config generations 4", "config nesting 5", "config entities 40",
@@ -32,7 +32,7 @@ func randomScript(t *rapid.T) []string {
 		for _, phase := range []string{"awake", "start", "update", "late_update", "change", "destroy", "deserialize"} {
 			if rapid.IntRange(0, 2).Draw(t, "has") > 0 {
 				lines = append(lines, fmt.Sprintf("on %s %s: self.n += 1; [%s for _ in range(int(self.n %% %d == 0))]",
-					typ, phase, rapid.SampledFrom(randomActions).Draw(t, "action"), rapid.IntRange(1, 4).Draw(t, "every")))
+					typ, phase, rapid.SampledFrom(slices.Concat(randomActions, moreActions)).Draw(t, "action"), rapid.IntRange(1, 4).Draw(t, "every")))
 			}
 		}
 	}
@@ -50,20 +50,18 @@ func TestDebuggingNeverChangesWhatHappens(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		script := randomScript(t)
 		plain, debugged := newTester(t, script...), newTester(t, script...)
-		prelude := len(debugged.run.journal)
 		for _, move := range rapid.SliceOfN(rapid.SampledFrom(randomMoves), 1, 25).Draw(t, "moves") {
 			_ = debugged.try(move) // such as goto a tick that is yet to come
-			if len(debugged.run.journal) <= prelude && debugged.run.world.Now() == 0 {
-				// It may have gone back into the script, whose later lines are then forgotten.
+			// It may have gone back into the script, whose later lines are then forgotten.
+			if forgotten := debugged.forgottenOf(script); len(forgotten) > 0 {
 				debugged.do("delete all", "finish")
-				debugged.do(script[len(debugged.run.journal)-countMotions(debugged):]...)
-				prelude = len(debugged.run.journal)
+				debugged.do(forgotten...)
 			}
 		}
 		debugged.do("delete all", "finish")
 		for _, x := range []*tester{debugged, plain} {
-			for goal := max(debugged.run.world.Now(), last); x.run.world.Now() < goal; {
-				x.do(fmt.Sprint("tick ", goal-x.run.world.Now()))
+			for goal := max(debugged.now(), last); x.now() < goal; {
+				x.do(fmt.Sprint("tick ", goal-x.now()))
 			}
 		}
 		if got, want := debugged.state(), plain.state(); got != want {
@@ -72,13 +70,18 @@ func TestDebuggingNeverChangesWhatHappens(t *testing.T) {
 	})
 }
 
-func countMotions(x *tester) (n int) {
-	for _, entry := range x.run.journal {
-		if entry.Command.motion {
-			n++
+// forgottenOf returns the last lines of a script, as far as they are no longer part of the run.
+func (x *tester) forgottenOf(script []string) []string {
+	exported, err := x.model().Export("run.et")
+	if err != nil {
+		x.t.Fatalf("%v", err)
+	}
+	for line := range strings.SplitSeq(string(exported.Content), "\n") {
+		if len(script) > 0 && line == script[0] {
+			script = script[1:]
 		}
 	}
-	return n
+	return script
 }
 
 func TestBackUndoesAStep(t *testing.T) {
@@ -86,10 +89,13 @@ func TestBackUndoesAStep(t *testing.T) {
 		x := newTester(t, randomScript(t)...)
 		x.do(rapid.SliceOfN(rapid.SampledFrom([]string{"step", "step 5", "next", "tick"}), 0, 4).Draw(t, "moves")...)
 		before := x.state()
-		if x.do(rapid.SampledFrom([]string{"step", "next"}).Draw(t, "step")); x.run.paused() {
-			if x.do("back"); x.state() != before {
-				t.Fatalf("got:\n%s\nwant:\n%s", x.state(), before)
-			}
+		x.do(rapid.SampledFrom([]string{"step", "next"}).Draw(t, "step"))
+		if !x.target.Paused() {
+			return
+		}
+		x.do("back")
+		if x.state() != before {
+			t.Fatalf("got:\n%s\nwant:\n%s", x.state(), before)
 		}
 	})
 }
@@ -127,7 +133,7 @@ func TestLeavingAPauseLeaksNoGoroutine(t *testing.T) {
 	before := settledGoroutines()
 	for _, leave := range []string{"reset", "back", "goto 0", "quit"} {
 		x := newTester(t, "type A", "on A awake", `on A update: self.add_child("A")`, "new A", "step 2")
-		if !x.run.paused() || settledGoroutines() != before+1 {
+		if !x.target.Paused() || settledGoroutines() != before+1 {
 			t.Fatalf("there are %d goroutines while paused, and were %d", runtime.NumGoroutine(), before)
 		}
 		if err := x.try(leave); leave == "quit" && errors.Is(err, ErrQuit) || leave == "back" {
@@ -159,9 +165,9 @@ func TestInterruptedCommandReplaysToTheSamePoint(t *testing.T) {
 func TestInterruptedReplayLeavesTheRun(t *testing.T) {
 	x := newTester(t, "type A n=0", "on A update: self.n += 1", "new A --count 1000", "tick 200")
 	ctx, cancel := context.WithCancel(t.Context())
-	old := x.run
+	old := x.model().World()
 	time.AfterFunc(time.Millisecond, cancel)
-	if err := x.Execute(ctx, Line{Text: "back"}); !errors.Is(err, ErrInterrupted) || x.run != old {
+	if err := x.Execute(ctx, Line{Text: "back"}); !errors.Is(err, ErrInterrupted) || x.model().World() != old {
 		t.Fatalf("got %v", err)
 	}
 	x.do("expect @1.n == 200")

@@ -1,12 +1,14 @@
 package repl
 
 import (
+	"context"
 	goflag "flag"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/repl/internal/target"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -36,12 +38,15 @@ type tester struct {
 	out, errors strings.Builder
 }
 
-func newTester(t fatal, lines ...string) *tester {
+func newTester(t fatal, lines ...string) *tester { return newTracingTester(t, "", lines...) }
+
+// newTracingTester writes a trace file, unless its path is empty.
+func newTracingTester(t fatal, traceFile string, lines ...string) *tester {
 	x := &tester{t: t}
-	var settings Settings
-	err := settings.Set("clock", "2027-01-02")
+	options := Options{TraceFile: traceFile}
+	err := options.Settings.Set("clock", "2027-01-02")
 	if err == nil {
-		x.Session, err = NewSession(&Console{Printer: &view.Printer{Out: &x.out, Err: &x.errors}, Limit: view.DefaultLimit}, settings)
+		x.Session, err = NewSession(x.newConsole(), options)
 	}
 	if err != nil {
 		t.Fatalf("%v", err)
@@ -51,8 +56,25 @@ func newTester(t fatal, lines ...string) *tester {
 	return x
 }
 
+// openTester is a session on a trace.
+func openTester(t fatal, traceFile string) *tester {
+	x := &tester{t: t}
+	var err error
+	if x.Session, err = Open(context.Background(), x.newConsole(), traceFile, 0); err != nil {
+		t.Fatalf("%v", err)
+	}
+	return x
+}
+
+func (x *tester) newConsole() *view.Console {
+	return &view.Console{Printer: &view.Printer{Out: &x.out, Err: &x.errors}, Limit: view.DefaultLimit}
+}
+
+func (x *tester) model() *target.Model { return x.target.(*target.Model) }
+func (x *tester) now() int64           { return x.target.Subject().Tree.Now() }
+
 func (x *tester) try(line string) error {
-	return x.Execute(x.pulse.ctx, Line{Text: line, At: engine.Source{File: "test", Line: 1}})
+	return x.Execute(context.Background(), Line{Text: line, At: engine.Source{File: "test", Line: 1}})
 }
 
 // do runs lines that must work, and returns their output.

@@ -34,7 +34,7 @@ func TestHistoryEndsWithTheFieldsValue(t *testing.T) {
 			if want := valuesOf(x.do("print a.F")); len(values) > 0 && values[len(values)-1] != want[0] {
 				t.Fatalf("after %s the history ends with %s, and the field holds %s", change, values[len(values)-1], want[0])
 			}
-			if x.run.recorder.ForgottenWrites() == 0 && fmt.Sprint(values[:len(before)]) != fmt.Sprint(before) {
+			if x.target.Subject().History.ForgottenWrites() == 0 && fmt.Sprint(values[:len(before)]) != fmt.Sprint(before) {
 				t.Fatalf("%s has changed the past from %v to %v", change, before, values)
 			}
 		}
@@ -71,7 +71,7 @@ func TestReplayStopsWhereTheTimeLimitDid(t *testing.T) {
 func TestConditionSeesAnEventFromGo(t *testing.T) {
 	type hit struct{ Damage int }
 	x := newTester(t)
-	w := x.run.world
+	w := x.model().World()
 	topic, err := engine.DefineEvent[hit](w, "Hit")
 	if err != nil {
 		t.Fatal(err)

@@ -12,6 +12,9 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"pgregory.net/rapid"
+
+	"github.com/etctl/etctl/engine/recorder"
+	"github.com/etctl/etctl/repl/internal/syntax"
 )
 
 var (
@@ -68,16 +71,17 @@ func drawDeclaration(t *rapid.T, folder, typeName string) string {
 	if err := os.WriteFile(path, fmt.Appendf(nil, "entity(%q, fields = {%s})", typeName, inModule), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return "load " + quoteWord(path)
+	return "load " + syntax.Quote(path)
 }
 
 // edit changes one field by code, and the expected document likewise.
 func (e *storedEntity) edit(t *rapid.T, x *tester) {
 	name := rapid.SampledFrom(storedNames).Draw(t, "edited")
-	entity, err := x.run.entity(e.path)
+	node, err := x.target.Paths().Entity(e.path)
 	if err != nil {
 		t.Fatal(err)
 	}
+	entity := recorder.EntityOf(node)
 	i := entity.Type().Tools().FieldIndex(name)
 	if _, stored := e.fields[name]; !stored || i >= 0 && entity.Type().Tools().Fields()[i].Transient {
 		return
@@ -121,7 +125,7 @@ func TestSavingChangesOnlyWhatWasEdited(t *testing.T) {
 		if rapid.Bool().Draw(t, "model first") {
 			x.do(drawDeclaration(t, folder, "Unit"))
 		}
-		x.do("restore " + quoteWord(path) + " --as u")
+		x.do("restore " + syntax.Quote(path) + " --as u")
 		for range rapid.IntRange(0, 12).Draw(t, "actions") {
 			switch e := rapid.SampledFrom(entities).Draw(t, "entity"); rapid.IntRange(0, 4).Draw(t, "action") {
 			case 0:
@@ -134,7 +138,7 @@ func TestSavingChangesOnlyWhatWasEdited(t *testing.T) {
 			}
 		}
 		// A declaration adds its fields, as in ET, for as long as it stands.
-		x.do("type Unit", "type Bag", "type Item", "save u "+quoteWord(path)+" --force")
+		x.do("type Unit", "type Bag", "type Item", "save u "+syntax.Quote(path)+" --force")
 		saved, err := os.ReadFile(path)
 		if err != nil || strings.Contains(x.errors.String(), "hazard") {
 			t.Fatal(err, x.errors.String())
@@ -154,7 +158,7 @@ func TestDeclaringChangesNoStoredValue(t *testing.T) {
 		if err := os.WriteFile(path, doc, 0o600); err != nil {
 			t.Fatal(err)
 		}
-		x := newTester(t, "restore "+quoteWord(path)+" --as u", drawDeclaration(t, folder, "Unit"), "save u "+quoteWord(path)+" --force")
+		x := newTester(t, "restore "+syntax.Quote(path)+" --as u", drawDeclaration(t, folder, "Unit"), "save u "+syntax.Quote(path)+" --force")
 		saved, _ := os.ReadFile(path)
 		for name := range unit.fields {
 			// Only a declared long or float32 may change the type of an integer.

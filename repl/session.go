@@ -1,227 +1,203 @@
-// Package repl is etctl's command language: the command table, the interpreter
-// that runs it against a world, and the prompt.
+// Package repl runs etctl's command language. A [Session] parses a line, finds its
+// command, runs it against its target, and prints the result.
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/fullwidth"
-	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/store"
-	"github.com/etctl/etctl/repl/debug"
+	"github.com/etctl/etctl/repl/internal/activity"
+	"github.com/etctl/etctl/repl/internal/command"
+	"github.com/etctl/etctl/repl/internal/debug"
+	"github.com/etctl/etctl/repl/internal/files"
+	"github.com/etctl/etctl/repl/internal/progress"
+	"github.com/etctl/etctl/repl/internal/syntax"
+	"github.com/etctl/etctl/repl/internal/target"
 	"github.com/etctl/etctl/repl/view"
 )
 
-// A Console is where a session's results go, and how.
-type Console struct {
-	Printer *view.Printer
-	Format  view.Format
-	// Limit caps tables; 0 is no cap.
-	Limit int
-	Quiet bool
-	// Progress, if set, is a terminal on which long work shows its progress.
-	Progress io.Writer
-	// Owner tells apart the people who share an attached session.
-	Owner int
-}
+// A Line is a command, and where it was given.
+type Line = syntax.Line
 
-// A Session runs commands. It outlives its worlds, which reset and going back replace.
+// A Session runs commands against one target: a model, an attached program or a trace.
 type Session struct {
-	// Strict holds back a write while there is a failure or hazard that no expect has claimed.
-	Strict bool
-
-	console *Console
-	pending *pendingWrite
-	// mayEndEarly is set while ticks run that no later command depends on.
-	mayEndEarly bool
-	run         *run
+	console     *view.Console
+	target      target.Target
+	monitor     *progress.Monitor
+	activity    *activity.Activity
 	breakpoints debug.Breakpoints
-	files       files
-	trace       *traceFile
-	database    *store.Database
-	unclaimed   unclaimed
-	activity    activity
-	pulse       pulse
-	// comparison is set while compare runs a script, and host when attached to a program.
-	comparison *comparison
-	host       *host
+	files       *files.Files
+	database    *files.Database
+	writes      heldWrite
+	// trace is the file that gets the target's events, or nil.
+	trace *files.TraceFile
+	// earlyEnd is what the last ticks of a run end with when nobody reads their output.
+	earlyEnd error
+	// skips says which commands are passed over.
+	skips func(*command.Command) bool
 }
 
-// ErrQuit is returned for the quit command.
-var ErrQuit = errors.New("quit")
-
-// ErrInterrupted is wrapped by the error of a command whose context ended.
-var ErrInterrupted = debug.ErrInterrupted
-
-// NewSession starts with an empty world.
-func NewSession(console *Console, settings Settings) (*Session, error) {
-	s := newSession(console)
-	r, err := newRun(s, settings)
-	if err != nil {
-		return nil, err
+// newSession leaves it to the caller to give it a target.
+func newSession(console *view.Console) *Session {
+	s := &Session{
+		console: console, monitor: progress.NewMonitor(), files: files.New(), database: files.NewDatabase(),
+		earlyEnd: ErrQuit, skips: func(*command.Command) bool { return false },
 	}
-	s.adopt(r, "")
-	return s, nil
-}
-
-func newSession(console *Console) *Session {
-	s := &Session{console: console, pulse: pulse{ctx: context.Background()}}
-	s.activity.session = s
-	s.activity.calls.world = func() *engine.World { return s.run.world }
+	s.activity = activity.New(s.monitor, func(err error) { s.target.Halt(err) })
 	return s
 }
 
-// adopt makes r the session's run. The trace file notes why.
-func (s *Session) adopt(r *run, why string) {
-	old := s.run
-	s.run = r
-	s.trace.follow(r, why)
-	if old != nil {
-		old.close()
+// listener hears the target for a session.
+type listener struct {
+	*activity.Activity
+	*heldWrite
+}
+
+func (s *Session) surroundings() target.Surroundings {
+	return target.Surroundings{
+		Listener: listener{s.activity, &s.writes}, Monitor: s.monitor, Breakpoints: &s.breakpoints,
+		ReadModule: func(path string) ([]byte, error) { return s.files.Read(path, files.MaxText) },
 	}
+}
+
+// Rehearse makes the session write only to memory, and read from embedded, if that is not nil, before the disk.
+func (s *Session) Rehearse(embedded fs.FS) {
+	s.files.Rehearse(embedded)
+	s.database.Rehearse()
 }
 
 // Close abandons any paused work, and completes the trace file.
 func (s *Session) Close() error {
-	err := s.trace.close(s.console.Printer)
-	s.run.close()
-	if s.database != nil {
-		s.database.Close()
+	s.target.Close()
+	s.database.Close()
+	if s.trace == nil {
+		return nil
 	}
-	return err
-}
-
-// An Error is the failure of a line.
-type Error struct {
-	At  engine.Source
-	Err error
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%v: %v", e.At, e.Err) }
-func (e *Error) Unwrap() error { return e.Err }
-
-// ErrorLines words an error for standard error. The place of a line that was
-// just typed is left out.
-func ErrorLines(err error) []view.Line {
-	var placed *Error
-	if errors.As(err, &placed) && placed.At.File == promptFile {
-		err = placed.Err
+	if s.trace.Untouched() {
+		s.console.Printer.Warn(view.Styled(view.Faint, "nothing was recorded, so "+s.trace.Path()+" is as it was"))
 	}
-	lines := []view.Line{view.Styled(view.Failure, "error: ").Add(view.Plain, err.Error())}
-	if placed != nil && placed.At.File != promptFile {
-		lines[0] = view.Styled(view.Failure, placed.At.String()+": ").Add(view.Plain, placed.Err.Error())
-	}
-	return append(lines, backtrace(err)...)
+	return s.trace.Close()
 }
-
-func backtrace(err error) (lines []view.Line) {
-	var inScript *script.Error
-	if errors.As(err, &inScript) {
-		for _, frame := range inScript.Backtrace {
-			lines = append(lines, view.Styled(view.Faint, "    "+frame))
-		}
-	}
-	return lines
-}
-
-// withoutPlace keeps an error in typed code from repeating its line's place.
-func withoutPlace(err error, at engine.Source) error {
-	if inScript, ok := err.(*script.Error); ok && inScript.At == at { //nolint:errorlint // only an unwrapped one starts with its place
-		return &reworded{inScript.Message, err}
-	}
-	return err
-}
-
-type reworded struct {
-	text  string
-	cause error
-}
-
-func (e *reworded) Error() string { return e.text }
-func (e *reworded) Unwrap() error { return e.cause }
 
 // Execute runs one line and prints its result. It returns an [*Error] or [ErrQuit].
 func (s *Session) Execute(ctx context.Context, line Line) (err error) {
-	defer s.pulse.begin(ctx, s.console.Progress)()
+	defer s.monitor.Begin(ctx, s.console.Progress)()
 	defer func() {
-		if value := recover(); value != nil {
-			err = &Error{line.At, fmt.Errorf("etctl has a fault (%v); please report it, and reset before you go on", value)}
+		if fault := recover(); fault != nil {
+			err = &Error{At: line.At, Err: fmt.Errorf("etctl has a fault (%v); please report it, and reset before you go on", fault)}
 		}
 	}()
-	var placed *Error
-	switch err = s.execute(line); {
-	case err == nil || errors.Is(err, ErrQuit) || errors.As(err, &placed):
+	err = s.execute(ctx, line)
+	switch {
+	case err == nil || errors.Is(err, ErrQuit) || errors.As(err, new(*Error)):
 		return err
 	case ctx.Err() != nil && errors.Is(err, ctx.Err()) && !errors.Is(err, store.ErrUnconfirmed):
 		err = ErrInterrupted
 	}
-	err = withoutPlace(err, line.At)
-	if text := err.Error(); !strings.Contains(text, "full-width") && fullwidth.Hint(text) != "" && fullwidth.Hint(line.Text) != "" {
-		err = &reworded{text + fullwidth.Hint(text), err}
-	}
-	return &Error{line.At, err}
+	return &Error{At: line.At, Err: withFullWidthHint(command.WithoutPlace(err, line.At), line)}
 }
 
-// execute is Execute within a command that has already begun.
-func (s *Session) execute(line Line) error {
-	if len(line.Text) > maxLine {
-		return errLongLine
+// withFullWidthHint points out a character of the line that an error quotes, unless the error has done so.
+func withFullWidthHint(err error, line Line) error {
+	text := err.Error()
+	if strings.Contains(text, "full-width") || fullwidth.Hint(text) == "" || fullwidth.Hint(line.Text) == "" {
+		return err
+	}
+	return command.Reworded(err, text+fullwidth.Hint(text))
+}
+
+func (s *Session) execute(ctx context.Context, line Line) error {
+	if len(line.Text) > syntax.MaxLine {
+		return syntax.ErrLongLine
 	}
 	if err := store.CheckText([]byte(line.Text)); err != nil {
 		return err
 	}
-	c, err := s.run.parse(line)
-	if c == nil || err != nil || s.comparison.skips(c) {
+	request, err := command.Parse(line, s.console)
+	if request == nil || s.skips(request.Command) {
 		return err
 	}
-	if err := s.pulse.ctx.Err(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if !c.command.claims {
-		if err := s.dropPending(); err != nil {
+	if !request.Command.Checks {
+		if err := s.writes.drop(&s.activity.Unclaimed); err != nil {
 			return err
 		}
 	}
-	s.mayEndEarly = line.Final && c.command.access == moves
-	s.activity.begin(c.output)
-	blocks, err := c.dispatch()
-	s.pulse.endProgress()
-	blocks = append(s.activity.end(), blocks...)
-	printErr := s.show(c, blocks)
-	s.activity.report()
-	for _, err := range [...]error{err, s.activity.err, printErr, s.trace.flush()} {
-		if err != nil {
-			s.activity.err, s.pending = nil, nil
-			return err
-		}
+	if err := s.run(ctx, request); err != nil {
+		s.writes.discard()
+		return err
 	}
-	return s.finishPending(c)
+	result, err := s.writes.finish(ctx, &s.activity.Unclaimed)
+	if err != nil {
+		return err
+	}
+	return s.print(context.Background(), request, result)
 }
 
-func (s *Session) show(c *call, blocks result) error {
+// run carries out a request, and shows what it has done.
+func (s *Session) run(ctx context.Context, request *command.Request) error {
+	need := request.Command.Action.Need
+	output := activity.Output{Printer: s.console.Printer, Options: request.Output.Options}
+	if request.Line.Final && need == target.Move {
+		output.IfUnread = s.earlyEnd
+	}
+	s.activity.Begin(output)
+	result, runErr := request.Run(&command.Env{
+		Context: ctx, Target: s.target, Console: s.console, Breakpoints: &s.breakpoints,
+		Files: s.files, Database: s.database, Activity: s.activity, Lines: s,
+	})
+	s.monitor.EndTask()
+	calls, logErr := s.activity.End()
+	if need != target.Look && need != target.Inspect { // what has happened is shown, interrupted or not
+		ctx = context.Background()
+	}
+	printErr := s.print(ctx, request, append(calls, result...))
+	s.activity.Report()
+	return cmp.Or(runErr, logErr, printErr, s.flushTrace())
+}
+
+func (s *Session) print(ctx context.Context, request *command.Request, blocks []view.Block) error {
 	if len(blocks) == 0 {
 		return nil
 	}
-	if c.drawn() {
-		defer s.run.script.Abridge(512)()
-	}
-	ctx := s.pulse.ctx
-	if c.command.access != looks { // what has happened is shown, interrupted or not
-		ctx = context.Background()
-	}
-	return s.console.Printer.Print(ctx, c.output, blocks...)
+	return s.console.Printer.Print(ctx, request.Output.Options, blocks...)
 }
 
-// Prompt shows the tick, and whether the world is paused.
+func (s *Session) flushTrace() error {
+	if s.trace == nil {
+		return nil
+	}
+	return s.trace.Flush()
+}
+
+// Prompt shows the tick, and whether the target is paused.
 func (s *Session) Prompt() string {
 	state := ""
-	if s.run.paused() || s.host.held() {
+	if s.target.Paused() {
 		state = " paused"
 	}
-	return fmt.Sprintf("et[%d%s]> ", s.run.world.Now(), state)
+	return fmt.Sprintf("et[%d%s]> ", s.target.Subject().Tree.Now(), state)
+}
+
+// Complete returns the end of the line that is being completed, and the words
+// that could stand in its place. A word that is complete ends in a space.
+func (s *Session) Complete(line Line) (stem string, candidates []string) {
+	return command.Complete(s.target, line)
+}
+
+// ForHistory is a typed line as it may be kept: without any password.
+func ForHistory(text string) string { return command.ForHistory(text) }
+
+// Repeats reports whether Enter at the prompt repeats a line.
+func Repeats(text string) bool {
+	c, _, _ := command.Find(text)
+	return c != nil && c.Repeats
 }

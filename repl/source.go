@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/repl/internal/command"
+	"github.com/etctl/etctl/repl/internal/syntax"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -21,64 +22,44 @@ import (
 // If the file itself cannot be read, the error is an [*InputError]. Final says
 // that nothing follows the file.
 func (s *Session) RunFile(ctx context.Context, path string, final bool) error {
-	if !strings.EqualFold(filepath.Ext(path), ".star") {
-		return s.source(ctx, path, final, nil)
+	if command.IsModule(path) {
+		return s.loadFile(ctx, path)
 	}
-	return s.loadFile(ctx, path)
+	return s.Source(ctx, path, final)
+}
+
+// Source is [Session.RunFile] for a command file.
+func (s *Session) Source(ctx context.Context, path string, final bool) error {
+	return s.eachLine(path, final, func(line Line) error { return s.Execute(ctx, line) })
 }
 
 // loadFile is the load command for a module that is named on the command line.
 func (s *Session) loadFile(ctx context.Context, path string) error {
-	err := s.Execute(ctx, Line{Text: "load " + quoteWord(path), At: engine.Source{File: "command line"}})
+	err := s.Execute(ctx, Line{Text: "load " + syntax.Quote(path), At: source.Place{File: "command line"}})
 	var placed *Error
 	if !errors.As(err, &placed) {
 		return err
 	}
 	var inScript *script.Error
 	if errors.As(err, &inScript) {
-		return &Error{inScript.At, withoutPlace(inScript, inScript.At)}
+		return &Error{At: inScript.At, Err: command.WithoutPlace(inScript, inScript.At)}
 	}
 	return placed.Err
 }
 
-// source runs the lines of a file, each after a call of before if that is set.
-func (s *Session) source(ctx context.Context, path string, final bool, before func(Line) error) error {
-	const deepest = 100
-	f := &s.files
-	if first := slices.IndexFunc(f.sourcing, func(open string) bool { return open == path || store.SameFile(open, path) }); first >= 0 {
-		return fmt.Errorf("the file sources itself: %s sources %s", strings.Join(f.sourcing[first:], " sources "), path)
-	}
-	if len(f.sourcing) == deepest {
-		return fmt.Errorf("files source each other more than %d deep", deepest)
-	}
-	if _, err := store.FormatOf(path); err == nil {
-		return &InputError{fmt.Errorf("%s holds documents, not commands; use restore, or etctl inspect", path)}
-	}
-	data, err := s.readFile(path, maxText)
+// eachLine passes the lines of a command file to run, until that fails.
+func (s *Session) eachLine(path string, final bool, run func(Line) error) error {
+	text, end, err := s.files.BeginCommandFile(path)
 	if err != nil {
 		return err
 	}
-	text, err := store.DecodeText(path, data)
-	if err != nil {
-		return &InputError{err}
-	}
-	f.sourcing = append(f.sourcing, path)
-	pinnedBefore := len(f.contents)
-	defer func() { f.sourcing, f.contents = f.sourcing[:len(f.sourcing)-1], f.contents[:pinnedBefore] }()
+	defer end()
 	unread := len(strings.TrimRightFunc(text, unicode.IsSpace))
-	line := Line{At: engine.Source{File: path}, Folder: filepath.Dir(path)}
-	for line.Text = range strings.Lines(text) {
-		line.At.Line++
-		unread -= len(line.Text)
-		line.Final = final && unread <= 0
-		line.Text = strings.TrimSpace(line.Text)
-		if before != nil {
-			err = before(line)
-		}
-		if err == nil {
-			err = s.Execute(ctx, line)
-		}
-		if err != nil {
+	at := source.Place{File: path}
+	for lineText := range strings.Lines(text) {
+		at.Line++
+		unread -= len(lineText)
+		if err := run(Line{Text: strings.TrimSpace(lineText), At: at, Folder: filepath.Dir(path), Final: final && unread <= 0}); err != nil {
 			return err
 		}
 	}
@@ -93,7 +74,7 @@ type Executor interface {
 // RunStream runs the lines of piped input as they arrive, until one fails.
 func RunStream(ctx context.Context, x Executor, in io.Reader) error {
 	scanner := bufio.NewScanner(store.TextReader(in))
-	scanner.Buffer(nil, maxLine)
+	scanner.Buffer(nil, syntax.MaxLine)
 	// Reading has a goroutine of its own, so that Ctrl-C ends a wait for input.
 	lines, done := make(chan string, 64), make(chan struct{})
 	defer close(done)
@@ -109,21 +90,16 @@ func RunStream(ctx context.Context, x Executor, in io.Reader) error {
 			}
 		}
 	}()
-	for at := (engine.Source{File: "<stdin>", Line: 1}); ; at.Line++ {
+	for at := (source.Place{File: "<stdin>", Line: 1}); ; at.Line++ {
 		select {
 		case <-ctx.Done():
 			return ErrInterrupted
 		case text, more := <-lines:
-			err := store.CheckText([]byte(text))
 			if !more {
-				if err = scanner.Err(); err == nil {
-					return nil
-				} else if errors.Is(err, bufio.ErrTooLong) {
-					err = errLongLine
-				}
+				return endOfStream(scanner.Err(), at)
 			}
-			if err != nil {
-				return &InputError{fmt.Errorf("%v: %w", at, err)}
+			if err := store.CheckText([]byte(text)); err != nil {
+				return &InputError{Err: fmt.Errorf("%v: %w", at, err)}
 			}
 			if err := x.Execute(ctx, Line{Text: strings.TrimSpace(text), At: at}); err != nil {
 				return err
@@ -132,17 +108,31 @@ func RunStream(ctx context.Context, x Executor, in io.Reader) error {
 	}
 }
 
-// Narrate runs a command file as a tour: it shows each comment, and each
-// command before its result.
+// endOfStream words the error with which reading has ended at that line, if it has one.
+func endOfStream(err error, at source.Place) error {
+	if errors.Is(err, bufio.ErrTooLong) {
+		err = syntax.ErrLongLine
+	}
+	if err == nil {
+		return nil
+	}
+	return &InputError{Err: fmt.Errorf("%v: %w", at, err)}
+}
+
+// Narrate runs a command file as a tour: in a table, it shows each comment, and
+// each command before its result.
 func (s *Session) Narrate(ctx context.Context, path string) error {
-	return s.source(ctx, path, true, func(line Line) error {
+	return s.eachLine(path, true, func(line Line) error {
 		shown := view.Styled(view.Faint, s.Prompt()).Add(view.Strong, line.Text)
 		if line.Text == "" || strings.HasPrefix(line.Text, "#") {
 			shown = view.Styled(view.Accent, line.Text)
 		}
-		if s.console.Format != view.Table {
-			return nil
+		if s.console.Format == view.Table {
+			err := s.console.Printer.Print(ctx, view.Options{Quiet: s.console.Quiet}, view.Text{Lines: []view.Line{shown}, Confirms: true})
+			if err != nil {
+				return err
+			}
 		}
-		return s.console.Printer.Print(ctx, view.Options{Quiet: s.console.Quiet}, view.Text{Lines: []view.Line{shown}, Confirms: true})
+		return s.Execute(ctx, line)
 	})
 }

@@ -1,11 +1,48 @@
 // Package hazard finds the orders of calls that ET allows and its users do not
-// expect, as they happen.
+// expect, as they happen. It reads only events, and the tree and history that
+// go with them. Each hazard has a file, with its explanation and its detector.
 package hazard
 
 import (
-	"github.com/etctl/etctl/engine"
+	"fmt"
+	"strings"
+
+	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
 )
+
+// A Kind is one of the hazards that can be found.
+type Kind struct {
+	Name string
+	// When says what raises it, InET what real ET does then, and Fix what to change.
+	When, InET, Fix string
+}
+
+// Kinds lists every hazard.
+func Kinds() []*Kind {
+	return []*Kind{
+		updateBeforeStart, runaway, recursion, notQueued, ranAfterDispose, staleReference,
+		dirtyPool, teardownMutation, lostOnSave, emptyAfterRestore, doubleTransfer,
+	}
+}
+
+// Names lists the names of all hazards.
+func Names() (names []string) {
+	for _, kind := range Kinds() {
+		names = append(names, kind.Name)
+	}
+	return names
+}
+
+// Lookup finds a hazard by name, in any letter case.
+func Lookup(name string) (*Kind, error) {
+	for _, kind := range Kinds() {
+		if strings.EqualFold(kind.Name, name) {
+			return kind, nil
+		}
+	}
+	return nil, &spelling.UnknownError{What: "hazard", Name: name, Known: Names()}
+}
 
 // A Hazard is the first occurrence of a kind at one place, and a count of all.
 type Hazard struct {
@@ -21,98 +58,22 @@ type Hazard struct {
 	Count     int64
 }
 
-// A Finder runs every detector on one world.
-type Finder struct {
-	// Raised, if set, is called at each occurrence, with the entity concerned.
-	Raised func(*Hazard, trace.Who)
-
-	world    *engine.World
-	recorder *trace.Recorder
-	stop     func()
-	found    []*Hazard
-	byPlace  map[place]*Hazard
-	reused   []reuse
-}
-
 // A place is what the repeats of a hazard have in common.
 type place struct {
-	kind   *Kind
-	of     *engine.Type
-	system *engine.System
-	detail string
+	kind     *Kind
+	typeName string
+	system   *trace.System
+	detail   string
 }
 
-// Watch starts looking for hazards in w, which r must already be recording.
-func Watch(w *engine.World, r *trace.Recorder) *Finder {
-	f := &Finder{world: w, recorder: r, byPlace: map[place]*Hazard{}}
-	f.stop = w.Tools().Observe(engine.Observer{Enter: f.enter, Wrote: f.wrote, Notice: f.notice})
-	return f
-}
+// repeatPrefix starts the message of every occurrence but the first at its place.
+const repeatPrefix = "again, with "
 
-// Stop ends the search.
-func (f *Finder) Stop() { f.stop() }
-
-// Found lists the hazards in order of first occurrence. Do not change the slice.
-func (f *Finder) Found() []*Hazard { return f.found }
-
-// raise reports an occurrence. Explain is called only for the first at its place.
-func (f *Finder) raise(at place, e engine.Entity, explain func(*Hazard)) {
-	who := trace.WhoIs(e)
-	at.of = who.Type
-	h := f.byPlace[at]
-	if h == nil {
-		h = &Hazard{Kind: at.kind, Tick: f.world.Now(), Entity: who}
-		explain(h)
-		f.byPlace[at], f.found = h, append(f.found, h)
-		f.recorder.AddHazard(who, at.kind.Name, h.Message)
-	} else {
-		f.recorder.AddHazard(who, at.kind.Name, "again, with "+who.String())
+// disposal is the sentence that says who disposed an entity, and when.
+func (f *Finder) disposal(who trace.Who) string {
+	death := f.history.Life(who).Death
+	if death == nil {
+		return "It was disposed before the oldest record that is kept."
 	}
-	h.Count++
-	if f.Raised != nil {
-		f.Raised(h, who)
-	}
-}
-
-// running is the innermost system, if any.
-func (f *Finder) running() *engine.System {
-	if calls := f.world.Tools().Calls(); len(calls) > 0 {
-		return calls[len(calls)-1].System
-	}
-	return nil
-}
-
-// enter is on the path of every call, so it only decides whether to look closer.
-func (f *Finder) enter(c *engine.Call) {
-	switch phase := c.System.Phase; {
-	case phase == engine.Destroy || c.System.Type == nil:
-	case c.Entity.Disposed():
-		f.ranAfterDispose(c)
-	case (phase == engine.Update || phase == engine.LateUpdate) && f.world.Tools().QueueLen(engine.Start) > 0:
-		f.updateBeforeStart(c)
-	}
-}
-
-func (f *Finder) notice(n *engine.Notice) {
-	switch n.Kind {
-	case engine.Failed:
-		f.endlessCycle(n)
-	case engine.GainedSystem:
-		f.notQueued(n)
-	case engine.UsedStale, engine.TrustedStale:
-		f.staleReference(n)
-	case engine.Created:
-		f.noteReuse(n)
-	case engine.Reawakened:
-		f.dirtyPool(n.Entity)
-	case engine.Refused:
-		f.teardownMutation(n)
-	case engine.LeftBehind, engine.LostInTransfer:
-		f.lostOnSave(n)
-	case engine.Deserialized:
-		f.emptyAfterRestore(n.Entity)
-	case engine.DoubleMarked:
-		f.doubleTransfer(n.Entity)
-	default:
-	}
+	return fmt.Sprintf("It was disposed in tick %d by %v.", death.Tick, death)
 }

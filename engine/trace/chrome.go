@@ -1,83 +1,97 @@
 package trace
 
 import (
+	"io"
 	"strconv"
-
-	"github.com/etctl/etctl/engine"
-	"github.com/etctl/etctl/engine/value"
+	"time"
 )
 
-// followSpans nests calls inside passes inside ticks.
-func (f *File) followSpans(r *Recorder) (stop func()) {
-	w := r.world
-	stopObserving := w.Tools().Observe(engine.Observer{
-		Leave: func(*engine.Call) { f.endSpan() },
-		Notice: func(n *engine.Notice) {
-			switch n.Kind {
-			case engine.TickBegan:
-				f.beginSpan("tick", "tick "+strconv.FormatInt(w.Now(), 10))
-			case engine.PassBegan:
-				f.beginSpan("pass", n.Phase.String()+" pass")
-			case engine.TickEnded, engine.PassEnded:
-				f.endSpan()
-			default:
-			}
-		},
-	})
-	// A run that was rewound may be paused in the middle of all three.
-	if w.Tools().Ticking() {
-		f.beginSpan("tick", "tick "+strconv.FormatInt(w.Now(), 10))
-	}
-	if pass, active := w.Tools().Pass(); active {
-		f.beginSpan("pass", pass.Phase.String()+" pass")
-	}
-	for _, call := range w.Tools().Calls()[:len(r.frames)] {
-		f.beginSpan("call", call.System.Name)
-	}
-	return func() {
-		stopObserving()
-		f.endSpans()
+const chromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M","pid":1,"tid":1,"name":"process_name","args":{"name":"etctl"}}`
+
+// A chromeWriter nests calls inside passes inside ticks, and marks an instant for any other record.
+type chromeWriter struct {
+	output
+	began time.Time
+	open  []chromeSpan
+}
+
+type chromeSpan struct{ category, name string }
+
+// NewChromeWriter writes the trace-event format, which Perfetto opens. It cannot be read back.
+func NewChromeWriter(file io.Writer) Writer {
+	w := &chromeWriter{output: newOutput(file), began: time.Now()}
+	w.end(chromeStart)
+	return w
+}
+
+func (w *chromeWriter) Add(e *Event) {
+	switch {
+	case e.Kind == TickBegan:
+		w.beginSpan(chromeSpan{"tick", "tick " + strconv.FormatInt(e.Tick, 10)})
+		w.end("}")
+	case e.Kind == PassBegan:
+		w.beginSpan(chromeSpan{"pass", e.Name + " pass"})
+		w.end("}")
+	case e.Kind == Call:
+		w.beginSpan(chromeSpan{"call", e.System.Name})
+		w.endWithRecord(e)
+	case e.Kind == TickEnded || e.Kind == PassEnded || e.Kind == Return:
+		w.endSpan()
+	case e.Kind.IsRecord():
+		w.begin("i", chromeSpan{e.Kind.String(), e.Kind.String()})
+		w.endWithRecord(e)
 	}
 }
 
-// beginEvent leaves the event's object open. Times are in microseconds.
-func (f *File) beginEvent(phase, name string) []byte {
-	elapsed := nanoseconds() - f.began
-	b := append(append(append(f.line[:0], ",\n"+`{"ph":"`...), phase...), `","pid":1,"tid":1`...)
-	b = appendNumber(b, "ts", elapsed/1000)
-	b = append(b, '.', byte('0'+elapsed/100%10), byte('0'+elapsed/10%10), byte('0'+elapsed%10))
-	if name != "" {
-		b = f.appendName(b, "name", name)
-	}
-	return b
-}
-
-func (f *File) beginSpan(category, name string) {
-	f.open++
-	b := value.AppendJSONString(appendKey(f.beginEvent("B", ""), "name"), name)
-	f.write(append(f.appendName(b, "cat", category), '}'))
-}
-
-func (f *File) endSpan() {
-	f.open--
-	f.write(append(f.beginEvent("E", ""), '}'))
-}
-
-func (f *File) endSpans() {
-	for f.open > 0 {
-		f.endSpan()
+func (w *chromeWriter) Break(b Break) {
+	w.endSpans()
+	w.begin("i", chromeSpan{name: string(b.Reason)})
+	w.end("}")
+	for i := range b.Open {
+		w.Add(&b.Open[i])
 	}
 }
 
-// writeEvent opens the span of a call, and marks an instant for any other record.
-func (f *File) writeEvent(r *Record) {
-	var b []byte
-	if r.Kind == Call {
-		f.open++
-		b = f.beginEvent("B", r.System.Name)
-	} else {
-		b = f.beginEvent("i", r.Kind.String())
+func (w *chromeWriter) Close() error {
+	w.endSpans()
+	w.end("\n]}\n")
+	return w.Flush()
+}
+
+// begin leaves the event's object open. Times are in microseconds.
+func (w *chromeWriter) begin(phase string, span chromeSpan) {
+	elapsed := time.Since(w.began).Nanoseconds()
+	w.raw(",\n" + `{"ph":"`)
+	w.raw(phase)
+	w.raw(`","pid":1,"tid":1`)
+	w.number("ts", elapsed/1000)
+	w.line = append(w.line, '.', byte('0'+elapsed/100%10), byte('0'+elapsed/10%10), byte('0'+elapsed%10))
+	w.text("name", span.name)
+	w.text("cat", span.category)
+}
+
+func (w *chromeWriter) endWithRecord(e *Event) {
+	w.raw(`,"args":{"tick":`)
+	w.line = strconv.AppendInt(w.line, e.Tick, 10)
+	w.record(e)
+	w.end("}}")
+}
+
+func (w *chromeWriter) beginSpan(span chromeSpan) {
+	w.open = append(w.open, span)
+	w.begin("B", span)
+}
+
+// endSpan repeats the span's name and category, without which DevTools does not match it.
+func (w *chromeWriter) endSpan() {
+	last := len(w.open) - 1
+	w.begin("E", w.open[last])
+	w.end("}")
+	w.open = w.open[:last]
+}
+
+func (w *chromeWriter) endSpans() {
+	for len(w.open) > 0 {
+		w.endSpan()
 	}
-	b = append(f.appendName(b, "cat", r.Kind.String()), `,"args":{"tick":`...)
-	f.write(append(f.appendKeys(strconv.AppendInt(b, r.Tick, 10), r), "}}"...))
 }

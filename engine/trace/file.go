@@ -8,139 +8,117 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// A Format is a kind of trace file.
-type Format uint8
-
-const (
-	// Lines is JSON Lines, one record a line.
-	Lines Format = iota
-	// Chrome is the trace-event format that Perfetto opens.
-	Chrome
-)
-
-// A File writes every record of the worlds that it follows.
-type File struct {
-	out     *bufio.Writer
-	format  Format
-	seq     int64
-	started bool
-	line    []byte
-	quoted  map[string]string
-	open    int   // spans begun and not ended
-	began   int64 // time of the first event
+// A Writer writes events to a trace file. The caller closes what it writes to, after Close.
+type Writer interface {
+	Add(*Event)
+	Break(Break)
+	// Flush writes what is buffered, and returns the first error of any write.
+	Flush() error
+	// Close completes the trace.
+	Close() error
 }
 
-const chromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M","pid":1,"tid":1,"name":"process_name","args":{"name":"etctl"}}`
+// A Break is where the events of one world end, and those of another begin.
+type Break struct {
+	Reason Reason
+	Tick   int64
+	// Facts counts those of the old world that the new one has had too. See [Kind.IsFact].
+	Facts int64
+	// Open lists the beginnings of the tick, the pass and the calls that the new world is paused in.
+	Open []Event
+}
+
+// A Reason says why there is a [Break].
+type Reason string
+
+// After a rewind the same run goes on from an earlier moment. After the others a new run begins.
+const (
+	Rewind  Reason = "rewind"
+	Reset   Reason = "reset"
+	Compare Reason = "compare"
+)
 
 // FileStarts lists the texts with which a trace file can begin.
 func FileStarts() []string { return []string{`{"seq":1,"kind":`, chromeStart} }
 
-// NewFile starts a trace, and writes nothing until there is a record. The caller
-// closes out, after [File.Close].
-func NewFile(out io.Writer, format Format) *File {
-	return &File{out: bufio.NewWriterSize(out, 1<<16), format: format, quoted: map[string]string{}, began: nanoseconds()}
+// An output builds one JSON object at a time, and writes it. Errors wait for Flush.
+type output struct {
+	file *bufio.Writer
+	line []byte
 }
 
-// Empty reports whether nothing has been written.
-func (f *File) Empty() bool { return !f.started }
+func newOutput(file io.Writer) output { return output{file: bufio.NewWriterSize(file, 1<<16)} }
 
-// Follow writes what r records from now on, until stop is called.
-func (f *File) Follow(r *Recorder) (stop func()) {
-	following := true
-	r.Listen(func(record *Record) {
-		if following && f.format == Lines {
-			f.writeLine(record)
-		} else if following {
-			f.writeEvent(record)
-		}
-	})
-	stopSpans := func() {}
-	if f.format == Chrome {
-		stopSpans = f.followSpans(r)
+func (o *output) Flush() error { return o.file.Flush() }
+
+func (o *output) raw(text string) { o.line = append(o.line, text...) }
+
+// end writes what has been built, and then that text.
+func (o *output) end(text string) {
+	o.raw(text)
+	_, _ = o.file.Write(o.line) // the error sticks, for Flush
+	o.line = o.line[:0]
+}
+
+// key begins any member but the first.
+func (o *output) key(name string) {
+	o.raw(`,"`)
+	o.raw(name)
+	o.raw(`":`)
+}
+
+func (o *output) number(key string, n int64) {
+	o.key(key)
+	o.line = strconv.AppendInt(o.line, n, 10)
+}
+
+// text leaves out a member that is empty.
+func (o *output) text(key, text string) {
+	if text != "" {
+		o.key(key)
+		o.line = value.AppendJSONString(o.line, text)
 	}
-	return func() {
-		following = false
-		stopSpans()
+}
+
+// flag leaves out a member that is false.
+func (o *output) flag(key string, set bool) {
+	if set {
+		o.key(key)
+		o.raw("true")
 	}
 }
 
-// Mark notes a break in the run, such as a reset or a step back to that tick.
-func (f *File) Mark(kind string, tick int64) {
-	if f.format == Chrome {
-		f.write(append(f.beginEvent("i", kind), '}'))
-		return
+// entity leaves out a member that is nobody.
+func (o *output) entity(key string, who Who) {
+	if !who.IsNobody() {
+		o.number(key, who.Number)
 	}
-	f.write(append(f.beginLine(kind, tick), "}\n"...))
 }
 
-// Flush writes what is buffered, and returns the first error of any write.
-func (f *File) Flush() error { return f.out.Flush() }
+func (o *output) value(key string, v value.Value) {
+	o.key(key)
+	o.line = value.AppendJSON(o.line, v)
+}
 
-// Close completes the trace.
-func (f *File) Close() error {
-	if f.format == Chrome {
-		f.endSpans()
-		f.write(append(f.line[:0], "\n]}\n"...))
+// record adds what both formats say of a record, beyond its kind and tick.
+func (o *output) record(e *Event) {
+	o.number("depth", int64(e.Depth))
+	if e.Kind == Call || e.Kind == Error {
+		o.text("phase", string(e.System.Phase))
 	}
-	return f.Flush()
-}
-
-func (f *File) write(line []byte) {
-	if !f.started && f.format == Chrome {
-		_, _ = f.out.WriteString(chromeStart)
-	}
-	f.started, f.line = true, line
-	_, _ = f.out.Write(line) // the error sticks, for Flush
-}
-
-func (f *File) beginLine(kind string, tick int64) []byte {
-	f.seq++
-	b := strconv.AppendInt(append(f.line[:0], `{"seq":`...), f.seq, 10)
-	return appendNumber(f.appendName(b, "kind", kind), "tick", tick)
-}
-
-func (f *File) writeLine(r *Record) {
-	f.write(append(f.appendKeys(f.beginLine(r.Kind.String(), r.Tick), r), "}\n"...))
-}
-
-// appendKeys adds all but a record's kind and tick.
-func (f *File) appendKeys(b []byte, r *Record) []byte {
-	b = appendNumber(b, "depth", int64(r.Depth))
-	if r.Kind == Call || r.Kind == Error {
-		b = f.appendName(b, "phase", r.System.Phase.String())
-	}
-	b = f.appendName(b, "type", r.Subject())
-	if r.Entity.Type != nil {
-		b = appendNumber(b, "entity", r.Entity.Instance)
+	o.value("type", value.String(e.Subject()))
+	if e.Entity.IsNobody() {
+		o.value("entity", value.Value{})
 	} else {
-		b = append(b, `,"entity":null`...)
+		o.number("entity", e.Entity.Number)
 	}
-	if r.System != nil {
-		b = f.appendName(b, "system", r.System.Name)
+	if e.System != nil {
+		o.text("system", e.System.Name)
 	}
-	if r.Kind == Hazard {
-		b = f.appendName(b, "hazard", r.Detail.Name)
+	if e.Kind == Hazard {
+		o.text("hazard", e.Name)
 	}
-	if r.Kind == Hazard || r.Kind == Error {
-		b = value.AppendJSONString(appendKey(b, "message"), r.Detail.Message)
+	if e.Kind == Hazard || e.Kind == Error {
+		o.text("message", e.Message)
 	}
-	return b
-}
-
-func appendKey(b []byte, key string) []byte {
-	return append(append(append(b, `,"`...), key...), `":`...)
-}
-
-func appendNumber(b []byte, key string, n int64) []byte {
-	return strconv.AppendInt(appendKey(b, key), n, 10)
-}
-
-// appendName is for the few strings that recur, which are quoted only once.
-func (f *File) appendName(b []byte, key, name string) []byte {
-	quoted, known := f.quoted[name]
-	if !known {
-		quoted = string(value.AppendJSONString(nil, name))
-		f.quoted[name] = quoted
-	}
-	return append(appendKey(b, key), quoted...)
 }

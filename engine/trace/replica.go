@@ -9,8 +9,8 @@ import (
 // A Replica is a copy of a field's value that follows its edits, each at about
 // the cost that it had in the field.
 type Replica struct {
-	// value is all there is until an edit reaches into it. Then parts takes over.
-	value  value.Value
+	// whole is all there is until an edit reaches into it. Then parts takes over.
+	whole  value.Value
 	opened bool
 	parts  []part
 	// places finds the parts of a dict or a set by their text. It is built on first need.
@@ -24,17 +24,17 @@ type part struct {
 }
 
 // NewReplica starts from a value.
-func NewReplica(v value.Value) *Replica { return &Replica{value: v} }
+func NewReplica(v value.Value) *Replica { return &Replica{whole: v} }
 
 func (r *Replica) open() {
 	if r.opened {
 		return
 	}
 	r.opened = true
-	for _, item := range r.value.Items() {
+	for _, item := range r.whole.Items() {
 		r.parts = append(r.parts, part{item, NewReplica(item)})
 	}
-	for _, p := range r.value.Pairs() {
+	for _, p := range r.whole.Pairs() {
 		r.parts = append(r.parts, part{p.Key, NewReplica(p.Value)})
 	}
 }
@@ -64,7 +64,7 @@ func keyText(key value.Value) string {
 // find returns the index of the part at one step of a path, or -1.
 func (r *Replica) find(step value.Value) int {
 	r.open()
-	if r.value.Kind() == value.KindDict {
+	if r.whole.Kind() == value.KindDict {
 		return r.lookUp(step)
 	}
 	if step.IsInt() && step.Int() < int64(len(r.parts)) {
@@ -77,7 +77,7 @@ func (r *Replica) find(step value.Value) int {
 func (r *Replica) Apply(edit value.Edit) {
 	switch {
 	case len(edit.Path) == 0 && edit.Op == value.EditPut:
-		*r = Replica{value: edit.Value}
+		*r = Replica{whole: edit.Value}
 	case len(edit.Path) == 0 && edit.Op == value.EditDiscard:
 		r.open()
 		r.removeKey(edit.Value)
@@ -90,7 +90,7 @@ func (r *Replica) Apply(edit value.Edit) {
 		edit.Path = edit.Path[1:]
 		if i := r.find(step); i >= 0 && r.parts[i].replica != nil {
 			r.parts[i].replica.Apply(edit)
-		} else if len(edit.Path) == 0 && edit.Op == value.EditPut && r.value.Kind() == value.KindDict {
+		} else if len(edit.Path) == 0 && edit.Op == value.EditPut && r.whole.Kind() == value.KindDict {
 			r.addKey(step, edit.Value)
 		}
 	}
@@ -117,7 +117,7 @@ func (r *Replica) removeKey(key value.Value) {
 
 func (r *Replica) delete(step value.Value) {
 	switch i := r.find(step); {
-	case r.value.Kind() == value.KindDict:
+	case r.whole.Kind() == value.KindDict:
 		r.removeKey(step)
 	case i == 0:
 		r.parts = r.parts[1:]
@@ -128,7 +128,7 @@ func (r *Replica) delete(step value.Value) {
 
 func (r *Replica) insert(index value.Value, items []value.Value) {
 	at := r.find(index)
-	if r.value.Kind() != value.KindList {
+	if r.whole.Kind() != value.KindList {
 		return
 	}
 	if r.places != nil { // a set, which grows only at its end
@@ -152,8 +152,8 @@ func (r *Replica) insert(index value.Value, items []value.Value) {
 func (r *Replica) Value(most int) value.Value { return r.copy(&most) }
 
 func (r *Replica) copy(budget *int) value.Value {
-	if !r.opened || !r.value.IsContainer() {
-		return r.value
+	if !r.opened || !r.whole.IsContainer() {
+		return r.whole
 	}
 	var items []value.Value
 	var pairs []value.Pair
@@ -165,14 +165,14 @@ func (r *Replica) copy(budget *int) value.Value {
 			break
 		}
 		*budget--
-		if r.value.Kind() == value.KindDict {
+		if r.whole.Kind() == value.KindDict {
 			pairs = append(pairs, value.Pair{Key: p.key, Value: p.replica.copy(budget)})
 		} else {
 			items = append(items, p.replica.copy(budget))
 		}
 	}
-	if r.value.Kind() == value.KindDict {
+	if r.whole.Kind() == value.KindDict {
 		return value.Dict(pairs)
 	}
-	return value.List(items)
+	return value.ListOf(r.whole.ListKind(), items)
 }

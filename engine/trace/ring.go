@@ -2,39 +2,44 @@ package trace
 
 import "iter"
 
-// A ring keeps the last few of a sequence. It grows to its capacity on demand,
-// so that a short run does not pay for a long one.
-type ring[T any] struct {
+// A Ring keeps the last few items of a sequence, which are numbered from 1. It
+// grows to its capacity on demand, so that a short run does not pay for a long one.
+// It must be given a capacity, with [Ring.Resize], before its first item.
+type Ring[T any] struct {
 	items    []T
 	capacity int
 	oldest   int   // index in items, once it is full
 	count    int64 // ever added
 }
 
-// next returns the place of a new item, which may hold the oldest one.
-func (r *ring[T]) next() *T {
+// Next returns the place of a new item, which holds the oldest one if the ring is full.
+func (r *Ring[T]) Next() *T {
 	r.count++
 	if len(r.items) < r.capacity {
-		r.items = append(r.items, *new(T))
+		var zero T
+		r.items = append(r.items, zero)
 		return &r.items[len(r.items)-1]
 	}
 	item := &r.items[r.oldest]
-	if r.oldest++; r.oldest == len(r.items) {
+	r.oldest++
+	if r.oldest == len(r.items) {
 		r.oldest = 0
 	}
 	return item
 }
 
+func (r *Ring[T]) full() bool { return len(r.items) == r.capacity }
+
 // forgotten counts the items that are no longer kept.
-func (r *ring[T]) forgotten() int64 { return r.count - int64(len(r.items)) }
+func (r *Ring[T]) forgotten() int64 { return r.count - int64(len(r.items)) }
 
 // at takes a number from forgotten()+1 to count.
-func (r *ring[T]) at(number int64) *T {
+func (r *Ring[T]) at(number int64) *T {
 	return &r.items[(r.oldest+int(number-r.forgotten()-1))%len(r.items)]
 }
 
-// after yields the kept items whose numbers, counted from 1, are above number.
-func (r *ring[T]) after(number int64) iter.Seq2[int64, *T] {
+// after yields the kept items that follow a number, with their own.
+func (r *Ring[T]) after(number int64) iter.Seq2[int64, *T] {
 	return func(yield func(int64, *T) bool) {
 		for n := max(number, r.forgotten()) + 1; n <= r.count; n++ {
 			if !yield(n, r.at(n)) {
@@ -44,7 +49,19 @@ func (r *ring[T]) after(number int64) iter.Seq2[int64, *T] {
 	}
 }
 
-func (r *ring[T]) resize(capacity int) {
+// Backward yields the kept items, newest first.
+func (r *Ring[T]) Backward() iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for n := r.count; n > r.forgotten(); n-- {
+			if !yield(r.at(n)) {
+				return
+			}
+		}
+	}
+}
+
+// Resize changes the capacity, which must be positive, and keeps the newest items.
+func (r *Ring[T]) Resize(capacity int) {
 	var kept []T
 	for _, item := range r.after(r.count - int64(capacity)) {
 		kept = append(kept, *item)

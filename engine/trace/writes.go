@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
 )
 
@@ -16,30 +15,40 @@ const (
 	smallValue = 16
 )
 
-// A writeLog keeps the last writes. As in the [archive], what cannot be a number
-// goes in a second ring.
+// A FieldWrite is a write to a field, with its writer.
+type FieldWrite struct {
+	Tick int64
+	// Value makes a copy of what the field held afterwards, in which a container
+	// is cut after so many values. Ask in order, for speed.
+	Value   func(most int) value.Value
+	InPlace bool
+	// System wrote it while running on the entity numbered Writer. If it is nil, Command did.
+	System  *System
+	Writer  int64
+	Command *Command
+}
+
+// A writeLog keeps the last writes. Most are numbers that a system wrote, which
+// need no more than a keptWrite. Each of the others has a box too.
 type writeLog struct {
-	kept  ring[keptWrite]
-	boxes ring[box]
+	kept  Ring[keptWrite]
+	boxes Ring[box]
 	// size counts the values in the boxes. To keep it in bounds, the boxes and writes up to these numbers were dropped.
 	size                        int
 	droppedBoxes, droppedWrites int64
 	// latest holds the last versions of the large containers that are changed in
-	// place, by instance number and field.
-	latest map[int64]map[int32]*version
-
-	fields     []string
-	fieldIndex map[string]int32
-	recent     [64]int32 // fields, by a hash that is cheaper than a map's
+	// place, by entity and field.
+	latest map[int64]map[string]*version
 }
 
 type keptWrite struct {
 	tick, entity, writer int64
+	field                string
+	system               *System
 	// bits is a number of that kind, or else the number of a box.
-	bits          uint64
-	system, field int32
-	kind          value.Kind
-	inPlace       bool
+	bits    uint64
+	kind    value.Kind
+	inPlace bool
 }
 
 type box struct {
@@ -63,96 +72,89 @@ type version struct {
 }
 
 func newWriteLog() writeLog {
-	return writeLog{fieldIndex: map[string]int32{}, latest: map[int64]map[int32]*version{}}
+	return writeLog{latest: map[int64]map[string]*version{}}
 }
 
 func (l *writeLog) resize(capacity int) {
-	l.kept.resize(capacity)
+	l.kept.Resize(capacity)
 	l.dropBoxes(l.boxes.count - int64(capacity))
-	l.boxes.resize(capacity)
+	l.boxes.Resize(capacity)
 }
 
 func (l *writeLog) forgotten() int64 { return max(l.kept.forgotten(), l.droppedWrites) }
 
 // forget frees what is kept for the next change of an entity that is going.
-func (l *writeLog) forget(e engine.Entity) {
+func (l *writeLog) forget(number int64) {
 	if len(l.latest) > 0 {
-		delete(l.latest, e.Instance())
+		delete(l.latest, number)
 	}
 }
 
-func (l *writeLog) fieldNumber(name string) int32 {
-	slot := 0
-	if name != "" {
-		slot = (len(name) + 7*int(name[0]) + 31*int(name[len(name)-1])) % len(l.recent)
-	}
-	if n := l.recent[slot]; int(n) < len(l.fields) && l.fields[n] == name {
-		return n
-	}
-	n, known := l.fieldIndex[name]
-	if !known {
-		n, l.fields = int32(len(l.fields)), append(l.fields, name)
-		l.fieldIndex[name] = n
-	}
-	l.recent[slot] = n
-	return n
-}
-
-func (r *Recorder) wrote(w *engine.Write) {
-	l := &r.writes
-	kept := l.kept.next()
-	*kept = keptWrite{tick: r.world.Now(), entity: w.Entity.Instance(), field: l.fieldNumber(w.Field), inPlace: w.InPlace}
-	if calls := r.world.Tools().Calls(); len(calls) > 0 && !r.aside {
-		call := &calls[len(calls)-1]
-		kept.system, kept.writer, kept.kind = int32(call.System.Number()), self(call).Instance, w.Value.Kind()
+func (h *History) addWrite(e *Event) {
+	l, change := &h.writes, e.Change
+	kept := l.kept.Next()
+	*kept = keptWrite{tick: e.Tick, entity: e.Entity.Number, field: e.Name, inPlace: change.InPlace}
+	if e.Depth > 0 && !e.WhilePaused {
+		writer := &h.frames[e.Depth-1]
+		kept.system, kept.writer, kept.kind = writer.system, writer.entity.Number, change.Value.Kind()
 	}
 	switch kept.kind {
 	case value.KindInt32, value.KindInt64:
-		kept.bits = uint64(w.Value.Int())
+		kept.bits = uint64(change.Value.Int())
 	case value.KindFloat:
-		kept.bits = math.Float64bits(w.Value.Float())
+		kept.bits = math.Float64bits(change.Value.Float())
 	default:
-		b := l.boxFor(w, kept.field)
-		b.command, b.write = r.command, l.kept.count
+		b := l.boxFor(e, h.tree)
+		b.command, b.write = h.command, l.kept.count
 		l.addBox(b)
 		kept.bits = uint64(l.boxes.count)
 	}
 }
 
-func (l *writeLog) boxFor(w *engine.Write, field int32) box {
-	instance := w.Entity.Instance()
-	if !w.InPlace {
-		if w.Value.IsContainer() {
-			delete(l.latest[instance], field)
-		}
-		if w.Shared {
-			return box{value: w.Value}
-		}
-		return box{value: w.Value, size: sizeOf(w.Value)}
+func (l *writeLog) boxFor(e *Event, tree Tree) box {
+	change := e.Change
+	if len(change.Edits) > 0 {
+		return l.boxForEdits(e, tree)
 	}
+	if change.Value.IsContainer() {
+		delete(l.latest[e.Entity.Number], e.Name)
+	}
+	if change.Shared {
+		return box{value: change.Value}
+	}
+	return box{value: change.Value, size: sizeOf(change.Value)}
+}
+
+func (l *writeLog) boxForEdits(e *Event, tree Tree) box {
+	number, field := e.Entity.Number, e.Name
 	size := 0
-	for _, edit := range w.Edits {
+	for _, edit := range e.Change.Edits {
 		size += sizeOf(edit.Value)
 	}
-	if last := l.latest[instance][field]; last != nil && size > 0 && size <= last.room {
-		next := &version{previous: last, edits: w.Edits, room: last.room - size}
-		l.latest[instance][field] = next
+	last := l.latest[number][field]
+	if last != nil && size <= last.room {
+		next := &version{previous: last, edits: e.Change.Edits, room: last.room - size}
+		l.latest[number][field] = next
 		return box{version: next, size: 2 * size} // with its share of the next copy
 	}
-	whole, _ := w.Entity.Tools().Get(w.Field) // it has just been changed, so it is there
+	entity := tree.Find(number)
+	if entity == nil {
+		return box{}
+	}
+	whole, _ := entity.Get(field) // it has just been changed, so it is there
 	wholeSize := sizeOf(whole)
-	if wholeSize <= smallValue || w.Entity.Disposed() || size == 0 {
-		delete(l.latest[instance], field)
+	if wholeSize <= smallValue || entity.Disposed() {
+		delete(l.latest[number], field)
 		return box{value: whole, size: wholeSize}
 	}
-	if l.latest[instance] == nil {
-		l.latest[instance] = map[int32]*version{}
+	if l.latest[number] == nil {
+		l.latest[number] = map[string]*version{}
 	}
 	copied := &version{value: whole, room: wholeSize}
-	if l.latest[instance][field] == nil {
+	l.latest[number][field] = copied
+	if last == nil {
 		size = wholeSize // no earlier edits have paid for it
 	}
-	l.latest[instance][field] = copied
 	return box{version: copied, size: size}
 }
 
@@ -172,10 +174,10 @@ func sizeOf(v value.Value) int {
 // addBox always keeps the newest box, however large.
 func (l *writeLog) addBox(b box) {
 	l.dropBoxes(l.boxes.count + 1 - int64(l.boxes.capacity))
-	for l.size+b.size > valuesPerWrite*l.boxes.capacity && l.droppedBoxes < l.boxes.count {
+	for (l.size+b.size)/valuesPerWrite > l.boxes.capacity && l.droppedBoxes < l.boxes.count {
 		l.dropBoxes(l.droppedBoxes + 1)
 	}
-	*l.boxes.next() = b
+	*l.boxes.Next() = b
 	l.size += b.size
 }
 
@@ -190,24 +192,27 @@ func (l *writeLog) dropBoxes(last int64) {
 	}
 }
 
+// ForgottenWrites counts the oldest writes, which are no longer kept.
+func (h *History) ForgottenWrites() int64 { return h.writes.forgotten() }
+
 // OldestWrite is the tick of the oldest write that is kept.
-func (r *Recorder) OldestWrite() int64 {
-	for _, kept := range r.writes.kept.after(r.writes.forgotten()) {
+func (h *History) OldestWrite() int64 {
+	for _, kept := range h.writes.kept.after(h.writes.forgotten()) {
 		return kept.tick
 	}
 	return 0
 }
 
 // Writes yields the kept writes to a field of an entity, oldest first.
-func (r *Recorder) Writes(instance int64, field string) iter.Seq[Write] {
-	return func(yield func(Write) bool) {
-		l := &r.writes
+func (h *History) Writes(number int64, field string) iter.Seq[FieldWrite] {
+	return func(yield func(FieldWrite) bool) {
+		l := &h.writes
 		var reader versionReader
 		for _, kept := range l.kept.after(l.forgotten()) {
-			if kept.entity != instance || l.fields[kept.field] != field {
+			if kept.entity != number || kept.field != field {
 				continue
 			}
-			w := Write{Tick: kept.tick, InPlace: kept.inPlace, System: r.systemOf(kept.system), Writer: kept.writer}
+			w := FieldWrite{Tick: kept.tick, InPlace: kept.inPlace, System: kept.system, Writer: kept.writer}
 			var b box
 			switch kept.kind {
 			case value.KindInt32, value.KindInt64:

@@ -18,7 +18,7 @@ import (
 	"github.com/etctl/etctl/repl/view"
 )
 
-// A Client is a connection to a [Server]. It is a [repl.Backend].
+// A Client is a connection to a [Server]. It is a prompt.Backend.
 type Client struct {
 	conn    net.Conn
 	path    string
@@ -48,7 +48,7 @@ func (c *Client) whyEnded() error {
 }
 
 // Dial attaches to the program that serves path. Results go to the console's printer.
-func Dial(path string, console *repl.Console) (*Client, error) {
+func Dial(path string, console *view.Console) (*Client, error) {
 	conn, err := net.DialTimeout("unix", path, silence)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):

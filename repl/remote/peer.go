@@ -22,7 +22,7 @@ const maxRequest = 8 << 20
 type peer struct {
 	server  *Server
 	conn    net.Conn
-	console *repl.Console
+	console *view.Console
 	outbox  *outbox
 	// ctx ends when the client is to go, with the reason as its cause.
 	ctx    context.Context
@@ -47,7 +47,7 @@ func newPeer(s *Server, conn net.Conn, owner int) *peer {
 	p.ctx, p.cancel = context.WithCancelCause(s.ctx)
 	p.present, p.markLeft = context.WithCancel(context.Background())
 	p.outbox = newOutbox(conn, p.cancel)
-	p.console = &repl.Console{
+	p.console = &view.Console{
 		Printer: &view.Printer{Out: stream{p.outbox, opOut}, Err: stream{p.outbox, opErr}}, Limit: view.DefaultLimit, Owner: owner,
 	}
 	return p

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/etctl/etctl/repl"
+	"github.com/etctl/etctl/repl/doctool"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -64,7 +65,7 @@ type job struct {
 	do     func()
 }
 
-func jobs(s *repl.Session, tools repl.Tools, folder string, sh shape, n int) []job {
+func jobs(s *repl.Session, tools doctool.Tools, folder string, sh shape, n int) []job {
 	ctx, in := context.Background(), func(name string) string { return filepath.Join(folder, name) }
 	all := []job{{name: "create", script: sh.fill(n)}, {name: "tick", script: "tick"}, {name: "reload", script: "reload"}}
 	for _, command := range []string{
@@ -81,39 +82,63 @@ func jobs(s *repl.Session, tools repl.Tools, folder string, sh shape, n int) []j
 		job{name: "completion", do: func() { s.Complete(repl.Line{Text: "show bag/"}); s.Complete(repl.Line{Text: "show @99"}) }},
 		job{name: "get_child of each", script: "eval for c in bag.children: bag.get_child(c.id)"},
 		job{name: "save", script: "save hero a.bson"},
-		job{name: "inspect", do: func() { must(tools.Inspect(ctx, repl.Inspection{Path: in("a.bson")})) }},
+		job{name: "inspect", do: func() { must(tools.Inspect(ctx, doctool.Inspection{Path: in("a.bson")})) }},
 		job{name: "tick and save", script: "tick\nsave hero b.bson"},
 		job{name: "diff", do: func() { must(tools.Diff(ctx, in("a.bson"), in("b.bson"), false)) }},
 		job{name: "restore", script: "restore a.bson map1 --as twin"},
 		job{name: "transfer", script: "transfer twin map2"},
 		job{name: "a script that disposes each", script: disposals.String()},
-		job{name: "tick with a trace file", do: func() {
-			must(0, s.TraceTo(in("trace.jsonl"), false))
-			must(0, s.Execute(ctx, repl.Line{Text: "tick"}))
-		}},
 	)
+}
+
+// timings are the names of jobs, with the time that each took.
+type timings struct {
+	names []string
+	times []time.Duration
+}
+
+// run times a job. One without a name only prepares for the others.
+func (t *timings) run(s *repl.Session, folder string, j job) {
+	if j.do == nil {
+		path := filepath.Join(folder, "job.et")
+		must(0, os.WriteFile(path, []byte(j.script), 0o600))
+		j.do = func() { must(0, s.RunFile(context.Background(), path, false)) }
+	}
+	runtime.GC()
+	start := time.Now()
+	j.do()
+	if j.name != "" {
+		t.names = append(t.names, j.name)
+		t.times = append(t.times, time.Since(start))
+	}
 }
 
 // timeShape returns the time of each job at one size.
 func timeShape(folder string, sh shape, n int) (names []string, times []time.Duration) {
 	folder = must(os.MkdirTemp(folder, "")) // so that no job pays for replacing a larger run's file
 	must(0, os.WriteFile(filepath.Join(folder, "model.star"), []byte(model), 0o600))
-	console := &repl.Console{Printer: &view.Printer{Out: io.Discard, Err: os.Stderr}, Limit: view.DefaultLimit}
-	s := must(repl.NewSession(console, repl.Settings{}))
-	defer func() { must(0, s.Close()) }()
-	path := filepath.Join(folder, "job.et")
+	console := &view.Console{Printer: &view.Printer{Out: io.Discard, Err: os.Stderr}, Limit: view.DefaultLimit}
 	setup := job{script: "load model.star\nscene map1\nscene map2\nnew Unit --as hero\ncomponent hero Bag --as bag"}
-	for _, j := range append([]job{setup}, jobs(s, repl.Tools{Console: console, Output: view.Options{Limit: view.DefaultLimit}}, folder, sh, n)...) {
-		if j.do == nil {
-			must(0, os.WriteFile(path, []byte(j.script), 0o600))
-			j.do = func() { must(0, s.RunFile(context.Background(), path, false)) }
-		}
-		runtime.GC()
-		start := time.Now()
-		j.do()
-		names, times = append(names, j.name), append(times, time.Since(start))
+	var t timings
+
+	s := must(repl.NewSession(console, repl.Options{}))
+	t.run(s, folder, setup)
+	for _, j := range jobs(s, doctool.Tools{Console: console, Output: view.Options{Limit: view.DefaultLimit}}, folder, sh, n) {
+		t.run(s, folder, j)
 	}
-	return names[1:], times[1:]
+	must(0, s.Close())
+
+	traceFile := filepath.Join(folder, "trace.jsonl")
+	s = must(repl.NewSession(console, repl.Options{TraceFile: traceFile}))
+	for _, j := range []job{setup, {script: sh.fill(n)}, {name: "tick with a trace file", script: "tick"}} {
+		t.run(s, folder, j)
+	}
+	must(0, s.Close())
+
+	t.run(nil, folder, job{name: "open that trace", do: func() { s = must(repl.Open(context.Background(), console, traceFile, 0)) }})
+	t.run(s, folder, job{name: "back in it", script: "back"})
+	must(0, s.Close())
+	return t.names, t.times
 }
 
 func printScale(folder, only string) {

@@ -1,0 +1,154 @@
+package hazard
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine/trace"
+)
+
+// A Finder runs every detector on one run.
+type Finder struct {
+	// Raised, if set, is called at each occurrence, with the entity concerned.
+	// More events may come before it returns.
+	Raised func(*Hazard, trace.Who)
+
+	tree    trace.Tree
+	history *trace.History
+	found   []*Hazard
+	byPlace map[place]*Hazard
+	// claimed counts, by kind, the occurrences that the user has said were expected.
+	claimed map[*Kind]int64
+	// reuses is the state of the dirty-pool detector.
+	reuses []reuse
+}
+
+// NewFinder returns a finder that adds what it finds to the history, as records.
+func NewFinder(tree trace.Tree, history *trace.History) *Finder {
+	return &Finder{tree: tree, history: history, byPlace: map[place]*Hazard{}, claimed: map[*Kind]int64{}}
+}
+
+// See takes in the event that the history has just taken in.
+func (f *Finder) See(e *trace.Event) {
+	if e.Kind != trace.Call || e.State != trace.Usual { // nearly all events are usual calls
+		f.detect(e)
+	}
+}
+
+func (f *Finder) detect(e *trace.Event) {
+	switch e.Kind {
+	case trace.Call:
+		f.findRanAfterDispose(e)
+		f.findUpdateBeforeStart(e)
+	case trace.Error:
+		if !f.findRecursion(e) {
+			f.findRunaway(e)
+		}
+	case trace.GainedSystem:
+		f.findNotQueued(e)
+	case trace.UsedStale, trace.TrustedStale:
+		f.findStaleReference(e)
+	case trace.Create:
+		f.noteReuse(e)
+	case trace.Write:
+		f.noteRenewal(e)
+	case trace.Reawakened:
+		f.findDirtyPool(*e)
+	case trace.Refused:
+		f.findTeardownMutation(e)
+	case trace.LeftBehind:
+		f.findLostOnSave(e)
+	case trace.Deserialized:
+		f.findEmptyAfterRestore(*e)
+	case trace.DoubleMarked:
+		f.findDoubleTransfer(e)
+	default:
+	}
+}
+
+// raise reports an occurrence that e has shown, and that concerns who. Explain is
+// called only for the first at its place. Afterwards e may hold another event.
+func (f *Finder) raise(e *trace.Event, at place, who trace.Who, explain func(*Hazard)) {
+	at.typeName = who.Type
+	h, message := f.byPlace[at], repeatPrefix+who.String()
+	if h == nil {
+		h = &Hazard{Kind: at.kind, Tick: e.Tick, Entity: who}
+		explain(h)
+		f.add(at, h)
+		message = h.Message
+	}
+	open := e.OpenCalls()
+	f.count(h, &trace.Event{
+		Kind: trace.Hazard, InTick: e.InTick, WhilePaused: e.WhilePaused, Depth: int32(open), Tick: e.Tick,
+		Entity: who, System: f.history.Running(open), Detail: &trace.Detail{Name: at.kind.Name, Message: message},
+	})
+}
+
+func (f *Finder) add(at place, h *Hazard) {
+	f.byPlace[at] = h
+	f.found = append(f.found, h)
+}
+
+func (f *Finder) count(h *Hazard, record *trace.Event) {
+	h.Count++
+	f.history.Add(record)
+	if f.Raised != nil {
+		f.Raised(h, record.Entity)
+	}
+}
+
+// Adopt takes in a hazard record that the history has not. It is for a trace that
+// holds the conclusions, but not the facts that they were drawn from.
+func (f *Finder) Adopt(record *trace.Event) {
+	kind, err := Lookup(record.Name)
+	if err != nil {
+		f.history.Add(record)
+		return
+	}
+	inSystem := place{kind: kind, typeName: record.Entity.Type, system: record.System}
+	ofType := place{kind: kind, typeName: record.Entity.Type}
+	h := f.byPlace[inSystem]
+	if h == nil {
+		h = f.byPlace[ofType]
+	}
+	if h == nil || !strings.HasPrefix(record.Message, repeatPrefix) {
+		h = &Hazard{Kind: kind, Tick: record.Tick, Entity: record.Entity, Message: record.Message}
+		f.add(inSystem, h)
+		f.byPlace[ofType] = h
+	}
+	f.count(h, record)
+}
+
+// Found lists the hazards in order of first occurrence. Do not change the slice.
+func (f *Finder) Found() []*Hazard { return f.found }
+
+// FoundKinds lists their kinds, each once.
+func (f *Finder) FoundKinds() (kinds []*Kind) {
+	for _, h := range f.found {
+		if !slices.Contains(kinds, h.Kind) {
+			kinds = append(kinds, h.Kind)
+		}
+	}
+	return kinds
+}
+
+func (f *Finder) occurrences(kind *Kind) (count int64) {
+	for _, h := range f.found {
+		if h.Kind == kind {
+			count += h.Count
+		}
+	}
+	return count
+}
+
+// Claim marks all occurrences of a kind so far as expected.
+func (f *Finder) Claim(kind *Kind) { f.claimed[kind] = max(f.claimed[kind], f.occurrences(kind)) }
+
+// KeepClaims takes over the claims of a finder that has seen the same run.
+func (f *Finder) KeepClaims(earlier *Finder) { maps.Copy(f.claimed, earlier.claimed) }
+
+// UnclaimedKinds lists the kinds that have occurred since they were last claimed.
+func (f *Finder) UnclaimedKinds() []*Kind {
+	return slices.DeleteFunc(f.FoundKinds(), func(kind *Kind) bool { return f.occurrences(kind) <= f.claimed[kind] })
+}

@@ -1,0 +1,40 @@
+package hazard
+
+import (
+	"fmt"
+
+	"github.com/etctl/etctl/engine/trace"
+)
+
+var notQueued = &Kind{
+	Name: "not-queued",
+	When: "A type gains its first system for a queued phase while entities of it are alive.",
+	InET: "the same, silently: an entity joins the queues only when it is registered.",
+	Fix:  "define the system before creating the entities (an empty one will do), or create or restore them again.",
+}
+
+func (f *Finder) findNotQueued(e *trace.Event) {
+	s := e.Installed
+	var first trace.Who
+	missed := 0
+	for entity := range f.tree.Nodes(s.Subject) {
+		if entity.Queued(s.Phase) {
+			continue
+		}
+		if missed == 0 {
+			first = entity.Who()
+		}
+		missed++
+	}
+	if missed == 0 {
+		return
+	}
+	f.raise(e, place{kind: notQueued, system: s}, first, func(h *Hazard) {
+		others := ""
+		if missed > 1 {
+			others = fmt.Sprintf(" and %d more", missed-1)
+		}
+		h.Message = fmt.Sprintf("%s (%v) will never run on %v%s, registered when the type had no %v system.",
+			s.Name, s.Source, first, others, s.Phase)
+	})
+}

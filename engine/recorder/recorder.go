@@ -1,0 +1,267 @@
+// Package recorder turns what a live world does into events, and offers its
+// entities as a [trace.Tree]. It reports facts; what they mean is decided elsewhere.
+package recorder
+
+import (
+	"errors"
+	"time"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/source"
+	"github.com/etctl/etctl/engine/trace"
+)
+
+// A Recorder observes one world, and passes its events to a history and a finder of hazards.
+type Recorder struct {
+	Tree    *Tree
+	History *trace.History
+	Hazards *hazard.Finder
+
+	world   engine.Tools
+	scripts *script.Runtime
+	stop    func()
+	// complete is set if the events must be enough to rebuild the tree from.
+	complete bool
+	facts    int64
+
+	tick           int64
+	inTick, paused bool
+	depth          int32 // counts the open calls
+	ticket         int64 // of the callback that runs next
+	timings        []timing
+	descriptions
+	described describedTables
+	// lastUsers holds, for each pooled object, the entity that last had it.
+	lastUsers map[int]trace.Who
+
+	// These are reused from event to event, so that none is allocated.
+	call, other trace.Event
+	detail      trace.Detail
+	birth       trace.Birth
+	change      trace.Change
+}
+
+// A timing is an open call whose time is being taken.
+type timing struct {
+	depth int32
+	began time.Time
+}
+
+// Watch starts recording a world, between ticks. Scripts is its runtime.
+func Watch(w *engine.World, scripts *script.Runtime) *Recorder {
+	r := &Recorder{Tree: newTree(w, scripts), world: w.Tools(), scripts: scripts, tick: w.Now(), lastUsers: map[int]trace.Who{}}
+	r.History = trace.NewHistory(r.Tree, trace.DefaultCapacity)
+	r.Hazards = hazard.NewFinder(r.Tree, r.History)
+	r.stop = r.world.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
+	return r
+}
+
+// Stop ends the recording. What is kept can still be read.
+func (r *Recorder) Stop() { r.stop() }
+
+// SetCapacity says how many records, writes and disposed entities are kept. It must be positive.
+func (r *Recorder) SetCapacity(capacity int) {
+	if capacity != r.History.Capacity() {
+		r.History.SetCapacity(capacity)
+		r.Tree.disposed.Resize(capacity)
+	}
+}
+
+// Complete makes the events hold all that a [trace.Mirror] needs, as those for a
+// file must. Otherwise they leave out what the world itself can be asked for.
+// It must be called before anything happens in the world.
+func (r *Recorder) Complete() {
+	r.complete = true
+	r.scripts.NameGiven, r.scripts.Assigned = r.nameGiven, r.assigned
+	r.DescribeAgain()
+}
+
+// Facts counts the events so far that a replay repeats. It is exact only after [Recorder.Complete].
+func (r *Recorder) Facts() int64 { return r.facts }
+
+// SetPaused says whether the open calls are paused. While they are, commands
+// cause what happens, and the wait is not counted as the calls' time.
+func (r *Recorder) SetPaused(paused bool) {
+	r.paused = paused
+	r.timings = r.timings[:0]
+}
+
+// Cause is the innermost call that has started, at the line that it has reached.
+func (r *Recorder) Cause() *trace.Cause { return r.History.Cause(int(r.depth), r.line()) }
+
+// line is where the innermost call has come to, if that can be known.
+func (r *Recorder) line() source.Place {
+	if r.depth == 0 || r.paused || !r.world.Calls()[r.depth-1].System.ReportsWrites {
+		return source.Place{}
+	}
+	return r.scripts.Locate()
+}
+
+// OpenCalls lists the running calls, outermost first. In a pause, the last may not have started.
+func (r *Recorder) OpenCalls() []trace.Event {
+	calls := make([]trace.Event, len(r.world.Calls()))
+	for depth := range calls {
+		calls[depth] = r.CallAt(depth)
+	}
+	return calls
+}
+
+// CallAt is one of the [Recorder.OpenCalls].
+func (r *Recorder) CallAt(depth int) trace.Event {
+	open := r.world.Calls()[depth]
+	call := trace.Event{Kind: trace.Call, InTick: r.inTick, Depth: int32(depth), Tick: r.tick, System: r.Tree.System(open.System)}
+	if open.System.Type != nil {
+		call.Entity = WhoIs(open.Entity)
+	}
+	return call
+}
+
+// Beginnings lists those of the tick, the pass and the calls that are under way.
+func (r *Recorder) Beginnings() (open []trace.Event) {
+	if r.inTick {
+		open = append(open, trace.Event{Kind: trace.TickBegan, Tick: r.tick})
+	}
+	if pass, active := r.world.Pass(); active {
+		open = append(open, trace.Event{Kind: trace.PassBegan, Tick: r.tick, Detail: &trace.Detail{Name: pass.Phase.String()}})
+	}
+	return append(open, r.OpenCalls()[:r.depth]...)
+}
+
+// enter is on the path of every call.
+func (r *Recorder) enter(c *engine.Call) {
+	if r.pending {
+		r.Describe()
+	}
+	system := r.Tree.systemOf(c.System)
+	e := &r.call
+	*e = trace.Event{Kind: trace.Call, InTick: r.inTick, Depth: r.depth, Tick: r.tick, System: system.described}
+	if c.System.Type != nil {
+		e.Entity = trace.Who{Type: e.System.Subject, Number: c.Entity.Instance()}
+		e.State = r.stateOf(c.Entity)
+	} else {
+		e.Detail = r.callDetail(c)
+	}
+	if system.isDueForTiming() {
+		r.timings = append(r.timings, timing{r.depth, time.Now()})
+	}
+	r.depth++
+	r.facts++
+	r.History.Add(e)
+	r.Hazards.See(e)
+}
+
+func (r *Recorder) stateOf(e engine.Entity) trace.State {
+	switch {
+	case e.Disposed():
+		return trace.AlreadyDisposed
+	case r.world.QueueLen(engine.Start) > 0 && e.Tools().Queued(engine.Start):
+		return trace.AwaitingStart
+	}
+	return trace.Usual
+}
+
+// callDetail is for a handler or a callback.
+func (r *Recorder) callDetail(c *engine.Call) *trace.Detail {
+	r.detail = trace.Detail{Other: WhoIs(c.Entity)}
+	if c.System.Phase == engine.Callback {
+		r.detail.Ticket = r.ticket
+	} else if r.complete {
+		r.detail.Values = r.scripts.EventValues()
+	}
+	return &r.detail
+}
+
+func (r *Recorder) leave(c *engine.Call) {
+	r.depth--
+	if len(r.timings) > 0 || r.complete {
+		r.reportReturn(c)
+	}
+}
+
+func (r *Recorder) reportReturn(c *engine.Call) {
+	var elapsed time.Duration
+	if last := len(r.timings) - 1; last >= 0 && r.timings[last].depth == r.depth {
+		elapsed = max(time.Since(r.timings[last].began), 1)
+		r.timings = r.timings[:last]
+	}
+	if elapsed > 0 || r.complete {
+		e := r.blank(trace.Return)
+		e.System, e.Elapsed = r.Tree.System(c.System), elapsed
+		r.send(e)
+	}
+}
+
+// blank starts an event of the present moment, in the place of the last one.
+func (r *Recorder) blank(kind trace.Kind) *trace.Event {
+	r.detail = trace.Detail{}
+	r.other = trace.Event{
+		Kind: kind, InTick: r.inTick, WhilePaused: r.paused, Depth: r.depth, Tick: r.tick,
+		System: r.History.Running(int(r.depth)), Detail: &r.detail,
+	}
+	return &r.other
+}
+
+// begin is blank for something that happens to an entity, after the descriptions that it may need.
+func (r *Recorder) begin(kind trace.Kind, entity engine.Entity) *trace.Event {
+	if r.pending {
+		r.Describe()
+	}
+	e := r.blank(kind)
+	e.Entity = WhoIs(entity)
+	return e
+}
+
+func (r *Recorder) send(e *trace.Event) {
+	if e.Kind.IsFact() {
+		r.facts++
+	}
+	r.History.Add(e)
+	r.Hazards.See(e)
+}
+
+func (r *Recorder) wrote(w *engine.Write) {
+	e := r.begin(trace.Write, w.Entity)
+	r.change = trace.Change{Value: w.Value, InPlace: w.InPlace, Edits: w.Edits, Shared: w.Shared}
+	if w.InPlace && len(w.Edits) == 0 {
+		r.change.Value, _ = w.Entity.Tools().Get(w.Field) // it has just been changed, so it is there
+	}
+	e.Name, e.Change = w.Field, &r.change
+	if r.complete {
+		e.At = r.line()
+	}
+	r.send(e)
+}
+
+// Print records what a call has printed.
+func (r *Recorder) Print(text string) {
+	if r.complete && r.depth > 0 && !r.paused {
+		e := r.blank(trace.Print)
+		e.Message = text
+		r.send(e)
+	}
+}
+
+func (r *Recorder) failed(n *engine.Notice) {
+	failure := &trace.Failure{}
+	var inScript *script.Error
+	if errors.As(n.Err, &inScript) {
+		failure.Placed, failure.Backtrace = true, inScript.Backtrace
+	}
+	var limit *engine.LimitError
+	if errors.As(n.Err, &limit) {
+		pass, _ := r.world.Pass()
+		failure.Limit, failure.LimitText, failure.Generation = string(limit.Limit), limit.Error(), pass.Generation
+	}
+	e := r.begin(trace.Error, n.Entity)
+	e.Depth--
+	e.Detail = &trace.Detail{Message: n.Err.Error(), Failure: failure} // which the history keeps
+	if limit != nil {                                                  // any other failure is reported after its code has been left
+		e.At = r.line()
+	}
+	if n.System.Type == nil {
+		e.Entity, e.Other = trace.Who{}, WhoIs(n.Entity)
+	}
+	r.send(e)
+}

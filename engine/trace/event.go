@@ -1,0 +1,148 @@
+// Package trace holds the one stream of events that every view is made from, and
+// what is built from that stream: a [History], a [Mirror] of the tree, and trace files.
+//
+// An event is plain data. Nothing here can reach a world, so all of it works alike
+// on a model, an attached program and a file.
+package trace
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/etctl/etctl/engine/source"
+	"github.com/etctl/etctl/engine/value"
+)
+
+// An Event is one thing that happened.
+type Event struct {
+	Kind Kind
+	// InTick is set from the beginning of a tick to its end.
+	InTick bool
+	// WhilePaused marks what a typed command did while the open calls were paused.
+	WhilePaused bool
+	// State is that of the entity of a [Call], as the call begins.
+	State State
+	// Depth counts the calls around it. The call that an [Error] ends is not one of them.
+	Depth int32
+	// Tick is the tick under way, or else the last one.
+	Tick int64
+	// Entity is who it happened to. The call of a handler or a callback has none.
+	Entity Who
+	// System is the one that is called, fails or returns. For the other kinds it
+	// is the innermost one that is running, if any.
+	System *System
+	// Detail is nil only for the call of a type's system.
+	*Detail
+}
+
+// A State is something unusual about an entity that a system is called on.
+type State uint8
+
+// The states.
+const (
+	Usual State = iota
+	AlreadyDisposed
+	AwaitingStart
+)
+
+// A Detail is the part of an [Event] that depends on its [Kind], which lists the fields that it sets.
+type Detail struct {
+	// At is the line that the innermost call had reached, if that is known.
+	At      source.Place
+	Other   Who
+	Name    string
+	Message string
+	// Ticket ties the call of a callback to its [Post].
+	Ticket    int64
+	Elapsed   time.Duration
+	Values    []value.Named
+	Birth     *Birth
+	Change    *Change
+	Failure   *Failure
+	Rules     *Rules
+	Type      *Type
+	Installed *System
+}
+
+// A Birth says how an entity came to be.
+type Birth struct {
+	ID                int64
+	Component, Pooled bool
+	// Original is the entity that a transfer has made it a copy of.
+	Original Who
+	// Reused is set if the pool gave it an object that has had an earlier life, as PreviousLife.
+	Reused       bool
+	PreviousLife Who
+	// WritesUnseen is set if Go code may write its fields before its awake is over, which no [Write] reports.
+	WritesUnseen bool
+}
+
+// A Change is an assignment, or a change inside the container that a field holds.
+type Change struct {
+	// Value is what the field holds afterwards, unless there are Edits.
+	Value   value.Value
+	InPlace bool
+	Edits   []value.Edit
+	// Shared marks a constant, whose one copy serves all the writes of it.
+	Shared bool
+}
+
+// A Failure is what is known of an [Error] beyond its message.
+type Failure struct {
+	// Placed is set if the message starts with a file and a line.
+	Placed    bool
+	Backtrace []string
+	// Limit names the limit that the call has passed, if any, and LimitText describes it.
+	Limit, LimitText string
+	// Generation is 0 among the entities that began the pass, 1 among their newcomers, and so on.
+	Generation int
+}
+
+// Who names an entity, also one that is gone. The zero Who is nobody.
+type Who struct {
+	Type string
+	// Number is shown as @7, and is never reused. The root's is 0.
+	Number int64
+}
+
+// IsNobody reports whether w is the zero Who.
+func (w Who) IsNobody() bool { return w.Type == "" }
+
+// Instance makes a Who a [value.Referent].
+func (w Who) Instance() int64 { return w.Number }
+
+func (w Who) String() string {
+	if w.IsNobody() {
+		return "nobody"
+	}
+	return fmt.Sprintf("%s @%d", w.Type, w.Number)
+}
+
+// Subject is the name of the type or the published event that e is about.
+func (e *Event) Subject() string {
+	switch {
+	case e.Kind == Publish:
+		return e.Name
+	case !e.Entity.IsNobody():
+		return e.Entity.Type
+	case e.System != nil:
+		return e.System.Subject
+	}
+	return ""
+}
+
+// OpenCalls counts the calls that are running once e has happened.
+func (e *Event) OpenCalls() int {
+	if e.Kind == Call || e.Kind == Error {
+		return int(e.Depth) + 1
+	}
+	return int(e.Depth)
+}
+
+// Concerned is the entity of a system's call or failure, or the scene of a handler's.
+func (e *Event) Concerned() Who {
+	if e.Entity.IsNobody() && e.Detail != nil {
+		return e.Other
+	}
+	return e.Entity
+}

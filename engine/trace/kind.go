@@ -1,0 +1,74 @@
+package trace
+
+// A Kind says what an [Event] is about. Each lists the fields that it sets.
+type Kind uint8
+
+// The records: the events that a [History] numbers and keeps, and that the trace view lists.
+const (
+	Call    Kind = iota // Entity and State; a handler has its scene in Other and the event's Values; a callback has a Ticket
+	Error               // Message and Failure, with Entity and Other as for its call
+	Hazard              // Entity, Name and Message
+	Create              // Entity, under the parent Other, with Birth; Values if it is Reused
+	Restore             // Entity, under the parent Other, with Birth and Values
+	Move                // Entity, to the parent Other
+	Dispose             // Entity, as its disposal begins; Other is the parent that takes it along
+	Publish             // Name, in the scene Other
+
+	// The other things that a run does.
+
+	Write        // Entity has a Change in the field Name
+	Fields       // Entity holds Values, which no Write has reported
+	Unlink       // Entity leaves its parent's list, before its disposal is over
+	Destroyed    // Entity's disposal is over, though its fields can still be used
+	Release      // the fields of all destroyed entities can no longer be used
+	Dequeue      // Entity leaves the queue of the phase Name
+	Post         // a callback is posted, with a Ticket
+	Named        // Entity is given the Name
+	Variable     // typed code now knows the Name, as the Value of Change
+	Reawakened   // Entity, from the pool, has run its awake systems
+	Deserialized // Entity is attached, with all below it
+	GainedSystem // Installed is the first system for a queued phase of a type that has live entities
+	Refused      // Entity is being disposed, so the type Name was not put under it
+	UsedStale    // Entity is used though it is gone; Other has its pooled object now
+	TrustedStale // Entity is asked if it is disposed, though Other has its pooled object now
+	LeftBehind   // Entity, and all below it, is not in the save or the transfer of Other
+	DoubleMarked // Entity, a component of Other, is transferred with both marks
+
+	// The descriptions, which say how to read the rest, and are no part of the run.
+
+	CommandBegan    // the command Message, typed At; with no Message, the program goes on by itself
+	TablesReplaced  // Rules; the types, systems and topics that follow are the only ones
+	TypeDefined     // Type
+	SystemInstalled // Installed runs after those of its kind that came before
+	TopicDefined    // Name can be published
+	Print           // a call has printed Message
+	Return          // a call has ended, after Elapsed if it was timed
+	TickBegan       //
+	TickEnded       //
+	PassBegan       // of the phase Name
+	PassEnded       //
+)
+
+// kindNames are those of a trace file.
+var kindNames = [...]string{
+	Call: "call", Error: "error", Hazard: "hazard", Create: "create", Restore: "restore", Move: "move", Dispose: "dispose", Publish: "publish",
+	Write: "write", Fields: "fields", Unlink: "unlink", Destroyed: "destroyed", Release: "release", Dequeue: "dequeue", Post: "post",
+	Named: "name", Variable: "variable", Reawakened: "reawakened", Deserialized: "deserialized", GainedSystem: "gained", Refused: "refused",
+	UsedStale: "used_stale", TrustedStale: "trusted_stale", LeftBehind: "left_behind", DoubleMarked: "double_marked",
+	CommandBegan: "command", TablesReplaced: "tables", TypeDefined: "type", SystemInstalled: "system", TopicDefined: "topic",
+	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
+}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// IsRecord reports whether a [History] numbers and keeps events of this kind.
+func (k Kind) IsRecord() bool { return k <= Publish }
+
+// IsFact reports whether events of this kind come again, one for one, when a run
+// is replayed. A hazard is not a fact but a conclusion.
+func (k Kind) IsFact() bool { return k < CommandBegan && k != Hazard }
+
+// RecordKinds lists the kinds that are records.
+func RecordKinds() []Kind {
+	return []Kind{Call, Error, Hazard, Create, Restore, Move, Dispose, Publish}
+}

@@ -1,0 +1,193 @@
+package trace
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/etctl/etctl/engine/value"
+)
+
+// A Mirror is a [Tree] that is built from events. It takes what they say as it
+// comes, so that a file which lacks something still shows the rest.
+type Mirror struct {
+	mirrorTables
+	now  int64
+	root *mirrorNode
+	// all holds every entity there has been, in order of creation.
+	all        []*mirrorNode
+	byNumber   map[int64]*mirrorNode
+	live       int
+	registered int64
+	// destroyed holds those whose fields can be used until the next [Release].
+	destroyed []*mirrorNode
+	// variables holds all that typed code knows by name, entities included.
+	variables map[string]value.Value
+}
+
+// NewMirror starts with only the root.
+func NewMirror() *Mirror {
+	m := &Mirror{mirrorTables: newMirrorTables(), byNumber: map[int64]*mirrorNode{}, variables: map[string]value.Value{}}
+	m.root = m.register(Who{SceneType, 0})
+	m.root.values = []value.Named{{Name: "Name", Value: value.String("root")}, {Name: "Kind", Value: value.String("Process")}}
+	m.variables["root"] = value.Ref(m.root.who)
+	return m
+}
+
+// SetNow moves on to a tick in which nothing has happened.
+func (m *Mirror) SetNow(tick int64) { m.now = tick }
+
+// Apply takes in the next event.
+func (m *Mirror) Apply(e *Event) {
+	m.now = e.Tick
+	switch e.Kind {
+	case Create, Restore:
+		m.create(e)
+	case Move, Dispose, Write, Fields, Unlink, Destroyed, Dequeue, Named:
+		if n := m.byNumber[e.Entity.Number]; n != nil && n.Usable() {
+			m.change(n, e)
+		}
+	case Release:
+		for _, n := range m.destroyed {
+			n.release()
+		}
+		m.destroyed = m.destroyed[:0]
+	case Variable:
+		m.variables[e.Name] = e.Change.Value
+	case TablesReplaced, TypeDefined, SystemInstalled, TopicDefined:
+		m.describe(e)
+	default:
+	}
+}
+
+func (m *Mirror) register(who Who) *mirrorNode {
+	n := &mirrorNode{mirror: m, who: who}
+	m.all = append(m.all, n)
+	m.byNumber[who.Number] = n
+	m.live++
+	m.registered = max(m.registered, who.Number+1)
+	m.typeOf(who.Type).counts.Created++
+	return n
+}
+
+func (m *Mirror) create(e *Event) {
+	if m.byNumber[e.Entity.Number] != nil {
+		return
+	}
+	parent := m.parentIn(e)
+	n, t, birth := m.register(e.Entity), m.typeOf(e.Entity.Type), e.Birth
+	n.id, n.component, n.pooled = birth.ID, birth.Component, birth.Pooled
+	n.values = t.defaults
+	if e.Values != nil {
+		n.values = e.Values
+	}
+	for i, phase := range QueuedPhases() {
+		n.queued[i] = len(t.systems[phase]) > 0
+	}
+	n.linkUnder(parent)
+	if previous := m.byNumber[birth.PreviousLife.Number]; previous != nil && previous.state == destroyed {
+		previous.release()
+	}
+}
+
+// parentIn is the root if the event does not say.
+func (m *Mirror) parentIn(e *Event) *mirrorNode {
+	if parent := m.byNumber[e.Other.Number]; parent != nil {
+		return parent
+	}
+	return m.root
+}
+
+func (m *Mirror) change(n *mirrorNode, e *Event) {
+	switch e.Kind {
+	case Move:
+		if parent := m.parentIn(e); !parent.isWithin(n) {
+			n.unlink()
+			n.linkUnder(parent)
+		}
+	case Dispose:
+		m.dispose(n)
+	case Write:
+		n.write(e.Name, e.Change)
+	case Fields:
+		n.values, n.ownsValues, n.edited = e.Values, false, nil
+	case Unlink:
+		n.unlink()
+	case Destroyed:
+		if n.state == disposing {
+			n.unlink()
+			n.state = destroyed
+			m.destroyed = append(m.destroyed, n)
+		}
+	case Dequeue:
+		if i := slices.Index(QueuedPhases(), Phase(e.Name)); i >= 0 {
+			n.queued[i] = false
+		}
+	case Named:
+		m.name(n, e.Name)
+	default:
+	}
+}
+
+func (m *Mirror) dispose(n *mirrorNode) {
+	if n.state != alive || n == m.root {
+		return
+	}
+	n.state = disposing
+	clear(n.queued[:])
+	m.live--
+	m.typeOf(n.who.Type).counts.Disposed++
+}
+
+// name takes the name from any other entity.
+func (m *Mirror) name(n *mirrorNode, name string) {
+	if old := m.named(name); old != nil {
+		old.names = slices.DeleteFunc(old.names, func(given string) bool { return given == name })
+	}
+	n.names = append(n.names, name)
+	m.variables[name] = value.Ref(n.who)
+}
+
+func (m *Mirror) named(name string) *mirrorNode {
+	if ref := m.variables[name].Referent(); ref != nil {
+		return m.byNumber[ref.Instance()]
+	}
+	return nil
+}
+
+// Variables holds what typed code knew by name, as far as the events have told. Do not change it.
+func (m *Mirror) Variables() map[string]value.Value { return m.variables }
+
+// Now implements [Tree].
+func (m *Mirror) Now() int64 { return m.now }
+
+// Root implements [Tree].
+func (m *Mirror) Root() Node { return m.root }
+
+// Len implements [Tree].
+func (m *Mirror) Len() int { return m.live }
+
+// Registered implements [Tree].
+func (m *Mirror) Registered() int64 { return m.registered }
+
+// Find implements [Tree].
+func (m *Mirror) Find(number int64) Node { return m.byNumber[number].orNil() }
+
+// Named implements [Tree].
+func (m *Mirror) Named(name string) Node { return m.named(name).orNil() }
+
+// Names implements [Tree].
+func (m *Mirror) Names() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.variables)), func(name string) bool { return m.named(name) == nil })
+}
+
+// Nodes implements [Tree].
+func (m *Mirror) Nodes(typeName string) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for _, n := range m.all {
+			if n.state == alive && n.isOfType(typeName) && !yield(n) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,216 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/spelling"
+	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/internal/debug"
+	"github.com/etctl/etctl/repl/internal/report"
+	"github.com/etctl/etctl/repl/internal/syntax"
+	"github.com/etctl/etctl/repl/view"
+)
+
+func breakCommands() []*Command {
+	return []*Command{{
+		Name: "break", Aliases: []string{"b"}, Params: "TYPE|E|EVENT [PHASE] [if EXPR]", rest: syntax.AsText, Action: breaks(addBreakpoint), complete: completeBreak,
+		Summary: "Stop before calls on a type or an entity, before an event's handlers, or at a hazard",
+		Details: "The condition sees self and its fields, and for an event, event; it can change nothing. `break hazard [NAME]` stops as a hazard occurs. " +
+			"`break --call N` stops at the Nth call of the run, which is how export writes a pause.",
+		Examples: []string{"break Minion update", "break hero if self.Hp < 10", "break Died", "break hazard update-before-start"},
+	}, {
+		Name: "watch", Params: "E.field", Action: breaks(addWatch),
+		Summary:  "Stop when a field changes, and show old, new and the writer",
+		Details:  "It compares values, so it also sees changes in place, and those of Go systems.",
+		Examples: []string{"watch hero.Hp"},
+	}, {
+		Name: "breakpoints", Action: breaks(listBreakpoints),
+		Summary: "List the breakpoints and watches", Examples: []string{"breakpoints"},
+	}, {
+		Name: "delete", Params: "N", Action: breaks(deleteBreakpoint),
+		Summary: "Delete a breakpoint or watch, or all", Examples: []string{"delete 1", "delete all"},
+	}}
+}
+
+// breakpoints are those of the session, as one of the people who share it sets them.
+type breakpoints struct {
+	*debug.Breakpoints
+	owner int
+}
+
+func (points breakpoints) add(b *debug.Breakpoint) report.Result {
+	b.Owner = points.owner
+	points.Add(b)
+	return report.Confirm("breakpoint %d: %s", b.ID, b.Label)
+}
+
+func addBreakpoint(l look, points breakpoints, r *Request) (report.Result, error) {
+	words, condition, err := cutCondition(r)
+	if err != nil {
+		return nil, err
+	}
+	if condition != "" {
+		if _, err := l.viewer.Condition(r.code(condition)); err != nil {
+			return nil, err
+		}
+	}
+	b := &debug.Breakpoint{Condition: condition}
+	first, more := words[0].Text(), words[1:]
+	if strings.EqualFold(first, "hazard") && l.Tree.Type(first) == nil || first == "--call" {
+		err = readSpecialBreakpoint(b, first, more)
+	} else {
+		err = readCallBreakpoint(l, b, first, more)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if condition != "" {
+		b.Label += " if " + condition
+	}
+	return points.add(b), nil
+}
+
+// cutCondition splits the rest of a line at if. There is at least one word before that.
+func cutCondition(r *Request) (words []syntax.Word, condition string, _ error) {
+	for rest := r.Rest; ; {
+		word, after, err := syntax.Cut(rest)
+		switch {
+		case word == "" || err != nil:
+			return words, "", err
+		case strings.EqualFold(string(word), "if") && len(words) > 0:
+			condition = syntax.UnquoteCode(strings.TrimSpace(after))
+			if condition == "" {
+				return nil, "", r.UsageError("EXPR is missing")
+			}
+			return words, condition, nil
+		}
+		words = append(words, word)
+		rest = after
+	}
+}
+
+// readSpecialBreakpoint is for a hazard or a position.
+func readSpecialBreakpoint(b *debug.Breakpoint, first string, more []syntax.Word) error {
+	if len(more) > 1 || b.Condition != "" {
+		return fmt.Errorf("break %s takes one word at most, and no condition", first)
+	}
+	argument := ""
+	if len(more) > 0 {
+		argument = more[0].Text()
+	}
+	if first == "--call" {
+		return readPosition(b, argument)
+	}
+	b.Kind, b.Label = debug.OnHazard, "any hazard"
+	if argument == "" {
+		return nil
+	}
+	kind, err := hazard.Lookup(argument)
+	if err == nil {
+		b.Name, b.Label = kind.Name, "hazard "+kind.Name
+	}
+	return err
+}
+
+func readPosition(b *debug.Breakpoint, text string) (err error) {
+	b.Kind, b.Label = debug.OnPosition, "call "+text
+	counts := []*int64{&b.Position.Call, &b.Position.After, &b.Position.Edits}
+	for i, part := range strings.SplitN(text, ".", len(counts)) {
+		if *counts[i], err = syntax.Number("--call", part, 0, math.MaxInt64); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readCallBreakpoint is for a type, an event or an entity, and the phases that follow it.
+func readCallBreakpoint(l look, b *debug.Breakpoint, subject string, more []syntax.Word) error {
+	phases, err := parsePhases(more)
+	if err != nil {
+		return err
+	}
+	for _, phase := range phases {
+		b.Phases = append(b.Phases, trace.Phase(phase.String()))
+	}
+	what := cmp.Or(strings.Join(report.Names(phases), ", "), "any system")
+	if l.Tree.Type(subject) != nil {
+		b.Kind, b.Name, b.Label = debug.OnType, subject, what+" of "+subject
+		return nil
+	}
+	if _, isTopic := trace.FindTopic(l.Tree, subject); isTopic && !l.paths.LooksLikeEntity(subject) {
+		if len(phases) > 0 {
+			return fmt.Errorf("%s is an event, which has no phases", subject)
+		}
+		b.Kind, b.Name, b.Label = debug.OnEvent, subject, "handlers of "+subject
+		return nil
+	}
+	n, err := l.paths.Reference(subject)
+	if err == nil {
+		err = l.viewer.CanBreakAt(n)
+	}
+	var unknown *spelling.UnknownError
+	if errors.As(err, &unknown) && unknown.What == "entity" {
+		unknown.What, unknown.Known = "type, entity or event", breakSubjects(l.Tree)
+	}
+	if err != nil {
+		return err
+	}
+	b.Kind, b.Entities, b.Label = debug.OnEntity, lineage(l.History, n.Who()), what+" of "+report.Label(n)
+	return nil
+}
+
+// lineage lists the numbers of an entity and of those that transfers have made it a copy of, oldest first.
+func lineage(history *trace.History, who trace.Who) (numbers []int64) {
+	for !who.IsNobody() && !slices.Contains(numbers, who.Number) {
+		numbers = append(numbers, who.Number)
+		who = history.Life(who).Original
+	}
+	slices.Reverse(numbers)
+	return numbers
+}
+
+func breakSubjects(tree trace.Tree) []string {
+	return slices.Concat(trace.TypeNames(tree), trace.HandledTopics(tree), tree.Names(), []string{"hazard"})
+}
+
+func addWatch(l look, points breakpoints, r *Request) (report.Result, error) {
+	n, field, err := l.paths.Field(r.Arg(0))
+	if err != nil {
+		return nil, err
+	}
+	if field == "" {
+		return nil, r.UsageError("the field is missing")
+	}
+	if err := l.viewer.CanBreakAt(n); err != nil {
+		return nil, err
+	}
+	label := fmt.Sprintf("changes of %s in %s", field, report.Label(n))
+	return points.add(&debug.Breakpoint{Kind: debug.OnField, Name: field, Entities: lineage(l.History, n.Who()), Label: label}), nil
+}
+
+func listBreakpoints(_ look, points breakpoints, _ *Request) (report.Result, error) {
+	return report.Result{view.Map([]string{"number", "stops_at", "hits"}, points.All(), func(b *debug.Breakpoint) view.Row {
+		return view.Row{report.Number(b.ID), report.Text(b.Label), report.Number(b.Hits)}
+	}).Or("no breakpoints")}, nil
+}
+
+func deleteBreakpoint(_ look, points breakpoints, r *Request) (report.Result, error) {
+	if strings.EqualFold(r.Arg(0), "all") {
+		deleted := points.Delete(func(*debug.Breakpoint) bool { return true })
+		return report.Confirm("deleted %s", report.Counted(deleted, "breakpoint")), nil
+	}
+	number, err := r.Count()
+	if err != nil {
+		return nil, err
+	}
+	if points.Delete(func(b *debug.Breakpoint) bool { return int64(b.ID) == number }) == 0 {
+		return nil, fmt.Errorf("there is no breakpoint %d; breakpoints lists them", number)
+	}
+	return report.Confirm("deleted breakpoint %d", number), nil
+}

@@ -1,0 +1,149 @@
+package debug
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
+)
+
+// A Test is a compiled condition. Self is nil outside any system.
+type Test func(self trace.Node) (bool, error)
+
+// A Compiler turns a condition into its test.
+type Compiler func(condition string) (Test, error)
+
+// A Checker tests the breakpoints against one run, live or recorded.
+type Checker struct {
+	points  *Breakpoints
+	tree    trace.Tree
+	compile Compiler
+	tests   map[*Breakpoint]Test
+	watched map[*Breakpoint]*watched
+}
+
+// A watched is the field of a watch, as it was last seen.
+type watched struct {
+	entity trace.Node // nil if it is long gone
+	value  value.Value
+}
+
+// NewChecker returns a checker that has seen nothing of the tree yet.
+func NewChecker(points *Breakpoints, tree trace.Tree, compile Compiler) *Checker {
+	return &Checker{points, tree, compile, map[*Breakpoint]Test{}, map[*Breakpoint]*watched{}}
+}
+
+// Idle reports whether there is no breakpoint to check.
+func (c *Checker) Idle() bool { return len(c.points.list) == 0 }
+
+// AtCall is for a call that is about to start. Self finds the entity of the innermost system.
+func (c *Checker) AtCall(call *trace.Event, self func() trace.Node) (hits []Hit) {
+	for _, b := range c.points.list {
+		if !b.matches(call) {
+			continue
+		}
+		if holds, err := c.test(b, self); err != nil {
+			hits = append(hits, Hit{b, "its condition failed: " + err.Error()})
+		} else if holds {
+			hits = append(hits, Hit{b, ""})
+		}
+	}
+	return hits
+}
+
+func (c *Checker) test(b *Breakpoint, self func() trace.Node) (bool, error) {
+	if b.Condition == "" {
+		return true, nil
+	}
+	if c.tests[b] == nil {
+		test, err := c.compile(b.Condition)
+		if err != nil {
+			return false, err
+		}
+		c.tests[b] = test
+	}
+	return c.tests[b](self())
+}
+
+// AtHazard is for each occurrence of one.
+func (c *Checker) AtHazard(name string, who trace.Who) (hits []Hit) {
+	for _, b := range c.points.list {
+		if b.Kind == OnHazard && (b.Name == "" || b.Name == name) {
+			hits = append(hits, Hit{b, fmt.Sprintf("%s, with %v", name, who)})
+		}
+	}
+	return hits
+}
+
+// AtPosition is for each position that the run comes to.
+func (c *Checker) AtPosition(at Position) (hits []Hit) {
+	for _, b := range c.points.list {
+		if b.Kind == OnPosition && b.Position == at {
+			hits = append(hits, Hit{b, ""})
+		}
+	}
+	return hits
+}
+
+// FollowTransfer carries the breakpoints of an entity over to its copy.
+func (c *Checker) FollowTransfer(original, copied trace.Who) {
+	for _, b := range c.points.list {
+		if !slices.Contains(b.Entities, original.Number) {
+			continue
+		}
+		if !slices.Contains(b.Entities, copied.Number) {
+			b.Entities = append(b.Entities, copied.Number)
+		}
+		if w := c.watched[b]; w != nil {
+			w.entity = c.tree.Find(copied.Number)
+		}
+	}
+}
+
+// Watches reports whether a field of that name is watched in any entity.
+func (c *Checker) Watches(field string) bool {
+	return slices.ContainsFunc(c.points.list, func(b *Breakpoint) bool { return b.Kind == OnField && b.Name == field })
+}
+
+// RefreshWatches takes in what has changed, without stopping for it.
+func (c *Checker) RefreshWatches() { c.Changes(nil) }
+
+// Changes compares the watched fields with their last values. Comparing, unlike
+// listening for writes, also catches Go code. Writer tells who has changed them.
+func (c *Checker) Changes(writer func() *trace.Cause) (hits []Hit) {
+	for _, b := range c.points.list {
+		if b.Kind != OnField {
+			continue
+		}
+		w := c.watched[b]
+		if w == nil {
+			c.beginWatching(b)
+			continue
+		}
+		if w.entity == nil || !w.entity.Usable() {
+			continue
+		}
+		old := w.value
+		w.value, _ = w.entity.Get(b.Name)
+		if writer != nil && !w.value.Equal(old) {
+			hits = append(hits, Hit{b, fmt.Sprintf("%v.%s: %s → %s, written by %v", w.entity.Who(), b.Name, old.Brief(80), w.value.Brief(80), writer())})
+		}
+	}
+	return hits
+}
+
+// beginWatching finds the newest copy of the entity. After going back, it may be yet to come.
+func (c *Checker) beginWatching(b *Breakpoint) {
+	for _, number := range slices.Backward(b.Entities) {
+		if number >= c.tree.Registered() {
+			continue
+		}
+		w := &watched{entity: c.tree.Find(number)}
+		if w.entity != nil {
+			w.value, _ = w.entity.Get(b.Name)
+		}
+		c.watched[b] = w
+		return
+	}
+}

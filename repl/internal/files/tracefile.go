@@ -1,0 +1,184 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/engine/trace"
+)
+
+// The name of a trace file decides its format.
+
+func isCompressed(path string) bool { return strings.HasSuffix(strings.ToLower(path), ".gz") }
+
+func hasExtension(path, extension string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(path), ".gz"), extension)
+}
+
+// uncompressed reads a trace file as the text that it holds.
+func uncompressed(path string, content io.Reader) (io.Reader, error) {
+	if !isCompressed(path) {
+		return store.TextReader(content), nil
+	}
+	unpacked, err := gzip.NewReader(content)
+	if err != nil {
+		return nil, errors.New("its name ends in .gz, but it is not compressed with gzip")
+	}
+	return store.TextReader(unpacked), nil
+}
+
+// ReadTrace reads a JSON Lines trace, with progress on the terminal if that is not nil.
+func ReadTrace(ctx context.Context, terminal io.Writer, path string) (file *trace.File, err error) {
+	err = Stream(ctx, terminal, "reading", path, func(content io.Reader) error {
+		text, err := uncompressed(path, content)
+		if err == nil {
+			file, err = trace.Read(text)
+		}
+		var corrupt *trace.LineError
+		switch {
+		case errors.As(err, &corrupt):
+			return &InputError{fmt.Errorf("%s:%d: %w", path, corrupt.Line, corrupt.Err)}
+		case err != nil:
+			return cannotRead(path, err)
+		}
+		return nil
+	})
+	return file, err
+}
+
+// A TraceFile is a session's --trace-file. The file is emptied only when there
+// is a record to write, so that a run which has none leaves an earlier trace as it was.
+type TraceFile struct {
+	trace.Writer
+	path       string
+	out        *lateFile
+	compressor *gzip.Writer // or nil
+}
+
+// A lateFile keeps what is written in memory, until it is told to start.
+type lateFile struct {
+	file     *os.File
+	holdsOld bool
+	waiting  *bytes.Buffer // nil once it has started
+	err      error
+}
+
+func (f *lateFile) start() {
+	if f.holdsOld {
+		f.err = f.file.Truncate(0)
+	}
+	if f.err == nil {
+		_, f.err = f.waiting.WriteTo(f.file)
+	}
+	f.waiting = nil
+}
+
+func (f *lateFile) Write(b []byte) (int, error) {
+	switch {
+	case f.err != nil:
+		return 0, f.err
+	case f.waiting != nil:
+		return f.waiting.Write(b)
+	}
+	return f.file.Write(b)
+}
+
+func refuseAsInput(tracePath, input string) error {
+	if !store.SameFile(tracePath, input) {
+		return nil
+	}
+	return &InputError{fmt.Errorf("%s is both an input and the --trace-file; give the trace another name", input)}
+}
+
+// CreateTrace starts a trace file: for Perfetto if its name ends in .json, and
+// otherwise as JSON Lines; with .gz after either, compressed. It refuses to be one
+// of the inputs and, without force, to replace anything but an earlier trace.
+func (f *Files) CreateTrace(path string, force bool, inputs []string) (*TraceFile, error) {
+	for _, input := range inputs {
+		if err := refuseAsInput(path, input); err != nil {
+			return nil, err
+		}
+	}
+	err := store.Guard(path, func(old io.Reader) string {
+		if force || holdsTrace(path, old) {
+			return ""
+		}
+		return "it holds something other than an earlier trace"
+	})
+	if err != nil {
+		return nil, err
+	}
+	t := &TraceFile{path: path}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600) // it holds the fields of entities
+	if err != nil {
+		return nil, t.explain(err)
+	}
+	t.out = &lateFile{file: file, holdsOld: store.HoldsData(path), waiting: &bytes.Buffer{}}
+	var out io.Writer = t.out
+	if isCompressed(path) {
+		t.compressor, _ = gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
+		out = t.compressor
+	}
+	if hasExtension(path, ".json") {
+		t.Writer = trace.NewChromeWriter(out)
+	} else {
+		t.Writer = trace.NewLinesWriter(out)
+	}
+	f.trace = t
+	return t, nil
+}
+
+func holdsTrace(path string, content io.Reader) bool {
+	text, err := uncompressed(path, content)
+	return err == nil && store.StartsWith(text, trace.FileStarts()...)
+}
+
+// Add implements [trace.Writer].
+func (t *TraceFile) Add(e *trace.Event) {
+	if t.out.waiting != nil && e.Kind.IsRecord() {
+		t.out.start()
+	}
+	t.Writer.Add(e)
+}
+
+// Flush implements [trace.Writer].
+func (t *TraceFile) Flush() error {
+	err := t.Writer.Flush()
+	if err == nil && t.compressor != nil {
+		err = t.compressor.Flush()
+	}
+	return t.explain(cmp.Or(err, t.out.err))
+}
+
+// Untouched reports whether nothing has been recorded, so that the file still holds an earlier trace.
+func (t *TraceFile) Untouched() bool { return t.out.waiting != nil && t.out.holdsOld }
+
+// Path is where the file is.
+func (t *TraceFile) Path() string { return t.path }
+
+// Close completes the file.
+func (t *TraceFile) Close() error {
+	if t.out.waiting != nil && !t.out.holdsOld {
+		t.out.start()
+	}
+	err := t.Writer.Close()
+	if err == nil && t.compressor != nil {
+		err = t.compressor.Close()
+	}
+	return t.explain(cmp.Or(err, t.out.err, t.out.file.Close()))
+}
+
+func (t *TraceFile) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %s: %w", t.path, store.Cause(err))
+}

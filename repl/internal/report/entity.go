@@ -1,0 +1,127 @@
+package report
+
+import (
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/internal/syntax"
+	"github.com/etctl/etctl/repl/view"
+)
+
+var entityColumns = []string{"@entity", "type", "role", "@parent", "@scene", "id", "*fields"}
+
+func entityRow(n trace.Node, o Options) view.Row {
+	who := n.Who()
+	return view.Row{
+		whoCell(who), Text(who.Type), Text(string(n.Role())), whoCell(trace.WhoIs(n.Parent())), whoCell(trace.WhoIs(n.Scene())),
+		IDCell(n.ID()), view.Fields(n.Values(o.mostValues())),
+	}
+}
+
+// Entities lists the live entities of a type, or of [trace.AnyType].
+func Entities(tree trace.Tree, typeName string, o Options) Result {
+	count := tree.Len()
+	if typeName != trace.AnyType {
+		count = int(tree.Counts(typeName).Live())
+	}
+	return Result{view.Rows{Columns: entityColumns, All: entityRows(tree.Nodes(typeName), o), Count: count, Empty: "no entities"}}
+}
+
+// Matches lists the first entities that a condition holds for.
+func Matches(matches []trace.Node, o Options) Result {
+	return Result{view.Rows{Columns: entityColumns, All: entityRows(slices.Values(matches), o), Empty: "no entity matches"}}
+}
+
+func entityRows(nodes iter.Seq[trace.Node], o Options) iter.Seq[view.Row] {
+	return Mapped(nodes, func(n trace.Node) view.Row { return entityRow(n, o) })
+}
+
+// Show shows one entity in full.
+func Show(s Subject, n trace.Node, o Options) Result {
+	if !o.Drawn() {
+		return Result{view.Of(entityColumns, entityRow(n, o))}
+	}
+	lines := []view.Line{view.Styled(view.Strong, view.OneLine(Label(n)))}
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, view.Styled(view.Faint, "  "+view.Pad(label, 14)).Add(view.Plain, view.OneLine(text)))
+		}
+	}
+	add("path", syntax.PathOf(n))
+	add("id", s.DecodeID(n.ID()).String())
+	if n.Parent() != nil {
+		add(string(n.Role())+" of", Label(n.Parent()))
+		add("scene", Label(n.Scene()))
+	}
+	if n.Pooled() {
+		add("pooled", "yes")
+	}
+	queued := slices.DeleteFunc(trace.QueuedPhases(), func(p trace.Phase) bool { return !n.Queued(p) })
+	add("queued for", strings.Join(Names(queued), ", "))
+	components := slices.Collect(Mapped(n.Components(), trace.Node.Who))
+	add("components", ListEntities(components, len(components)))
+	add("children", ListEntities(firstChildren(n), n.ChildCount()))
+	return Result{view.Text{Lines: lines}, fieldLines(s.Tree.Type(n.Who().Type), n, o)}
+}
+
+func firstChildren(n trace.Node) (first []trace.Who) {
+	for child := range n.Children(trace.AnyType) {
+		if len(first) == listedEntities {
+			break
+		}
+		first = append(first, child.Who())
+	}
+	return first
+}
+
+func fieldLines(t *trace.Type, n trace.Node, o Options) view.Block {
+	longest, most := math.MaxInt, trace.AllValues
+	if o.Limit > 0 {
+		longest, most = 500, trace.BriefValues
+	}
+	fields, width := n.Values(most), 0
+	for _, field := range fields {
+		width = max(width, view.Width(view.OneLine(field.Name)))
+	}
+	var lines []view.Line
+	for i, field := range fields {
+		line := view.Styled(view.Accent, "  "+view.Pad(view.OneLine(field.Name), width)).Add(view.Plain, " = "+field.Value.Brief(longest))
+		if i < len(t.Fields) && t.Fields[i].Form != "" {
+			line = line.Add(view.Faint, "  "+t.Fields[i].Form)
+		} else if i >= len(t.Fields) && !t.Has(trace.Placeholder) {
+			line = line.Add(view.Faint, "  stored, not declared")
+		}
+		lines = append(lines, line)
+	}
+	return view.Rows{Drawing: slices.Values(lines), Count: len(lines)}
+}
+
+// IDParts is an Id with what is packed in it.
+type IDParts struct {
+	ID               int64
+	Time             time.Time
+	Process, Counter int64
+}
+
+func (p IDParts) String() string {
+	if p.ID < 1<<32 {
+		return fmt.Sprint(p.ID) // chosen, not generated
+	}
+	return fmt.Sprintf("%d (%s, process %d, counter %d)", p.ID, p.Time.Format(time.RFC3339), p.Process, p.Counter)
+}
+
+// Cells gives the time, the process and the counter.
+func (p IDParts) Cells() view.Row {
+	return view.Row{Text(p.Time.Format(time.RFC3339)), Number(p.Process), Number(p.Counter)}
+}
+
+// ID decodes an Id.
+func ID(s Subject, id int64) Result {
+	row := append(view.Row{IDCell(id), Text(s.Tree.Rules().Profile)}, s.DecodeID(id).Cells()...)
+	return Result{view.Of([]string{"id", "profile", "time", "process", "counter"}, row)}
+}

@@ -1,0 +1,50 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/value"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// Hazards explains those that have been found.
+func Hazards(found []*hazard.Hazard, o Options) (blocks Result) {
+	if !o.Drawn() || len(found) == 0 {
+		columns := []string{"hazard", "count", "tick", "type", "@entity", "message", "cycle", "in_et", "fix"}
+		return Result{view.Map(columns, found, hazardRow).Or("no hazards")}
+	}
+	for _, h := range found[:min(len(found), o.Room())] {
+		blocks = append(blocks, view.Text{Lines: ExplainHazard(h)})
+	}
+	if more := len(found) - len(blocks); more > 0 {
+		blocks = append(blocks, view.More(more))
+	}
+	return blocks
+}
+
+func hazardRow(h *hazard.Hazard) view.Row {
+	return view.Row{
+		Text(h.Kind.Name), Number(h.Count), Number(h.Tick), Optional(h.Entity.Type), whoCell(h.Entity),
+		Text(h.Message), value.List(Texts(h.Cycle...)), Text(h.Kind.InET), Text(h.Kind.Fix),
+	}
+}
+
+// ExplainHazard is what is shown when a hazard first occurs.
+func ExplainHazard(h *hazard.Hazard) []view.Line {
+	lines := []view.Line{view.Styled(view.Warning, "hazard "+h.Kind.Name).Add(view.Plain, fmt.Sprintf(" (tick %d%s)", h.Tick, Times(h.Count)))}
+	for sentence := range strings.SplitAfterSeq(h.Message, ". ") {
+		lines = append(lines, view.Styled(view.Plain, "  "+strings.TrimSpace(sentence)))
+	}
+	for _, step := range h.Cycle {
+		lines = append(lines, view.Styled(view.Accent, "    ↻ "+step))
+	}
+	return slices.Concat(lines, Advice(h.Kind))
+}
+
+// Advice says what real ET does about a kind of hazard, and what to change.
+func Advice(kind *hazard.Kind) []view.Line {
+	return slices.Concat(Labelled("  In ET: ", kind.InET), Labelled("  Fix:   ", kind.Fix))
+}

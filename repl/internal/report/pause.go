@@ -1,0 +1,94 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// A Pause is a stop in the middle of a tick or a command.
+type Pause struct {
+	Tick int64
+	// Command is the one that is paused, unless a tick is.
+	Command string
+	// Calls lists the open calls, outermost first. With Before set, the last has not started.
+	Calls  []trace.Event
+	Before bool
+	// Code holds the first lines of the last call's function, if they are known.
+	Code string
+	Hits []Hit
+	// Pass is the phase of the pass that is under way, if one is.
+	Pass trace.Phase
+	// Waiting, if it is known, is who that pass has yet to visit.
+	Waiting *Some[trace.Who]
+}
+
+// A Hit is a breakpoint that has caused a pause.
+type Hit struct {
+	Number int
+	Why    string
+}
+
+// Stop shows a pause: why, the call, its source lines, and what waits.
+func Stop(p *Pause) Result {
+	lines := []view.Line{view.Styled(view.Strong, "paused "+view.OneLine(p.place()))}
+	for _, hit := range p.Hits {
+		lines = append(lines, view.Styled(view.Warning, fmt.Sprintf("  breakpoint %d", hit.Number)).Add(view.Plain, ": "+hit.Why))
+	}
+	if len(p.Calls) > 0 {
+		s := p.Calls[len(p.Calls)-1].System
+		lines = append(lines, view.Styled(view.Accent, "  "+s.Name).Add(view.Faint, "  "+s.Source.String()))
+		number := s.Source.Line
+		for code := range strings.Lines(p.Code) {
+			lines = append(lines, view.Styled(view.Faint, fmt.Sprintf("  %4d │ ", number)).Add(view.Plain, strings.TrimSuffix(code, "\n")))
+			number++
+		}
+	}
+	if p.Waiting != nil {
+		waiting := cmp.Or(ListEntities(p.Waiting.First, p.Waiting.Count), "nobody")
+		lines = append(lines, view.Styled(view.Faint, fmt.Sprintf("  waiting for %v: ", p.Pass)).Add(view.Plain, waiting))
+	}
+	return Result{view.Text{Key: "paused", Lines: lines}}
+}
+
+// place reads as in "in tick 3 before update of Unit @3".
+func (p *Pause) place() string {
+	place := fmt.Sprint("in tick ", p.Tick)
+	if p.Command != "" {
+		place = "in `" + p.Command + "`"
+	}
+	if len(p.Calls) == 0 {
+		return place
+	}
+	relation, last := " inside ", p.Calls[len(p.Calls)-1]
+	if p.Before {
+		relation = " before "
+	}
+	return place + relation + last.System.Capacity(last.Entity)
+}
+
+// Where shows the nesting of the paused call. It takes nil if nothing is paused.
+func Where(p *Pause) Result {
+	if p == nil {
+		return Result{view.Note("nothing is paused")}
+	}
+	var rows []view.Row
+	for depth, call := range slices.Backward(p.Calls) {
+		s, state := call.System, "running"
+		if depth == len(p.Calls)-1 && p.Before {
+			state = "about to run"
+		}
+		rows = append(rows, view.Row{Number(depth), Text(string(s.Phase)), Text(s.Subject), whoCell(call.Entity), Text(s.Name), Text(s.Source.String()), Text(state)})
+	}
+	within := fmt.Sprintf("the callbacks of tick %d", p.Tick)
+	if p.Command != "" {
+		within = "`" + p.Command + "`"
+	} else if p.Pass != "" {
+		within = fmt.Sprintf("the %v pass of tick %d", p.Pass, p.Tick)
+	}
+	return Result{view.Of([]string{"depth", "phase", "type", "@entity", "system", "source", "state"}, rows...), view.Note("within " + within)}
+}

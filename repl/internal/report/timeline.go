@@ -1,0 +1,185 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// How many ticks a timeline draws: by default, and at most.
+const (
+	UsualTicks = 8
+	MostTicks  = 200
+)
+
+// A timelineRow is what happened to one entity, as words in order.
+type timelineRow struct {
+	who   trace.Who
+	steps []timelineStep
+}
+
+type timelineStep struct {
+	tick int64
+	word string
+	mark string // of a hazard or a failure
+}
+
+// Timeline shows entities down and ticks across. It draws only the last so many ticks.
+func Timeline(s Subject, f Filter, mostTicks int, o Options) Result {
+	ticks := ticksWithRecords(s.History, f)
+	var notes Result
+	if earlier := len(ticks) - mostTicks; earlier > 0 && o.Drawn() {
+		ticks = ticks[earlier:]
+		f.From = ticks[0]
+		notes = Result{view.Note(fmt.Sprintf("… %s earlier; choose them with --tick", Counted(earlier, "tick")))}
+	}
+	rows, hazards := timelineRows(s, f)
+	notes = append(notes, forgottenNote(s.History, f.From)...)
+	if !o.Drawn() {
+		return append(Result{timelineData(rows)}, notes...)
+	}
+	columns := []string{"entity"}
+	for _, tick := range ticks {
+		columns = append(columns, fmt.Sprint("tick ", tick))
+	}
+	table := view.Map(columns, rows, func(row *timelineRow) view.Row {
+		cells := view.Row{Text(row.who.String())}
+		for _, tick := range ticks {
+			cells = append(cells, Text(row.cell(tick)))
+		}
+		return cells
+	}).Or("nothing has happened to any such entity")
+	if len(rows) == 0 {
+		return append(Result{table}, notes...)
+	}
+	legend := "+ created   - disposed   (x) failed   ! hazard"
+	if len(hazards) > 0 {
+		legend += ": " + strings.Join(hazards, ", ")
+	}
+	return append(Result{table, view.Note(legend)}, notes...)
+}
+
+func ticksWithRecords(history *trace.History, f Filter) (ticks []int64) {
+	for _, r := range history.Records(0) {
+		isNew := len(ticks) == 0 || ticks[len(ticks)-1] != r.Tick
+		if isNew && !r.Entity.IsNobody() && f.passes(r) {
+			ticks = append(ticks, r.Tick)
+		}
+	}
+	return ticks
+}
+
+// timelineRows returns a row for each entity, by number, and the hazards in them.
+func timelineRows(s Subject, f Filter) (_ []*timelineRow, hazards []string) {
+	rows := map[int64]*timelineRow{}
+	for _, r := range s.History.Records(0) {
+		if r.Entity.IsNobody() || !f.passes(r) {
+			continue
+		}
+		row := rows[r.Entity.Number]
+		if row == nil {
+			row = &timelineRow{who: r.Entity}
+			rows[r.Entity.Number] = row
+		}
+		row.add(r, s.Tree)
+		if r.Kind == trace.Hazard && !slices.Contains(hazards, r.Name) {
+			hazards = append(hazards, r.Name)
+		}
+	}
+	return slices.SortedFunc(maps.Values(rows), func(a, b *timelineRow) int { return cmp.Compare(a.who.Number, b.who.Number) }), hazards
+}
+
+func stepOf(r *trace.Event) timelineStep {
+	step := timelineStep{tick: r.Tick}
+	switch r.Kind {
+	case trace.Call:
+		step.word = string(r.System.Phase)
+	case trace.Create, trace.Restore:
+		step.word = "+"
+	case trace.Dispose:
+		step.word = "-"
+	case trace.Move:
+		step.word = "moved"
+	case trace.Error:
+		step.mark = "(x)"
+	default:
+		step.mark = "!"
+	}
+	return step
+}
+
+// add puts a mark on the call that it is about, and shows the systems of one phase once.
+func (row *timelineRow) add(r *trace.Event, tree trace.Tree) {
+	step := stepOf(r)
+	if step.mark != "" {
+		if call := row.recentCall(r); call != nil {
+			if !strings.Contains(call.mark, step.mark) {
+				call.mark += step.mark
+			}
+			return
+		}
+	}
+	if r.Kind == trace.Call && len(row.steps) > 0 {
+		last := row.steps[len(row.steps)-1]
+		if last.tick == r.Tick && last.word == step.word && slices.Index(tree.Systems(row.who.Type, r.System.Phase), r.System) > 0 {
+			return
+		}
+	}
+	row.steps = append(row.steps, step)
+}
+
+// recentCall finds the step of the system that was running on the row's entity when r happened.
+func (row *timelineRow) recentCall(r *trace.Event) *timelineStep {
+	const farthest = 4
+	if r.System == nil || !r.System.IsOfType() || r.System.Subject != row.who.Type {
+		return nil
+	}
+	for i := len(row.steps) - 1; i >= max(len(row.steps)-farthest, 0) && row.steps[i].tick == r.Tick; i-- {
+		if row.steps[i].word == string(r.System.Phase) {
+			return &row.steps[i]
+		}
+	}
+	return nil
+}
+
+func (row *timelineRow) words(tick int64) (words []string) {
+	first, _ := slices.BinarySearchFunc(row.steps, tick, func(s timelineStep, tick int64) int { return cmp.Compare(s.tick, tick) })
+	for _, step := range row.steps[first:] {
+		if step.tick != tick {
+			break
+		}
+		words = append(words, step.word+step.mark)
+	}
+	return words
+}
+
+func (row *timelineRow) cell(tick int64) string {
+	const most = 8
+	words := row.words(tick)
+	if len(words) > most {
+		words = append(words[:most], fmt.Sprintf("… %d more", len(words)-most))
+	}
+	return strings.ReplaceAll(strings.Join(words, " "), string(trace.LateUpdate), "late")
+}
+
+// timelineData has a row for each entity and tick.
+func timelineData(rows []*timelineRow) view.Rows {
+	return view.Rows{Columns: []string{"@entity", "type", "tick", "phases"}, All: func(yield func(view.Row) bool) {
+		for _, row := range rows {
+			for i, step := range row.steps {
+				if i > 0 && row.steps[i-1].tick == step.tick {
+					continue
+				}
+				if !yield(view.Row{whoCell(row.who), Text(row.who.Type), Number(step.tick), value.List(Texts(row.words(step.tick)...))}) {
+					return
+				}
+			}
+		}
+	}}
+}

@@ -1,0 +1,121 @@
+package repl
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// moreActions are for the systems of a traced run, beside the usual ones.
+var moreActions = []string{
+	`self.parent.remove_component("B")`, `self.move(map1)`, `self.log.insert(0, {"at": (now(), 0.5)})`, `self.log.append(self.parent)`,
+	`self.log.clear()`, `print(self.n)`, `[e.n for e in self.log if type(e) == "entity"]`, `self.parent.add_child("A", log = [set([1]), b"\xff", 1 << 40, float("nan")])`,
+	`self.add_child("B", pooled = True, n = 0)`, `[child.dispose() for child in self.children]`,
+}
+
+// randomCommands may come at any point of a traced run. Many fail, or go back.
+var randomCommands = []string{
+	"tick", "tick", "tick 2", "step", "step 4", "next", "finish", "back", "back 3", "goto 1",
+	"new A --as hero", "new B --pooled", "component first B", "child first A --id 7", "child first A --id 3", "remove first B",
+	"dispose first", "dispose hero", "transfer hero map1", "move hero first", "scene map2 --kind Gate", "set first n=5", "set hero log=[1,(2,)]",
+	"publish Ping who=first", "publish Nobody", "change first", "eval limit = 3; other = first", "eval first.log.append(first.log[:])",
+	"type A log=[] n=0 x=float32(0.1) --serialize", "type C t=transient({})", "new C", "on C update", "on A load", "on B start: self.n += 2",
+	"subscribe Ping --scene Map: print(event.who)", "save first saved.bson", "restore saved.bson map1 --as twin", "config profile et7",
+}
+
+// tracedViews must read the same on a trace as in the live run, also where they fail.
+var tracedViews = []string{
+	"tree", "tree --format json", "tree --mermaid", "entities", "entities A --format csv", "entities --where n > 1", "types", "types --format json",
+	"systems", "events", "stats --format csv", "trace --limit 9", "trace --format json", "trace --kind dispose", "trace --kind publish --tick 1",
+	"timeline", "timeline --format json", "hazards", "hazards --format json", "where",
+	"print now(), find('A'), [(e.type, e.id, e.parent, e.scene, e.n, e.log, e.children, e.components) for e in find('B')]",
+	"print first.disposed, first.instance", "print first.get_component('B'), first.get_child(7)", "print limit, other", "print self, self.n", "print event",
+	"print first.lgo", "print @900", "expect first.n > 2", "expect hazard update-before-start", "expect no hazards",
+}
+
+// entityViews are tried on each entity.
+var entityViews = []string{"show %s", "why %s", "why %s --format json", "history %s", "history %s.n", "history %s.log --format json", "print %s.log"}
+
+// milliseconds is the column of stats that differs from one replay to the next.
+var milliseconds = regexp.MustCompile(`(?m),\d+\.\d+$`)
+
+// answer is all that a command shows.
+func (x *tester) answer(line string) string {
+	x.out.Reset()
+	err := x.try(line)
+	return milliseconds.ReplaceAllString(x.out.String(), "") + fmt.Sprint(err)
+}
+
+// wantSameViews tries every view on a live run and on a trace.
+func wantSameViews(t *rapid.T, live, opened *tester) {
+	views := slices.Clone(tracedViews)
+	numbered := rapid.Int64Range(0, live.target.Subject().Tree.Registered())
+	entities := []string{rapid.SampledFrom([]string{"first", "hero", "twin", "map1/A[0]"}).Draw(t, "name")}
+	for range 3 {
+		entities = append(entities, fmt.Sprint("@", numbered.Draw(t, "entity")))
+	}
+	for _, entity := range entities {
+		for _, view := range entityViews {
+			views = append(views, fmt.Sprintf(view, entity))
+		}
+	}
+	// An expression that uses a disposed entity is a hazard in a live run, and so changes the other views.
+	isExpression := func(view string) bool {
+		return strings.HasPrefix(view, "print") || strings.HasPrefix(view, "expect first")
+	}
+	others := slices.DeleteFunc(slices.Clone(views), isExpression)
+	for _, view := range append(others, slices.DeleteFunc(views, func(view string) bool { return !isExpression(view) })...) {
+		if got, want := opened.answer(view), live.answer(view); got != want {
+			t.Fatalf("%s gives on the trace:\n%s\nand in the live run:\n%s", view, got, want)
+		}
+	}
+	if got, want := opened.Prompt(), live.Prompt(); got != want {
+		t.Fatalf("the prompt is %s on the trace, and %s in the live run", got, want)
+	}
+}
+
+func TestEveryViewOnATraceEqualsTheLiveRuns(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "run.jsonl")
+	rapid.Check(t, func(t *rapid.T) {
+		profile := "config profile " + rapid.SampledFrom([]string{"et6", "et7", "et8"}).Draw(t, "profile")
+		live := newTracingTester(t, path, append([]string{profile}, randomScript(t, moreActions...)...)...)
+		live.Rehearse(nil)
+		for _, line := range rapid.SliceOfN(rapid.SampledFrom(randomCommands), 0, 15).Draw(t, "commands") {
+			if line != "config profile et7" || profile != "config profile et8" { // after et8, the order of children depends on who has looked
+				_ = live.try(line)
+			}
+		}
+		// The last tick writes all that is pending, and has calls to go back over.
+		live.do("finish", "type Last", "on Last update", "config entities 90", "new Last", "tick")
+		opened := openTester(t, path)
+		var move string
+		switch rapid.IntRange(0, 3).Draw(t, "position") {
+		case 0:
+		case 1:
+			move = fmt.Sprint("goto ", rapid.Int64Range(0, live.now()).Draw(t, "tick"))
+			live.do(move)
+			opened.do(move)
+		default:
+			// The live run counts steps and not calls, so it is asked how far it has gone.
+			live.do(fmt.Sprint("back ", rapid.IntRange(1, 40).Draw(t, "steps")))
+			pause := live.target.Pause()
+			if pause == nil || !pause.Before {
+				return
+			}
+			opened.do(fmt.Sprint("back ", opened.callCount()-live.callCount()))
+		}
+		wantSameViews(t, live, opened)
+	})
+}
+
+func (x *tester) callCount() (calls int64) {
+	for _, cost := range x.target.Subject().History.Costs() {
+		calls += cost.Calls
+	}
+	return calls
+}
