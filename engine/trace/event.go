@@ -20,13 +20,14 @@ type Event struct {
 	InTick bool
 	// WhilePaused marks what a typed command did while the open calls were paused.
 	WhilePaused bool
-	// State is that of the entity of a [Call], as the call begins.
-	State State
+	State       State
 	// Depth counts the calls around it. The call that an [Error] ends is not one of them.
 	Depth int32
-	// Tick is the tick under way, or else the last one.
+	// Lane is zero in a model, and for what concerns the whole of a game.
+	Lane Lane
+	// Tick is the lane's tick that is under way, or else its last one.
 	Tick int64
-	// Entity is who it happened to. The call of a handler or a callback has none.
+	// Entity is who it happened to. The call of an event's handler, or of a callback, has none.
 	Entity Who
 	// System is the one that is called, fails or returns. For the other kinds it
 	// is the innermost one that is running, if any.
@@ -35,20 +36,41 @@ type Event struct {
 	*Detail
 }
 
-// A State is something unusual about an entity that a system is called on.
+// A Lane is one order of calls in a real game: a fiber, or else a thread. Each
+// has its own ticks. Between lanes, the order of folded calls is not known.
+type Lane struct {
+	ID    int32
+	Fiber bool
+}
+
+func (l Lane) String() string {
+	if l.Fiber {
+		return fmt.Sprint("fiber ", l.ID)
+	}
+	return fmt.Sprint("thread ", l.ID)
+}
+
+// A State is something unusual about a [Call] or an [Error].
 type State uint8
 
 // The states.
 const (
 	Usual State = iota
+	// AlreadyDisposed and AwaitingStart are said of the entity of a call, as the call begins.
 	AlreadyDisposed
 	AwaitingStart
+	// InsideCalls marks an error of a real game, which was thrown or logged inside
+	// the open calls, if there are any, and need not have ended one.
+	InsideCalls
 )
 
 // A Detail is the part of an [Event] that depends on its [Kind], which lists the fields that it sets.
 type Detail struct {
 	// At is the line that the innermost call had reached, if that is known.
-	At      source.Place
+	At source.Place
+	// By is the method of a real game that At lies in, and Pass the part of the tick that it ran in.
+	By      string
+	Pass    Phase
 	Other   Who
 	Name    string
 	Message string
@@ -62,12 +84,48 @@ type Detail struct {
 	Rules     *Rules
 	Type      *Type
 	Installed *System
+	Fold      *Fold
+	Timing    *Timing
+	Hang      *Hang
+}
+
+// A Fold stands for calls that the lane's previous tick has made too. Only a tick's
+// outermost systems are folded: those of depth 0 for which [System.IsOfType] holds.
+type Fold struct {
+	// From and Calls choose a stretch of those calls, for [Same].
+	From, Calls int
+	// Ticks counts the ticks of a [Repeat].
+	Ticks int64
+}
+
+// A Timing says how many calls of a system have taken an [Event]'s Elapsed together.
+type Timing struct {
+	Calls int64
+	// First is set if they are among the system's first [TimedExactly], and not a sample of the later ones.
+	First bool
+}
+
+// A Hang is what a lane is doing in a tick that has not ended.
+type Hang struct {
+	// Open lists the outermost of the calls that are running, outermost first.
+	Open []OpenCall
+	// Busy is set if new outermost calls are still being started.
+	Busy bool
+}
+
+// An OpenCall is a system that is running, and its entity if it has one.
+type OpenCall struct {
+	System *System
+	Entity Who
 }
 
 // A Birth says how an entity came to be.
 type Birth struct {
 	ID                int64
 	Component, Pooled bool
+	// InstanceID is a real game's own number for it, and SceneKind its SceneType if it is a scene.
+	InstanceID int64
+	SceneKind  string
 	// Original is the entity that a transfer has made it a copy of.
 	Original Who
 	// Reused is set if the pool gave it an object that has had an earlier life, as PreviousLife.
@@ -94,6 +152,8 @@ type Failure struct {
 	Backtrace []string
 	// Limit names the limit that the call has passed, if any, and LimitText describes it.
 	Limit, LimitText string
+	// Logged is set if a real game's error was seen on its way to the log, and not as it was thrown.
+	Logged bool
 	// Generation is 0 among the entities that began the pass, 1 among their newcomers, and so on.
 	Generation int
 }
@@ -133,7 +193,7 @@ func (e *Event) Subject() string {
 
 // OpenCalls counts the calls that are running once e has happened.
 func (e *Event) OpenCalls() int {
-	if e.Kind == Call || e.Kind == Error {
+	if e.Kind == Call || e.Kind == Error && e.State != InsideCalls {
 		return int(e.Depth) + 1
 	}
 	return int(e.Depth)

@@ -34,6 +34,14 @@ const (
 	LeftBehind   // Entity, and all below it, is not in the save or the transfer of Other
 	DoubleMarked // Entity, a component of Other, is transferred with both marks
 
+	// What only a real game has.
+
+	Same     // the calls of Fold are made again; System and Entity are those of the last
+	Repeat   // each of the Ticks of Fold, from Tick on, makes just the previous tick's calls again
+	Stall    // the tick has not ended after Elapsed: Pass and Hang
+	Cut      // the tick has made too many events, and the rest of it is missing
+	Overflow // the stack has overflowed; the Backtrace of Failure holds the methods that repeat
+
 	// The descriptions, which say how to read the rest, and are no part of the run.
 
 	CommandBegan    // the command Message, typed At; with no Message, the program goes on by itself
@@ -47,6 +55,10 @@ const (
 	TickEnded       //
 	PassBegan       // of the phase Name
 	PassEnded       //
+	Time            // calls of System have taken Elapsed, as Timing says
+	Missing         // Message says what a recording lacks, and why
+	Full            // the file has reached its limit, and from here on holds only hazards
+	Exit            // the game has ended; Message says how
 )
 
 // kindNames are those of a trace file.
@@ -57,6 +69,7 @@ var kindNames = [...]string{
 	UsedStale: "used_stale", TrustedStale: "trusted_stale", LeftBehind: "left_behind", DoubleMarked: "double_marked",
 	CommandBegan: "command", TablesReplaced: "tables", TypeDefined: "type", SystemInstalled: "system", TopicDefined: "topic",
 	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
+	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
 }
 
 func (k Kind) String() string { return kindNames[k] }

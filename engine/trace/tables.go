@@ -11,7 +11,7 @@ import (
 // A Phase says when a system runs. A game may have phases of its own.
 type Phase string
 
-// ET's phases, and the two that label the calls which are not a type's.
+// ET's phases, and those that label the calls which are not a type's.
 const (
 	Awake       Phase = "awake"
 	Deserialize Phase = "deserialize"
@@ -23,6 +23,9 @@ const (
 	Destroy     Phase = "destroy"
 	Handler     Phase = "event"
 	Callback    Phase = "post"
+	Message     Phase = "message"
+	Timer       Phase = "timer"
+	Invoke      Phase = "invoke"
 )
 
 // Phases lists ET's eight phases in the order of an entity's life.
@@ -45,18 +48,22 @@ type System struct {
 	Number int
 	Name   string
 	Phase  Phase
-	// Subject is the name of its type, or of the event that it handles.
+	// Subject is the name of its type, or of the event, message or argument that it handles.
 	Subject string
 	Module  string
 	// SceneKind, if set, limits a handler to events published in such scenes.
 	SceneKind string
-	Source    source.Place
+	// Key is the number under which a real game invokes it.
+	Key    string
+	Source source.Place
 	// Code holds the first lines of a script's function, from Source on.
 	Code string
 }
 
-// IsOfType reports whether the system runs on entities, as handlers and callbacks do not.
-func (s *System) IsOfType() bool { return s.Phase != Handler && s.Phase != Callback }
+// IsOfType reports whether it is one of a type's systems, and not a handler of any kind or a callback.
+func (s *System) IsOfType() bool {
+	return s.Phase != Handler && s.Phase != Callback && s.Phase != Message && s.Phase != Timer && s.Phase != Invoke
+}
 
 // Capacity says in what capacity the system runs on self, as in "update of Unit @3".
 func (s *System) Capacity(self Who) string {
@@ -88,8 +95,11 @@ const (
 type Type struct {
 	Name   string
 	Fields []Field
-	Marks  []Mark
-	// Source is where a script has declared it.
+	// Marks are a real game's C# interfaces. Base and Abstract are only such a game's.
+	Marks    []Mark
+	Base     string
+	Abstract bool
+	// Source is where it is declared, if that is known.
 	Source source.Place
 	// InGo marks a type whose fields Go code writes, which no event reports.
 	InGo bool
