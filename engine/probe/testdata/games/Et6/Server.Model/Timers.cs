@@ -1,0 +1,81 @@
+using System.Reflection;
+
+namespace ET;
+
+public interface ITimer
+{
+    void Handle(object args);
+}
+
+[AttributeUsage(AttributeTargets.Class)]
+public sealed class TimerAttribute : Attribute
+{
+    public TimerAttribute(int type) => Type = type;
+
+    public int Type { get; }
+}
+
+public abstract class ATimer<T> : ITimer where T : class
+{
+    public void Handle(object args) => Run((T)args);
+
+    protected abstract void Run(T target);
+}
+
+/// <summary>In ET 6 a pending timer is an entity.</summary>
+public sealed class TimerAction : Entity, IAwake
+{
+    public int Type { get; set; }
+
+    public object? Target { get; set; }
+}
+
+public sealed class TimerComponent : Entity, IAwake, IUpdate
+{
+    public Schedule Schedule { get; } = new();
+}
+
+public static class TimerComponentSystem
+{
+    public static long NewOnceTimer(this TimerComponent self, long tillTime, int type, object args)
+    {
+        TimerAction timer = self.AddChild<TimerAction>(isFromPool: true);
+        timer.Type = type;
+        timer.Target = args;
+        self.Schedule.Add(timer.Id, tillTime);
+        return timer.Id;
+    }
+
+    public static ETTask WaitAsync(this TimerComponent self, long time)
+    {
+        ETTask task = ETTask.Create();
+        self.NewOnceTimer(Scenario.Tick + time, TimerType.Wait, task);
+        return task;
+    }
+
+    private static void Run(this TimerComponent _, TimerAction timer)
+    {
+        int type = timer.Type;
+        object target = timer.Target!;
+        timer.Dispose();
+        if (type == TimerType.Wait)
+        {
+            ((ETTask)target).SetResult();
+            return;
+        }
+        ITimer handler = Code.All<ITimer>().Single(h => h.GetType().GetCustomAttribute<TimerAttribute>()!.Type == type);
+        handler.Handle(target);
+    }
+
+    public sealed class TimerComponentUpdateSystem : UpdateSystem<TimerComponent>
+    {
+        protected override void Update(TimerComponent self)
+        {
+            Journal.Call(this, self);
+            while (self.Schedule.TryTakeDue(out long id))
+            {
+                self.Run((TimerAction)self.Children[id]);
+            }
+        }
+    }
+}

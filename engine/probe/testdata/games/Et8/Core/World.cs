@@ -1,0 +1,53 @@
+namespace ET;
+
+public abstract class ASingleton
+{
+    internal abstract void Register();
+}
+
+public abstract class Singleton<T> : ASingleton where T : Singleton<T>
+{
+    private static T? instance;
+
+    public static T Instance => instance ?? throw new InvalidOperationException($"the world has no {typeof(T).Name}");
+
+    internal override void Register() => instance = (T)this;
+}
+
+/// <summary>Marks a singleton that holds a table, and is made anew whenever the code is loaded.</summary>
+public interface ISingletonAwake
+{
+    void Awake();
+}
+
+public sealed class World
+{
+    private static World? instance;
+    private readonly Dictionary<Type, ASingleton> singletons = new();
+
+    public static World Instance => instance ??= new World();
+
+    public void AddSingleton(ASingleton singleton)
+    {
+        singletons[singleton.GetType()] = singleton;
+        singleton.Register();
+    }
+}
+
+public sealed class CodeTypes : Singleton<CodeTypes>
+{
+    private readonly Dictionary<string, Type> allTypes;
+
+    public CodeTypes(Dictionary<string, Type> types) => allTypes = types;
+
+    /// <summary>Builds every table anew.</summary>
+    public void CreateCode()
+    {
+        Code.Reset(allTypes.Values);
+        foreach (ISingletonAwake singleton in Code.All<ISingletonAwake>())
+        {
+            singleton.Awake();
+            World.Instance.AddSingleton((ASingleton)singleton);
+        }
+    }
+}

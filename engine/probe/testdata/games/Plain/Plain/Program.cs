@@ -1,0 +1,2 @@
+// A program that is no ET game.
+Console.WriteLine("no game here");

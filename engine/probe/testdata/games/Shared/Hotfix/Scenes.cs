@@ -1,0 +1,33 @@
+namespace ET;
+
+/// <summary>Fills the scenes for the chosen scenario.</summary>
+public static class Scenes
+{
+    public static void OpenGate(Scene gate) => Session.Client = gate.AddChild<Session>();
+
+    public static void OpenMap(Scene map)
+    {
+        switch (Scenario.Name)
+        {
+            case "tour":
+                map.AddComponent<Guide>();
+                break;
+            case "console":
+                map.AddComponent<Terminal>();
+                break;
+            case "idle":
+                map.AddChild<Unit>().RemoveComponent<Buffs>();
+                Console.WriteLine("ready");
+                break;
+            case "frame":
+                map.AddComponent<FrameMeter>();
+                break;
+            case "churn":
+                map.AddComponent<ChurnMeter>();
+                break;
+            default:
+                map.AddComponent<Fault>();
+                break;
+        }
+    }
+}
