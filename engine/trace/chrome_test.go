@@ -1,0 +1,75 @@
+package trace_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/etctl/etctl/engine/trace"
+)
+
+// drawSpans puts brackets around what each span holds. It fails unless the spans balance.
+func drawSpans(t *testing.T, text string) string {
+	t.Helper()
+	type entry struct {
+		Ph, Name, Cat string
+		TS            float64
+	}
+	var file struct{ TraceEvents []entry }
+	if err := json.Unmarshal([]byte(text), &file); err != nil {
+		t.Fatalf("%v in:\n%s", err, text)
+	}
+	var drawing []string
+	var open []entry
+	for i, e := range file.TraceEvents {
+		if i > 0 && e.TS < file.TraceEvents[i-1].TS {
+			t.Fatalf("time goes back at %+v", e)
+		}
+		switch e.Ph {
+		case "B":
+			open = append(open, e)
+			drawing = append(drawing, "["+e.Name)
+		case "E":
+			last := len(open) - 1
+			if last < 0 || open[last].Name != e.Name || open[last].Cat != e.Cat {
+				t.Fatalf("%+v ends none of %+v", e, open)
+			}
+			open = open[:last]
+			drawing[len(drawing)-1] += "]"
+		case "i":
+			drawing = append(drawing, e.Name)
+		}
+	}
+	if len(open) > 0 {
+		t.Fatalf("%+v never end", open)
+	}
+	return strings.Join(drawing, " ")
+}
+
+func TestChromeSpansBalance(t *testing.T) {
+	beginnings := []trace.Event{
+		{Kind: trace.TickBegan, Tick: 1},
+		{Kind: trace.PassBegan, Tick: 1, Detail: &trace.Detail{Name: "update"}},
+		{Kind: trace.Call, Tick: 1, Entity: unit, System: think},
+	}
+	inside := []trace.Event{
+		{Kind: trace.Write, Depth: 1, Entity: unit, Detail: &trace.Detail{Name: "Hp"}},
+		{Kind: trace.Publish, Depth: 1, Detail: &trace.Detail{Name: "Hit"}},
+		{Kind: trace.Call, Depth: 1, System: onHit},
+		{Kind: trace.Error, Depth: 1, System: onHit, Detail: &trace.Detail{Message: "a \"quoted\"\nboom"}},
+		{Kind: trace.Return, Depth: 1},
+	}
+	ends := []trace.Event{{Kind: trace.Return}, {Kind: trace.PassEnded}, {Kind: trace.TickEnded}}
+	disposal := trace.Event{Kind: trace.Dispose, Entity: unit}
+	for drawing, items := range map[string][]any{
+		"": nil,
+		"[tick 1 [update pass [think publish [on_hit error]]]] dispose": {beginnings, inside, ends, disposal},
+		"[tick 1 [update pass [think]]]":                                {beginnings},
+		"[tick 1 [update pass [think]]] reset dispose":                  {beginnings, trace.Break{Reason: trace.Reset}, disposal},
+		"[tick 1 [update pass [think]]] rewind [tick 1 [update pass [think dispose]]]": {
+			beginnings, trace.Break{Reason: trace.Rewind, Open: beginnings}, disposal, ends,
+		},
+	} {
+		want(t, "the spans", drawSpans(t, written(t, trace.NewChromeWriter, items...)), drawing)
+	}
+}
