@@ -1,0 +1,142 @@
+package hazard_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/trace"
+)
+
+const header = `{"kind":"header","format":1,"origin":"model"}` + "\n"
+
+// A run passes the lines of a trace to a mirror, a history and a finder.
+type run struct {
+	*hazard.Finder
+	history *trace.History
+}
+
+func play(t *testing.T, lines string) run {
+	t.Helper()
+	file, err := trace.Read(strings.NewReader(header + lines))
+	if err != nil {
+		t.Fatal(err)
+	}
+	mirror := trace.NewMirror()
+	history := trace.NewHistory(mirror, trace.Everything)
+	finder := hazard.NewFinder(mirror, history)
+	for _, e := range file.Runs[0] {
+		mirror.Apply(&e)
+		if e.Kind == trace.Hazard {
+			finder.Adopt(&e)
+		} else {
+			history.Add(&e)
+			finder.See(&e)
+		}
+	}
+	return run{finder, history}
+}
+
+// found gives a line for each hazard, and one for each step of its cycle.
+func (r run) found() (lines []string) {
+	for _, h := range r.Found() {
+		lines = append(lines, fmt.Sprintf("%s, tick %d, %v, count %d: %s", h.Kind.Name, h.Tick, h.Entity, h.Count, h.Message))
+		for _, step := range h.Cycle {
+			lines = append(lines, "  "+step)
+		}
+	}
+	return lines
+}
+
+func wantLines(t *testing.T, got []string, wanted ...string) {
+	t.Helper()
+	if strings.Join(got, "\n") != strings.Join(wanted, "\n") {
+		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(wanted, "\n"))
+	}
+}
+
+// TestEachHazard plays the cases in testdata/NAME.txtar. An archive starts with the
+// lines of a trace that all its cases share. Each case goes on from there, and
+// ends with what must be found, after "> ". A case without that is a near miss.
+func TestEachHazard(t *testing.T) {
+	for _, name := range hazard.Names() {
+		t.Run(name, func(t *testing.T) {
+			archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			nearMisses := 0
+			for _, c := range archive.Files {
+				parts := strings.Split("\n"+strings.TrimSpace(string(c.Data)), "\n> ")
+				lines, wanted := parts[0], parts[1:]
+				if len(wanted) == 0 {
+					nearMisses++
+				}
+				t.Run(c.Name, func(t *testing.T) { wantLines(t, play(t, string(archive.Comment)+lines).found(), wanted...) })
+			}
+			if nearMisses == 0 || nearMisses == len(archive.Files) {
+				t.Error("it needs both a case that raises it and a near miss")
+			}
+		})
+	}
+}
+
+const (
+	staleUse = `{"kind":"used_stale","type":"A","entity":1}` + "\n"
+	refusal  = `{"kind":"refused","type":"A","entity":1,"name":"B"}` + "\n"
+)
+
+func TestEachOccurrenceIsARecord(t *testing.T) {
+	r := play(t, staleUse+`{"kind":"used_stale","type":"A","entity":2}`)
+	var records []string
+	for _, e := range r.history.Records(0) {
+		records = append(records, fmt.Sprintf("%v %s: %s", e.Kind, e.Name, e.Message))
+	}
+	wantLines(t, records, "hazard stale-reference: "+r.Found()[0].Message, "hazard stale-reference: again, with A @2")
+}
+
+func TestAClaimCoversOnlyTheOccurrencesSoFar(t *testing.T) {
+	unclaimed := func(r run) (names []string) {
+		for _, kind := range r.UnclaimedKinds() {
+			names = append(names, kind.Name)
+		}
+		return names
+	}
+	first := play(t, staleUse+refusal)
+	wantLines(t, unclaimed(first), "stale-reference", "teardown-mutation")
+	first.Claim(first.Found()[0].Kind)
+	wantLines(t, unclaimed(first), "teardown-mutation")
+
+	same := play(t, staleUse)
+	same.KeepClaims(first.Finder)
+	wantLines(t, unclaimed(same))
+
+	longer := play(t, staleUse+staleUse)
+	longer.KeepClaims(first.Finder)
+	wantLines(t, unclaimed(longer), "stale-reference")
+}
+
+func TestRecordedHazardsAreAdopted(t *testing.T) {
+	r := play(t, `
+		{"kind":"hazard","tick":1,"type":"A","entity":1,"hazard":"dirty-pool","message":"the first"}
+		{"kind":"hazard","tick":2,"type":"A","entity":2,"hazard":"dirty-pool","message":"again, with A @2"}
+		{"kind":"hazard","tick":3,"type":"A","entity":3,"hazard":"dirty-pool","message":"in another field"}
+		{"kind":"hazard","tick":4,"type":"A","entity":4,"hazard":"from-a-later-etctl","message":"only a record"}`)
+	wantLines(t, r.found(), "dirty-pool, tick 1, A @1, count 2: the first", "dirty-pool, tick 3, A @3, count 1: in another field")
+	if r.history.Len() != 4 {
+		t.Errorf("there are %d records", r.history.Len())
+	}
+}
+
+func TestLookup(t *testing.T) {
+	kind, err := hazard.Lookup("Dirty-Pool")
+	if err != nil || kind.Name != "dirty-pool" {
+		t.Errorf("it finds %v, %v", kind, err)
+	}
+	_, err = hazard.Lookup("runway")
+	wantLines(t, []string{fmt.Sprint(err)}, `unknown hazard "runway"; did you mean "runaway"?`)
+}
