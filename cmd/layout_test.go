@@ -13,11 +13,11 @@ const module = "github.com/etctl/etctl/"
 // layers lists every package. Imports point down the list.
 var layers = []string{
 	".", "scripts/arena", "scripts/speed", "cmd", "scripts",
-	"repl/prompt", "repl/remote", "repl/doctool", "repl",
+	"repl/prompt", "repl/remote", "repl/doctool", "repl/record", "repl",
 	"repl/internal/command", "repl/internal/target", "repl/internal/debug", "repl/internal/files", "repl/internal/activity",
 	"repl/internal/report", "repl/internal/syntax", "repl/internal/progress", "repl/view",
 	"engine/probe/standin", "engine/probe", "engine/recorder", "engine/script", "engine/hazard", "engine/trace", "engine/store", "engine/document", "engine",
-	"engine/value", "engine/spelling", "engine/source", "engine/fullwidth",
+	"engine/value", "engine/limits", "engine/spelling", "engine/source", "engine/fullwidth",
 }
 
 func TestImportsPointOneWay(t *testing.T) {
@@ -56,7 +56,7 @@ func dependencies(pkg string) []string {
 }
 
 func TestTheEngineNeedsOnlyTheStandardLibrary(t *testing.T) {
-	leaves := []string{"engine/value", "engine/spelling", "engine/source"}
+	leaves := []string{"engine/value", "engine/limits", "engine/spelling", "engine/source"}
 	for _, needed := range dependencies("engine") {
 		if !slices.Contains(leaves, needed) {
 			t.Errorf("engine needs %s", needed)

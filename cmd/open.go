@@ -19,8 +19,8 @@ func newOpen() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "open TRACE [-e COMMAND]...",
 		Short: "Open the prompt on a trace file, and move through what happened",
-		Long: "Open the prompt at the end of a JSON Lines trace, which --trace-file writes. Every view answers as of the present\n" +
-			"position, and goto, step, back, continue and rewind move it. Nothing runs. Piped input is taken as commands.",
+		Long: "Open the prompt at the end of a JSON Lines trace, which record or --trace-file writes. Every view answers as of\n" +
+			"the present position, and goto, step, back, continue and rewind move it. Nothing runs. Piped input is taken as commands.",
 		Example:           "  etctl run bug.et --trace-file bug.jsonl\n  etctl open bug.jsonl\n  etctl open bug.jsonl -e 'goto 3' -e tree",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: files("jsonl", "gz"),

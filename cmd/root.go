@@ -54,6 +54,10 @@ func Main(args []string) int {
 	} else if err == nil && output.err != nil && !view.IsClosedPipe(output.err) {
 		err = failure{&view.WriteError{Err: output.err}}
 	}
+	var passedOn gameStatus
+	if errors.As(err, &passedOn) {
+		return int(passedOn)
+	}
 	status := statusOf(err)
 	if status != exitDone && !errors.Is(err, errDiffer) {
 		lines := repl.ErrorLines(err)
@@ -117,10 +121,11 @@ func newRoot() *cobra.Command {
 	root.Short = "See the order in which an ET-style entity engine makes its calls"
 	root.Long = "etctl drives an entity engine modelled on ET, the C# game framework. Build entity trees, step ticks,\n" +
 		"publish events, save and restore trees, and see why it happened.\n\n" +
+		"To see all that in a real ET server, use etctl record and etctl open.\n\n" +
 		"With no command it opens the prompt. Start with: etctl demo"
 	root.Example, root.Version = "", version()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.AddCommand(newRepl(), newRun(), newOpen(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
+	root.AddCommand(newRepl(), newRun(), newRecord(), newOpen(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
 		Use: "version", Short: "Show the version", Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) { command.Println("etctl version", root.Version) },
 	})

@@ -29,3 +29,17 @@ func cleanUpOnSignals() (stop func()) {
 		close(received)
 	}
 }
+
+// takeOverSignals keeps Ctrl-C, SIGTERM and SIGHUP from ending the program, and delivers them instead.
+func takeOverSignals() chan os.Signal {
+	received := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Reset(s)
+			signal.Notify(received, s)
+		}
+	}
+	// A standard error that nobody reads must not end the recording. Ignoring the signal would pass that on to the game.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	return received
+}

@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"fmt"
+
+	"github.com/etctl/etctl/engine/limits"
 )
 
 // Limits keep a faulty system from taking the process with it. A zero field
@@ -45,12 +47,12 @@ type Limit string
 
 // The limits, by the names that etctl's config command uses.
 const (
-	LimitGenerations Limit = "generations"
-	LimitNewcomers   Limit = "newcomers"
-	LimitNesting     Limit = "nesting"
-	LimitEntities    Limit = "entities"
-	LimitCallbacks   Limit = "callbacks"
-	LimitDepth       Limit = "depth"
+	LimitGenerations Limit = limits.Generations
+	LimitNewcomers   Limit = limits.Newcomers
+	LimitNesting     Limit = limits.Nesting
+	LimitEntities    Limit = limits.Entities
+	LimitCallbacks   Limit = limits.Callbacks
+	LimitDepth       Limit = limits.Depth
 )
 
 // Counts says what one of the engine's limits counts. For any other, it gives the name.

@@ -75,7 +75,7 @@ func (c *Comparer) Compare(ctx context.Context, output view.Options, path string
 func (c *Comparer) runVariant(ctx context.Context, settings Settings, variant Variant, path string) error {
 	err := settings.Set(variant.Key, variant.Value)
 	if err == nil {
-		err = c.model.RestartToCompare(settings, variant.Key, target.ClockKey)
+		err = c.model.RestartToCompare(variant.Key+" "+variant.Value, settings, variant.Key, target.ClockKey)
 	}
 	if err != nil {
 		return &InputError{Err: err}

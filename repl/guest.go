@@ -35,7 +35,7 @@ func NewGuest(w *engine.World, broadcast *view.Printer) *Guest {
 // scenes become known by their names.
 func (g *Guest) Join(console *view.Console) {
 	if len(g.consoles) == 0 {
-		g.session.activity.ForgetTold()
+		g.session.activity.ForgetShown()
 		g.program.Watch()
 	}
 	g.consoles = append(g.consoles, console)

@@ -51,9 +51,9 @@ func reference() string {
 		}
 	}
 	say("\n## Hazards\n\nEach is found by default, as it happens, and goes to standard error. Repeats fold into a count.\n")
-	say("| Name | When | In ET | Fix |\n|---|---|---|---|")
+	say("| Name | When | In ET | Fix in a model | Fix in C# |\n|---|---|---|---|---|")
 	for _, k := range hazard.Kinds() {
-		say("| `%s` | %s | %s | %s |", k.Name, k.When, k.InET, k.Fix)
+		say("| `%s` | %s | %s | %s | %s |", k.Name, k.When, k.InET, k.Fix, k.FixInCSharp)
 	}
 	return b.String()
 }

@@ -156,7 +156,7 @@ func (s *Session) run(ctx context.Context, request *command.Request) error {
 	})
 	s.monitor.EndTask()
 	calls, logErr := s.activity.End()
-	if need != target.Look && need != target.Inspect { // what has happened is shown, interrupted or not
+	if !need.OnlyLooks() { // what has happened is shown, interrupted or not
 		ctx = context.Background()
 	}
 	printErr := s.print(ctx, request, append(calls, result...))

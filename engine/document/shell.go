@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // rewriteWord turns a bare word of MongoDB's shell syntax into Extended JSON.
@@ -74,12 +76,9 @@ func (s *jsonScanner) arguments() (args []string, err error) {
 	return nil, s.errorf("a constructor has too many arguments")
 }
 
-func quote(s string) string {
-	quoted, _ := json.Marshal(s) // a string cannot fail
-	return string(quoted)
-}
+func quote(s string) string { return string(value.AppendJSONString(nil, s)) }
 
-func wrap(key, value string) string { return `{"` + key + `":` + quote(value) + "}" }
+func wrap(key, text string) string { return `{"` + key + `":` + quote(text) + "}" }
 
 func construct(name string, args []string) (string, error) {
 	switch fmt.Sprint(name, "/", len(args)) {

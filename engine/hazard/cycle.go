@@ -3,7 +3,7 @@ package hazard
 import (
 	"fmt"
 
-	"github.com/etctl/etctl/engine/source"
+	"github.com/etctl/etctl/engine/limits"
 	"github.com/etctl/etctl/engine/trace"
 )
 
@@ -13,7 +13,7 @@ import (
 const longestCycle = 12
 
 // limitsSize reports whether a limit is one on the size of the tree, which either of them can reach first.
-func limitsSize(limit string) bool { return limit == "depth" || limit == "entities" }
+func limitsSize(limit string) bool { return limit == limits.Depth || limit == limits.Entities }
 
 // trigger names what makes a system run.
 func trigger(s *trace.System) string {
@@ -27,6 +27,10 @@ func trigger(s *trace.System) string {
 	}
 }
 
-func describeStep(s *trace.System, at source.Place) string {
-	return fmt.Sprintf("%s (%s, %v)", trigger(s), s.Name, at)
+// describeCause takes one that has a system.
+func describeCause(c *trace.Cause) string {
+	if c.At.File == "" {
+		return fmt.Sprintf("%s (%s)", trigger(c.System), c.Doer())
+	}
+	return fmt.Sprintf("%s (%s, %v)", trigger(c.System), c.Doer(), c.At)
 }

@@ -9,10 +9,11 @@ import (
 )
 
 var dirtyPool = &Kind{
-	Name: "dirty-pool",
-	When: "After awake, a pooled entity holds a value from its last life that differs from the default and was not set again.",
-	InET: "the same, silently: the pool does not reset fields.",
-	Fix:  "reset the field in destroy, or set it in awake.",
+	Name:        "dirty-pool",
+	When:        "After awake, a pooled entity holds a value from its last life that differs from the default and was not set again.",
+	InET:        "the same, silently: the pool does not reset fields.",
+	Fix:         "reset the field in destroy, or set it in awake.",
+	FixInCSharp: "reset the field in the Destroy system, or set it in Awake.",
 }
 
 // A reuse is a pooled object between leaving the pool and the end of its awake.
@@ -39,6 +40,9 @@ func (f *Finder) noteReuse(e *trace.Event) {
 		return
 	}
 	t, r := f.tree.Type(e.Entity.Type), reuse{entity: e.Entity}
+	if t == nil {
+		return
+	}
 	for _, held := range e.Values {
 		if field := t.Field(held.Name); field != nil && !held.Value.Equal(field.Default) {
 			r.leftovers = append(r.leftovers, &leftover{Named: held, fresh: field.Default})

@@ -7,10 +7,11 @@ import (
 )
 
 var doubleTransfer = &Kind{
-	Name: "double-transfer",
-	When: "A transferred component has both marks, serialize and transfer. It travels once.",
-	InET: "it is sent twice, and adding the second copy throws.",
-	Fix:  "keep one mark: serialize alone already travels with its owner.",
+	Name:        "double-transfer",
+	When:        "A transferred component has both marks, serialize and transfer. It travels once.",
+	InET:        "it is sent twice, and adding the second copy throws.",
+	Fix:         "keep one mark: serialize alone already travels with its owner.",
+	FixInCSharp: "keep one interface: ISerializeToEntity alone already travels with its owner.",
 }
 
 func (f *Finder) findDoubleTransfer(e *trace.Event) {

@@ -8,10 +8,11 @@ import (
 )
 
 var emptyAfterRestore = &Kind{
-	Name: "empty-after-restore",
-	When: "A restored or transferred entity has children, an empty transient container and no deserialize system.",
-	InET: "the same, silently: Awake does not run on a restored entity, so nothing fills the container.",
-	Fix:  "rebuild the container from self.children in a deserialize system (an empty one declares that none is needed).",
+	Name:        "empty-after-restore",
+	When:        "A restored or transferred entity has children, an empty transient container and no deserialize system.",
+	InET:        "the same, silently: Awake does not run on a restored entity, so nothing fills the container.",
+	Fix:         "rebuild the container from self.children in a deserialize system (an empty one declares that none is needed).",
+	FixInCSharp: "give the class IDeserialize, and rebuild the container from Children in its Deserialize system.",
 }
 
 // findEmptyAfterRestore takes a copy of the event, as it may raise several times.

@@ -1,7 +1,6 @@
 package hazard
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +12,9 @@ type Finder struct {
 	// Raised, if set, is called at each occurrence, with the entity concerned.
 	// More events may come before it returns.
 	Raised func(*Hazard, trace.Who)
+
+	// Claimed, if set, is told how many occurrences of a kind have been claimed, whenever that is set.
+	Claimed func(kind *Kind, count int64)
 
 	tree    trace.Tree
 	history *trace.History
@@ -45,6 +47,16 @@ func (f *Finder) detect(e *trace.Event) {
 		if !f.findRecursion(e) {
 			f.findRunaway(e)
 		}
+	case trace.Stall:
+		if !f.findEndlessPass(e) {
+			f.findStall(e)
+		}
+	case trace.Overflow:
+		f.findOverflow(e)
+	case trace.Claimed:
+		if kind, err := Lookup(e.Name); err == nil {
+			f.claimed[kind] = max(f.claimed[kind], e.Count)
+		}
 	case trace.GainedSystem:
 		f.findNotQueued(e)
 	case trace.UsedStale, trace.TrustedStale:
@@ -68,20 +80,24 @@ func (f *Finder) detect(e *trace.Event) {
 }
 
 // raise reports an occurrence that e has shown, and that concerns who. Explain is
-// called only for the first at its place. Afterwards e may hold another event.
+// called only for the first at its place. A breakpoint may pause in here, and its
+// source then reuses e for other events, so a caller that needs e afterwards must copy it first.
 func (f *Finder) raise(e *trace.Event, at place, who trace.Who, explain func(*Hazard)) {
 	at.typeName = who.Type
 	h, message := f.byPlace[at], repeatPrefix+who.String()
 	if h == nil {
-		h = &Hazard{Kind: at.kind, Tick: e.Tick, Entity: who}
+		h = &Hazard{Kind: at.kind, Lane: e.Lane, Tick: e.Tick, Entity: who}
 		explain(h)
 		f.add(at, h)
 		message = h.Message
 	}
-	open := e.OpenCalls()
+	open, detail := e.OpenCalls(), &trace.Detail{Name: at.kind.Name, Message: message}
+	if h.Count == 0 {
+		detail.Cycle = h.Cycle
+	}
 	f.count(h, &trace.Event{
-		Kind: trace.Hazard, InTick: e.InTick, WhilePaused: e.WhilePaused, Depth: int32(open), Tick: e.Tick,
-		Entity: who, System: f.history.Running(open), Detail: &trace.Detail{Name: at.kind.Name, Message: message},
+		Kind: trace.Hazard, InTick: e.InTick, WhilePaused: e.WhilePaused, Depth: int32(open), Lane: e.Lane, Tick: e.Tick,
+		Entity: who, System: f.history.Running(open), Detail: detail,
 	})
 }
 
@@ -113,7 +129,7 @@ func (f *Finder) Adopt(record *trace.Event) {
 		h = f.byPlace[ofType]
 	}
 	if h == nil || !strings.HasPrefix(record.Message, repeatPrefix) {
-		h = &Hazard{Kind: kind, Tick: record.Tick, Entity: record.Entity, Message: record.Message}
+		h = &Hazard{Kind: kind, Lane: record.Lane, Tick: record.Tick, Entity: record.Entity, Message: record.Message, Cycle: record.Cycle}
 		f.add(inSystem, h)
 		f.byPlace[ofType] = h
 	}
@@ -143,10 +159,23 @@ func (f *Finder) occurrences(kind *Kind) (count int64) {
 }
 
 // Claim marks all occurrences of a kind so far as expected.
-func (f *Finder) Claim(kind *Kind) { f.claimed[kind] = max(f.claimed[kind], f.occurrences(kind)) }
+func (f *Finder) Claim(kind *Kind) { f.claim(kind, f.occurrences(kind)) }
+
+func (f *Finder) claim(kind *Kind, count int64) {
+	f.claimed[kind] = max(f.claimed[kind], count)
+	if f.Claimed != nil {
+		f.Claimed(kind, f.claimed[kind])
+	}
+}
 
 // KeepClaims takes over the claims of a finder that has seen the same run.
-func (f *Finder) KeepClaims(earlier *Finder) { maps.Copy(f.claimed, earlier.claimed) }
+func (f *Finder) KeepClaims(earlier *Finder) {
+	for _, kind := range Kinds() {
+		if count := earlier.claimed[kind]; count > 0 {
+			f.claim(kind, count)
+		}
+	}
+}
 
 // UnclaimedKinds lists the kinds that have occurred since they were last claimed.
 func (f *Finder) UnclaimedKinds() []*Kind {

@@ -14,14 +14,16 @@ import (
 // A Kind is one of the hazards that can be found.
 type Kind struct {
 	Name string
-	// When says what raises it, InET what real ET does then, and Fix what to change.
+	// When says what raises it, InET what real ET does then, and Fix what to change in a model.
 	When, InET, Fix string
+	// FixInCSharp is what to change in a real game.
+	FixInCSharp string
 }
 
 // Kinds lists every hazard.
 func Kinds() []*Kind {
 	return []*Kind{
-		updateBeforeStart, runaway, recursion, notQueued, ranAfterDispose, staleReference,
+		updateBeforeStart, runaway, stall, recursion, notQueued, ranAfterDispose, staleReference,
 		dirtyPool, teardownMutation, lostOnSave, emptyAfterRestore, doubleTransfer,
 	}
 }
@@ -46,7 +48,9 @@ func Lookup(name string) (*Kind, error) {
 
 // A Hazard is the first occurrence of a kind at one place, and a count of all.
 type Hazard struct {
-	Kind   *Kind
+	Kind *Kind
+	// Lane is zero unless it was found in a real game.
+	Lane   trace.Lane
 	Tick   int64
 	Entity trace.Who
 	// Message names the entity, and the system and line that caused it.
@@ -56,6 +60,14 @@ type Hazard struct {
 	// FromLimit says that it explains the failure of a call that passed a limit.
 	FromLimit bool
 	Count     int64
+}
+
+// Fix says what to change, in the words of a model or of a real game.
+func (h *Hazard) Fix() string {
+	if h.Lane == (trace.Lane{}) {
+		return h.Kind.Fix
+	}
+	return h.Kind.FixInCSharp
 }
 
 // A place is what the repeats of a hazard have in common.
@@ -75,5 +87,5 @@ func (f *Finder) disposal(who trace.Who) string {
 	if death == nil {
 		return "It was disposed before the oldest record that is kept."
 	}
-	return fmt.Sprintf("It was disposed in tick %d by %v.", death.Tick, death)
+	return fmt.Sprintf("It was disposed in %s by %v.", death.When(), death)
 }

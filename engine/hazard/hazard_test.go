@@ -22,7 +22,10 @@ type run struct {
 
 func play(t *testing.T, lines string) run {
 	t.Helper()
-	file, err := trace.Read(strings.NewReader(header + lines))
+	if !strings.HasPrefix(lines, `{"kind":"header"`) {
+		lines = header + lines
+	}
+	file, err := trace.Read(strings.NewReader(lines))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +96,7 @@ const (
 func TestEachOccurrenceIsARecord(t *testing.T) {
 	r := play(t, staleUse+`{"kind":"used_stale","type":"A","entity":2}`)
 	var records []string
-	for _, e := range r.history.Records(0) {
+	for _, e := range r.history.Select(trace.AllTicks(), 0) {
 		records = append(records, fmt.Sprintf("%v %s: %s", e.Kind, e.Name, e.Message))
 	}
 	wantLines(t, records, "hazard stale-reference: "+r.Found()[0].Message, "hazard stale-reference: again, with A @2")

@@ -7,10 +7,11 @@ import (
 )
 
 var lostOnSave = &Kind{
-	Name: "lost-on-save",
-	When: "save or transfer leaves an entity behind. Types marked transfer, or declared serialize = False, are exempt unless they hide a marked one.",
-	InET: "the same, silently: only ISerializeToEntity is saved, and only ITransfer components travel.",
-	Fix:  "mark the type serialize (or transfer, for a component that only travels), or declare serialize = False if that is intended.",
+	Name:        "lost-on-save",
+	When:        "save or transfer leaves an entity behind. Types marked transfer, or declared serialize = False, are exempt unless they hide a marked one.",
+	InET:        "the same, silently: only ISerializeToEntity is saved, and only ITransfer components travel.",
+	Fix:         "mark the type serialize (or transfer, for a component that only travels), or declare serialize = False if that is intended.",
+	FixInCSharp: "give the class ISerializeToEntity, or ITransfer for a component that only travels, or add it again on arrival.",
 }
 
 func (f *Finder) findLostOnSave(e *trace.Event) {

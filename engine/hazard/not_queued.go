@@ -7,10 +7,11 @@ import (
 )
 
 var notQueued = &Kind{
-	Name: "not-queued",
-	When: "A type gains its first system for a queued phase while entities of it are alive.",
-	InET: "the same, silently: an entity joins the queues only when it is registered.",
-	Fix:  "define the system before creating the entities (an empty one will do), or create or restore them again.",
+	Name:        "not-queued",
+	When:        "A type gains its first system for a queued phase while entities of it are alive.",
+	InET:        "the same, silently: an entity joins the queues only when it is registered.",
+	Fix:         "define the system before creating the entities (an empty one will do), or create or restore them again.",
+	FixInCSharp: "ship the system, if only an empty one, before the entities exist; a hot reload cannot add it to them.",
 }
 
 func (f *Finder) findNotQueued(e *trace.Event) {

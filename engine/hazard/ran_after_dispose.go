@@ -7,10 +7,11 @@ import (
 )
 
 var ranAfterDispose = &Kind{
-	Name: "ran-after-dispose",
-	When: "A system other than destroy runs on an entity that an earlier one disposed.",
-	InET: "the same: it checks IsDisposed once per entity, not once per system.",
-	Fix:  "dispose in the last system of the phase, merge the systems, or defer it with after(1, self.dispose).",
+	Name:        "ran-after-dispose",
+	When:        "A system other than destroy runs on an entity that an earlier one disposed.",
+	InET:        "the same: it checks IsDisposed once per entity, not once per system.",
+	Fix:         "dispose in the last system of the phase, merge the systems, or defer it with after(1, self.dispose).",
+	FixInCSharp: "check self.IsDisposed at the start of the later system, or dispose in the last one.",
 }
 
 func (f *Finder) findRanAfterDispose(call *trace.Event) {

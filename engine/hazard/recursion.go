@@ -4,21 +4,23 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/etctl/etctl/engine/limits"
 	"github.com/etctl/etctl/engine/trace"
 )
 
 var recursion = &Kind{
-	Name: "recursion",
-	When: "Systems or events nest past the limit. The calls are unwound, and the pass is cut.",
-	InET: "a stack overflow, which kills the process and cannot be caught.",
-	Fix:  "give the cycle an end, or break it with after(1, ...).",
+	Name:        "recursion",
+	When:        "Systems or events nest past the limit. In a model the calls are unwound, and the pass is cut. A real game overflows its stack.",
+	InET:        "a stack overflow, which kills the process and cannot be caught.",
+	Fix:         "give the cycle an end, or break it with after(1, ...).",
+	FixInCSharp: "give the cycle an end, or break it with await TimerComponent.WaitFrameAsync().",
 }
 
-// findRecursion reports whether a failure comes of one. Nesting that fills the
-// world, or makes the tree too deep, before it passes its own limit is one too.
+// findRecursion reports whether a model's failure is due to calls that nest without end.
+// They may fill the world, or make the tree too deep, before they reach the limit on nesting.
 func (f *Finder) findRecursion(failure *trace.Event) bool {
 	limit := failure.Failure.Limit
-	if limit != "nesting" && !limitsSize(limit) {
+	if limit != limits.Nesting && !limitsSize(limit) {
 		return false
 	}
 	cycle := nestedCycle(f.history.OpenCalls(failure.OpenCalls()))
@@ -32,6 +34,21 @@ func (f *Finder) findRecursion(failure *trace.Event) bool {
 	return true
 }
 
+// findOverflow is for a real game, which has died of it.
+func (f *Finder) findOverflow(e *trace.Event) {
+	const fewestNested = 50 // with fewer calls open, it is the methods within one that recurse
+	calls := f.history.OpenCalls(e.OpenCalls())
+	f.raise(e, place{kind: recursion, system: e.System}, trace.Self(calls), func(h *Hazard) {
+		if len(calls) >= fewestNested {
+			h.Message = fmt.Sprintf("Calls nested without end, and the stack overflowed at a depth of %d.", len(calls))
+			h.Cycle = nestedCycle(calls)
+			return
+		}
+		h.Message = "Methods called each other without end, and the stack overflowed."
+		h.Cycle = e.Failure.Backtrace[:min(len(e.Failure.Backtrace), longestCycle)]
+	})
+}
+
 // nestedCycle finds the innermost stretch of calls that repeats.
 func nestedCycle(calls []trace.Event) (steps []string) {
 	seenAt := map[*trace.System]int{}
@@ -43,7 +60,7 @@ func nestedCycle(calls []trace.Event) (steps []string) {
 		}
 		for i := first; i < min(again, first+longestCycle); i++ {
 			s := calls[i].System
-			steps = append(steps, fmt.Sprintf("%s triggers %s", describeStep(s, s.Source), trigger(calls[i+1].System)))
+			steps = append(steps, fmt.Sprintf("%s triggers %s", describeCause(&trace.Cause{System: s, At: s.Source}), trigger(calls[i+1].System)))
 		}
 		return steps
 	}

@@ -4,20 +4,23 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/etctl/etctl/engine/limits"
 	"github.com/etctl/etctl/engine/trace"
 )
 
 var runaway = &Kind{
-	Name: "runaway",
-	When: "A pass keeps feeding itself with newcomers. The pass is cut, the rest of its queue waits, and the tick finishes.",
-	InET: "the frame never ends: the process hangs until its memory runs out.",
-	Fix:  "give the cycle an end, or create the next entity in a callback with after(1, ...). Under --queue safe every tick ends.",
+	Name:        "runaway",
+	When:        "A pass keeps feeding itself with newcomers. In a model the pass is cut, the rest of its queue waits, and the tick finishes.",
+	InET:        "the frame never ends: the process hangs until its memory runs out.",
+	Fix:         "give the cycle an end, or create the next entity in a callback with after(1, ...). Under --queue safe every tick ends.",
+	FixInCSharp: "give the cycle an end, or create the next entity after await TimerComponent.WaitFrameAsync(), so that it joins the next frame.",
 }
 
-// findRunaway also takes a pass for one if its newcomers fill the world, or make the tree too deep.
+// findRunaway is for a model, whose pass is cut at a limit. If newcomers fill the
+// world or make the tree too deep, that limit may be reached before their own.
 func (f *Finder) findRunaway(failure *trace.Event) {
 	limit := failure.Failure
-	feedsItself := limit.Limit == "generations" || limit.Limit == "newcomers" || limitsSize(limit.Limit) && limit.Generation > 0
+	feedsItself := limit.Limit == limits.Generations || limit.Limit == limits.Newcomers || limitsSize(limit.Limit) && limit.Generation > 0
 	if !feedsItself {
 		return
 	}
@@ -29,6 +32,30 @@ func (f *Finder) findRunaway(failure *trace.Event) {
 	})
 }
 
+// findEndlessPass is for a real game, in which nothing cuts a pass. It reports whether a stall is a runaway:
+// the pass still starts calls, and their entities have made each other within this tick.
+func (f *Finder) findEndlessPass(e *trace.Event) bool {
+	const fewestGenerations = 3
+	if !e.Hang.Busy {
+		return false
+	}
+	visit, generations := f.history.LastVisit(e.Lane), 0
+	for life := range f.history.Ancestry(visit.Entity) {
+		if life.Birth == nil || life.Birth.Lane != e.Lane || life.Birth.Tick != e.Tick || generations == fewestGenerations {
+			break
+		}
+		generations++
+	}
+	if generations < fewestGenerations {
+		return false
+	}
+	f.raise(e, place{kind: runaway, system: visit.System}, visit.Entity, func(h *Hazard) {
+		h.Message = fmt.Sprintf("%s It keeps feeding itself, and had come to %v.", unended(e), visit.Entity)
+		h.Cycle = f.birthCycle(visit.Entity)
+	})
+	return true
+}
+
 // birthCycle follows who created whom, back from an entity, until a step repeats.
 func (f *Finder) birthCycle(who trace.Who) (steps []string) {
 	for life := range f.history.Ancestry(who) {
@@ -36,9 +63,9 @@ func (f *Finder) birthCycle(who trace.Who) (steps []string) {
 		if birth == nil || birth.System == nil || len(steps) == longestCycle {
 			break
 		}
-		step := describeStep(birth.System, birth.At) + " creates " + life.Entity.Type
+		step := describeCause(birth) + " creates " + life.Entity.Type
 		if root := birth.Root(); root != birth && root.System != nil {
-			step = describeStep(root.System, root.At) + " leads to " + step
+			step = describeCause(root) + " leads to " + step
 		}
 		if first := slices.Index(steps, step); first >= 0 {
 			steps = steps[first:]

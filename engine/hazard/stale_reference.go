@@ -7,10 +7,11 @@ import (
 )
 
 var staleReference = &Kind{
-	Name: "stale-reference",
-	When: "A disposed entity is used after its fields stopped being usable, or disposed is read after the pool reused it.",
-	InET: "the reference silently reads a dead object or, after the pool reused it, another entity, whose IsDisposed is false.",
-	Fix:  "keep the Id and look the entity up; or check disposed first, and for a pooled entity compare instance with the one you kept.",
+	Name:        "stale-reference",
+	When:        "A disposed entity is used after its fields stopped being usable, or disposed is read after the pool reused it.",
+	InET:        "the reference silently reads a dead object or, after the pool reused it, another entity, whose IsDisposed is false.",
+	Fix:         "keep the Id and look the entity up; or check disposed first, and for a pooled entity compare instance with the one you kept.",
+	FixInCSharp: "keep InstanceId before each await and compare it afterwards, or hold the entity in an EntityRef and test that for null.",
 }
 
 func (f *Finder) findStaleReference(e *trace.Event) {

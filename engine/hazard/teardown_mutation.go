@@ -7,10 +7,11 @@ import (
 )
 
 var teardownMutation = &Kind{
-	Name: "teardown-mutation",
-	When: "Something is added or moved under an entity that is being disposed. It is refused.",
-	InET: "the newcomer leaks and keeps updating, or the teardown throws half way.",
-	Fix:  "check disposed on the parent first, or add it to an entity that lives on, such as the scene.",
+	Name:        "teardown-mutation",
+	When:        "Something is added or moved under an entity that is being disposed. It is refused.",
+	InET:        "the newcomer leaks and keeps updating, or the teardown throws half way.",
+	Fix:         "check disposed on the parent first, or add it to an entity that lives on, such as the scene.",
+	FixInCSharp: "check IsDisposed on the parent first, or add it to an entity that lives on, such as the scene.",
 }
 
 func (f *Finder) findTeardownMutation(e *trace.Event) {

@@ -7,10 +7,11 @@ import (
 )
 
 var updateBeforeStart = &Kind{
-	Name: "update-before-start",
-	When: "update or late_update runs on an entity that is still waiting for start.",
-	InET: "the same, silently: the start pass is over by then, so start waits for the next frame.",
-	Fix:  "do the setup in awake, create the entity in a callback with after(1, ...), or use --queue safe.",
+	Name:        "update-before-start",
+	When:        "update or late_update runs on an entity that is still waiting for start.",
+	InET:        "the same, silently: the start pass is over by then, so start waits for the next frame.",
+	Fix:         "do the setup in awake, create the entity in a callback with after(1, ...), or use --queue safe.",
+	FixInCSharp: "do the setup in Awake, or create the entity after await TimerComponent.WaitFrameAsync().",
 }
 
 func (f *Finder) findUpdateBeforeStart(call *trace.Event) {

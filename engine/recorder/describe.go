@@ -10,7 +10,7 @@ import (
 // descriptions holds what has to be said before the next event. It waits until
 // then, so that a hundred commands which each replace a system describe the tables once.
 type descriptions struct {
-	// pending is set if any of the others is.
+	// pending is set while anything is waiting here, so that a call need test only one field.
 	pending bool
 	// command is the one that has begun. The zero Command is the program's own loop.
 	command *trace.Command

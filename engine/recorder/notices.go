@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/hazard"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
 )
@@ -34,9 +35,9 @@ func (r *Recorder) notice(n *engine.Notice) {
 	case engine.TickBegan:
 		r.Describe() // which belongs before the tick
 		r.tick, r.inTick = r.Tree.Now(), true
-		r.reportIfComplete(trace.TickBegan, engine.Entity{}, "")
+		r.reportTick(trace.TickBegan)
 	case engine.TickEnded:
-		r.reportIfComplete(trace.TickEnded, engine.Entity{}, "")
+		r.reportTick(trace.TickEnded)
 		r.inTick = false
 	case engine.Redefined:
 		r.redefined(n)
@@ -55,17 +56,17 @@ func (r *Recorder) notice(n *engine.Notice) {
 func (r *Recorder) noticeForFile(n *engine.Notice) {
 	switch n.Kind {
 	case engine.PassBegan:
-		r.reportIfComplete(trace.PassBegan, engine.Entity{}, n.Phase.String())
+		r.reportNamed(trace.PassBegan, engine.Entity{}, n.Phase.String())
 	case engine.PassEnded:
-		r.reportIfComplete(trace.PassEnded, engine.Entity{}, n.Phase.String())
+		r.reportNamed(trace.PassEnded, engine.Entity{}, n.Phase.String())
 	case engine.Unlinked:
-		r.reportIfComplete(trace.Unlink, n.Entity, "")
+		r.reportNamed(trace.Unlink, n.Entity, "")
 	case engine.Destroyed:
-		r.reportIfComplete(trace.Destroyed, n.Entity, "")
+		r.reportNamed(trace.Destroyed, n.Entity, "")
 	case engine.Released:
-		r.reportIfComplete(trace.Release, engine.Entity{}, "")
+		r.reportNamed(trace.Release, engine.Entity{}, "")
 	case engine.Dequeued:
-		r.reportIfComplete(trace.Dequeue, n.Entity, n.Phase.String())
+		r.reportNamed(trace.Dequeue, n.Entity, n.Phase.String())
 	default:
 	}
 }
@@ -110,11 +111,15 @@ func (r *Recorder) report(kind trace.Kind, entity, other engine.Entity) {
 	r.send(r.located(kind, entity, other))
 }
 
-func (r *Recorder) reportIfComplete(kind trace.Kind, entity engine.Entity, name string) {
+func (r *Recorder) reportNamed(kind trace.Kind, entity engine.Entity, name string) {
+	e := r.begin(kind, entity)
+	e.Name = name
+	r.send(e)
+}
+
+func (r *Recorder) reportTick(kind trace.Kind) {
 	if r.complete {
-		e := r.begin(kind, entity)
-		e.Name = name
-		r.send(e)
+		r.send(r.begin(kind, engine.Entity{}))
 	}
 }
 
@@ -166,11 +171,25 @@ func (r *Recorder) disposed(entity engine.Entity) {
 }
 
 func (r *Recorder) nameGiven(name string, entity engine.Entity) {
-	r.reportIfComplete(trace.Named, entity, name)
+	r.reportNamed(trace.Named, entity, name)
 }
 
 func (r *Recorder) assigned(name string, v value.Value) {
 	e := r.begin(trace.Variable, engine.Entity{})
 	e.Name, e.Change = name, &trace.Change{Value: v}
 	r.send(e)
+}
+
+func (r *Recorder) claimed(kind *hazard.Kind, count int64) {
+	e := r.blank(trace.Claimed)
+	e.Name, e.Count = kind.Name, count
+	r.send(e)
+}
+
+// Finish sends what is still to be said when the run ends.
+func (r *Recorder) Finish() {
+	r.Describe()
+	if r.paused {
+		r.send(r.blank(trace.LeftPaused))
+	}
 }

@@ -31,6 +31,7 @@ type Recorder struct {
 	depth          int32 // counts the open calls
 	ticket         int64 // of the callback that runs next
 	timings        []timing
+	flood          flood
 	descriptions
 	described describedTables
 	// lastUsers holds, for each pooled object, the entity that last had it.
@@ -75,6 +76,7 @@ func (r *Recorder) SetCapacity(capacity int) {
 func (r *Recorder) Complete() {
 	r.complete = true
 	r.scripts.NameGiven, r.scripts.Assigned = r.nameGiven, r.assigned
+	r.Hazards.Claimed = r.claimed
 	r.DescribeAgain()
 }
 
@@ -222,8 +224,13 @@ func (r *Recorder) send(e *trace.Event) {
 }
 
 func (r *Recorder) wrote(w *engine.Write) {
-	e := r.begin(trace.Write, w.Entity)
-	r.change = trace.Change{Value: w.Value, InPlace: w.InPlace, Edits: w.Edits, Shared: w.Shared}
+	isLeftOut := r.complete && r.isFlooding(w)
+	if r.pending && r.flood.repeats == nil { // in a flood, the entities are described once it is over
+		r.Describe()
+	}
+	e := r.blank(trace.Write)
+	e.Entity = WhoIs(w.Entity)
+	r.change = trace.Change{Value: w.Value, InPlace: w.InPlace, Edits: w.Edits, Shared: w.Shared, LeftOut: isLeftOut}
 	if w.InPlace && len(w.Edits) == 0 {
 		r.change.Value, _ = w.Entity.Tools().Get(w.Field) // it has just been changed, so it is there
 	}
@@ -231,7 +238,12 @@ func (r *Recorder) wrote(w *engine.Write) {
 	if r.complete {
 		e.At = r.line()
 	}
-	r.send(e)
+	if !isLeftOut {
+		r.facts++
+	}
+	r.flood.factsAfter = r.facts
+	r.History.Add(e)
+	r.Hazards.See(e)
 }
 
 // Print records what a call has printed.

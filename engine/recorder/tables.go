@@ -154,6 +154,9 @@ func (t *Tree) Counts(typeName string) trace.Counts {
 	return trace.Counts{Created: counts.Created, Disposed: counts.Disposed}
 }
 
+// Phases implements [trace.Tree].
+func (t *Tree) Phases() []trace.Phase { return trace.Phases() }
+
 // Systems implements [trace.Tree].
 func (t *Tree) Systems(typeName string, phase trace.Phase) []*trace.System {
 	of := t.world.Tools().Type(typeName)

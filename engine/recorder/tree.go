@@ -114,6 +114,7 @@ func (n node) Name() string       { return n.tree.scripts.NameOf(n.entity) }
 func (n node) Disposed() bool     { return n.entity.Disposed() }
 func (n node) Usable() bool       { return n.entity.Tools().Usable() }
 func (n node) ID() int64          { return n.entity.ID() }
+func (n node) InstanceID() int64  { return 0 }
 func (n node) Pooled() bool       { return n.entity.Tools().Pooled() }
 func (n node) Parent() trace.Node { return n.tree.Node(n.entity.Parent()) }
 func (n node) Scene() trace.Node  { return n.tree.Node(n.entity.Scene()) }

@@ -55,8 +55,8 @@ func (n *names) addReplaceable(globals starlark.StringDict) (taken []string) {
 func (r *Runtime) reportAssigned(name string) {
 	v := r.names.values[name]
 	switch {
-	case r.Assigned == nil || v == nil || r.builtins.Has(name):
-	case mayHoldMutable(v) && !r.isConstant(v): // later changes to it would not be reported
+	case r.Assigned == nil || v == nil || r.builtins.Has(name) || !IsName(name):
+	case r.mayChangeUnseen(v): // later changes to it would not be reported
 		r.Assigned(name, value.Opaque("a "+v.Type()))
 	default:
 		r.Assigned(name, snapshot(v, fullBudget))
@@ -149,4 +149,18 @@ func (r *Runtime) reapplyTransfers() {
 		}
 	}
 	n.transfers = nil
+}
+
+// mayChangeUnseen reports whether v is, or holds, a container whose changes nobody would report.
+func (r *Runtime) mayChangeUnseen(v starlark.Value) bool {
+	const deepest = 8
+	var within func(v starlark.Value, depth int) bool
+	within = func(v starlark.Value, depth int) bool {
+		tuple, isTuple := v.(starlark.Tuple)
+		if !isTuple {
+			return isMutable(v) && !r.isConstant(v)
+		}
+		return depth == deepest || slices.ContainsFunc(tuple, func(item starlark.Value) bool { return within(item, depth+1) })
+	}
+	return within(v, 0)
 }

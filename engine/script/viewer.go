@@ -1,10 +1,12 @@
 package script
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"go.starlark.net/resolve"
@@ -18,6 +20,8 @@ import (
 // A Moment is the point of a trace at which a [Viewer] evaluates.
 type Moment interface {
 	Mirror() *trace.Mirror
+	// FinalTypes lists the types as they are at the end of the run.
+	FinalTypes() []*trace.Type
 	// OpenCalls lists the calls that it is paused in, outermost first.
 	OpenCalls() []trace.Event
 }
@@ -59,7 +63,8 @@ func (v *Viewer) Value(code Code) (_ value.Value, text string, _ error) {
 	if err := v.prepare(code); err != nil {
 		return value.Value{}, "", err
 	}
-	return v.runtime.Value(code)
+	result, text, err := v.runtime.Value(code)
+	return result, text, explainReadOnly(err)
 }
 
 // Test is [Runtime.Test].
@@ -67,7 +72,8 @@ func (v *Viewer) Test(code Code) (holds bool, found string, _ error) {
 	if err := v.prepare(code); err != nil {
 		return false, "", err
 	}
-	return v.runtime.Test(code)
+	holds, found, err := v.runtime.Test(code)
+	return holds, found, explainReadOnly(err)
 }
 
 // Condition is [Runtime.Condition]. Self may be nil.
@@ -137,15 +143,13 @@ func (v *Viewer) frozen(held value.Value) starlark.Value {
 }
 
 func (v *Viewer) mayBeField(name string) bool {
-	return slices.ContainsFunc(v.moment.Mirror().Types(), func(t *trace.Type) bool { return t.Field(name) != nil || t.Has(trace.Placeholder) })
+	return slices.ContainsFunc(append(v.moment.Mirror().Types(), v.moment.FinalTypes()...), func(t *trace.Type) bool { return t.Field(name) != nil || t.Has(trace.Placeholder) })
 }
 
 // self is the entity of the innermost system.
 func (v *Viewer) self() starlark.Value {
-	for _, open := range slices.Backward(v.moment.OpenCalls()) {
-		if !open.Entity.IsNobody() {
-			return &recordedEntity{v, open.Entity}
-		}
+	if who := trace.Self(v.moment.OpenCalls()); !who.IsNobody() {
+		return &recordedEntity{v, who}
 	}
 	return starlark.None
 }
@@ -210,4 +214,13 @@ func (v *Viewer) at(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple
 	}
 	n, err := trace.LookupNumber(v.moment.Mirror(), number)
 	return v.wrap(n), err
+}
+
+// explainReadOnly gives the true reason why a container of a trace cannot be changed.
+func explainReadOnly(err error) error {
+	var inScript *Error
+	if errors.As(err, &inScript) && strings.Contains(inScript.Message, " frozen ") {
+		inScript.Message = "changing a field is not allowed " + inTrace
+	}
+	return err
 }

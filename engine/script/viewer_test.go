@@ -123,3 +123,5 @@ func TestAViewerTestsConditions(t *testing.T) {
 		}
 	}
 }
+
+func (m *moment) FinalTypes() []*trace.Type { return m.Mirror().Types() }

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/etctl/etctl/engine/source"
@@ -12,8 +13,11 @@ type Cause struct {
 	System  *System
 	Entity  Who
 	Command *Command // that was running; nil in a program's own loop
+	Lane    Lane
 	Tick    int64
-	At      source.Place
+	// At is the line that did it. In a real game that lies in the method By, which the system may have called.
+	At source.Place
+	By string
 	// Outer is the call around this one, or that posted it, or its command.
 	// It is nil for a system that a pass called.
 	Outer *Cause
@@ -29,16 +33,29 @@ func (c *Cause) String() string {
 	case c == nil:
 		return "something that is no longer known"
 	case c.System != nil && c.At.File == "":
-		return fmt.Sprintf("%s (%s)", c.System.Name, c.System.Capacity(c.Entity))
+		return fmt.Sprintf("%s (%s)", c.Doer(), c.System.Describe(c.Entity))
 	case c.System != nil:
-		return fmt.Sprintf("%s (%s, %v)", c.System.Name, c.System.Capacity(c.Entity), c.At)
+		return fmt.Sprintf("%s (%s, %v)", c.Doer(), c.System.Describe(c.Entity), c.At)
+	case c.By != "" && c.At.File != "":
+		return fmt.Sprintf("%s (%v)", c.By, c.At)
 	case c.Command == nil:
-		return "the program"
+		return cmp.Or(c.By, "the program")
 	case c.Command.Text == unknownCommand:
 		return unknownCommand
 	}
 	return fmt.Sprintf("`%s` (%v)", c.Command.Text, c.At)
 }
+
+// Doer names the method or the system that did it. It is empty for a command.
+func (c *Cause) Doer() string {
+	if c.By == "" && c.System != nil {
+		return c.System.Name
+	}
+	return c.By
+}
+
+// When reads as in "tick 3".
+func (c *Cause) When() string { return Moment(c.Lane, c.Tick) }
 
 // unknownCommand stands for the commands of a trace that does not have them.
 const unknownCommand = "a command"
@@ -66,13 +83,14 @@ func (c *Cause) shortened() *Cause {
 	return &short
 }
 
-// at returns the cause as it is at another line of its call.
-func (c *Cause) at(line source.Place) *Cause {
-	if c.System == nil || line.Line == 0 || line == c.At {
+// at returns the cause as it is at another line of its call, in the method by if that is not empty.
+func (c *Cause) at(line source.Place, by string) *Cause {
+	isNews := by != "" && by != c.By || line.Line > 0 && line != c.At
+	if !isNews || c.System == nil && by == "" {
 		return c
 	}
 	moved := *c
-	moved.At = line
+	moved.At, moved.By = line, by
 	return &moved
 }
 
@@ -97,7 +115,7 @@ func (h *History) Running(openCalls int) *System {
 func (h *History) OpenCalls(count int) []Event {
 	calls := make([]Event, count)
 	for depth, f := range h.frames[:count] {
-		calls[depth] = Event{Kind: Call, Depth: int32(depth), Tick: h.tree.Now(), Entity: f.entity, System: f.system, Detail: &Detail{Other: f.scene}}
+		calls[depth] = Event{Kind: Call, Depth: int32(depth), Lane: h.lane, Tick: h.tick, Entity: f.entity, System: f.system, Detail: &Detail{Other: f.scene}}
 	}
 	return calls
 }
@@ -107,13 +125,16 @@ func (h *History) CauseOf(e *Event) *Cause {
 	if e.WhilePaused {
 		return h.causeAt(-1)
 	}
-	return h.Cause(e.OpenCalls(), e.At)
+	if e.OpenCalls() == 0 && e.By == "" && e.Lane != (Lane{}) {
+		return &Cause{Lane: e.Lane, Tick: e.Tick}
+	}
+	return h.causeAt(e.OpenCalls()-1).at(e.At, e.By)
 }
 
 // Cause is the innermost of that many open calls, or the command for none. The
 // call is at that line, unless the line is zero.
 func (h *History) Cause(openCalls int, line source.Place) *Cause {
-	return h.causeAt(openCalls - 1).at(line)
+	return h.causeAt(openCalls-1).at(line, "")
 }
 
 // reach is [History.CauseOf], and also notes the line for the calls that e leads to.
@@ -121,6 +142,8 @@ func (h *History) reach(e *Event) *Cause {
 	cause := h.CauseOf(e)
 	if cause.System != nil {
 		h.frames[e.Depth-1].cause = cause
+	} else {
+		h.commandCause = cause
 	}
 	return cause
 }
@@ -134,11 +157,13 @@ func (h *History) causeAt(depth int) *Cause {
 	if f.cause != nil {
 		return f.cause
 	}
-	cause := &Cause{System: f.system, Entity: f.entity, Command: h.command, Tick: h.tree.Now(), At: f.system.Source}
+	cause := &Cause{System: f.system, Entity: f.entity, Command: h.command, Lane: h.lane, Tick: h.tick, At: f.system.Source}
 	switch phase := f.system.Phase; {
 	case phase == Callback:
 		cause.Outer = f.poster
-	case !phase.Queued():
+	case phase.Queued():
+	case depth == 0 && h.lane != (Lane{}) && !phase.followsAnAction(): // the game's own loop has called it
+	default:
 		cause.Outer = h.causeAt(depth - 1)
 	}
 	if cause.Outer != nil {
@@ -149,9 +174,8 @@ func (h *History) causeAt(depth int) *Cause {
 }
 
 func (h *History) causeOfCommand() *Cause {
-	tick := h.tree.Now()
-	if h.commandCause == nil || h.commandCause.Tick != tick {
-		h.commandCause = &Cause{Command: h.command, Tick: tick}
+	if h.commandCause == nil || h.commandCause.Tick != h.tick || h.commandCause.Lane != h.lane {
+		h.commandCause = &Cause{Command: h.command, Lane: h.lane, Tick: h.tick}
 		if h.command != nil {
 			h.commandCause.At = h.command.Source
 		}

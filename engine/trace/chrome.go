@@ -4,24 +4,56 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
-const chromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M","pid":1,"tid":1,"name":"process_name","args":{"name":"etctl"}}`
+// ChromeStart is what every trace for Perfetto starts with.
+const ChromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M","pid":1,"tid":1,"name":"process_name","args":{"name":"etctl"}}`
 
 // A chromeWriter nests calls inside passes inside ticks, and marks an instant for any other record.
 type chromeWriter struct {
 	output
-	began time.Time
-	open  []chromeSpan
+	clock func() time.Duration
+	// track is that of the last event. Each lane has one.
+	track  *chromeTrack
+	tracks map[Lane]*chromeTrack
+}
+
+type chromeTrack struct {
+	id   int64
+	open []chromeSpan
 }
 
 type chromeSpan struct{ category, name string }
 
-// NewChromeWriter writes the trace-event format, which Perfetto opens. It cannot be read back.
+// NewChromeWriter writes the trace-event format, which Perfetto opens, with the times
+// at which it is given the events. It cannot be read back.
 func NewChromeWriter(file io.Writer) Writer {
-	w := &chromeWriter{output: newOutput(file), began: time.Now()}
-	w.end(chromeStart)
+	began := time.Now()
+	return newChromeWriter(file, func() time.Duration { return time.Since(began) })
+}
+
+func newChromeWriter(file io.Writer, clock func() time.Duration) *chromeWriter {
+	w := &chromeWriter{output: newOutput(file), clock: clock, track: &chromeTrack{id: 1}}
+	w.tracks = map[Lane]*chromeTrack{{}: w.track}
+	w.end(ChromeStart)
 	return w
+}
+
+// enter makes a lane's track the present one, and names it if it is new.
+func (w *chromeWriter) enter(lane Lane) {
+	w.track = w.tracks[lane]
+	if w.track != nil {
+		return
+	}
+	w.track = &chromeTrack{id: int64(len(w.tracks) + 1)}
+	w.tracks[lane] = w.track
+	w.raw(",\n" + `{"ph":"M","pid":1`)
+	w.number("tid", w.track.id)
+	w.text("name", "thread_name")
+	w.value("args", tag("name", value.String(lane.String())))
+	w.end("}")
 }
 
 func (w *chromeWriter) Add(e *Event) {
@@ -60,10 +92,11 @@ func (w *chromeWriter) Close() error {
 
 // begin leaves the event's object open. Times are in microseconds.
 func (w *chromeWriter) begin(phase string, span chromeSpan) {
-	elapsed := time.Since(w.began).Nanoseconds()
+	elapsed := w.clock().Nanoseconds()
 	w.raw(",\n" + `{"ph":"`)
 	w.raw(phase)
-	w.raw(`","pid":1,"tid":1`)
+	w.raw(`","pid":1`)
+	w.number("tid", w.track.id)
 	w.number("ts", elapsed/1000)
 	w.line = append(w.line, '.', byte('0'+elapsed/100%10), byte('0'+elapsed/10%10), byte('0'+elapsed%10))
 	w.text("name", span.name)
@@ -78,20 +111,20 @@ func (w *chromeWriter) endWithRecord(e *Event) {
 }
 
 func (w *chromeWriter) beginSpan(span chromeSpan) {
-	w.open = append(w.open, span)
+	w.track.open = append(w.track.open, span)
 	w.begin("B", span)
 }
 
 // endSpan repeats the span's name and category, without which DevTools does not match it.
 func (w *chromeWriter) endSpan() {
-	last := len(w.open) - 1
-	w.begin("E", w.open[last])
+	last := len(w.track.open) - 1
+	w.begin("E", w.track.open[last])
 	w.end("}")
-	w.open = w.open[:last]
+	w.track.open = w.track.open[:last]
 }
 
 func (w *chromeWriter) endSpans() {
-	for len(w.open) > 0 {
+	for len(w.track.open) > 0 {
 		w.endSpan()
 	}
 }

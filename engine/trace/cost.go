@@ -15,7 +15,7 @@ type cost struct {
 	calls, failures int64
 	exact           time.Duration // in the first calls
 	sampled         time.Duration // in the samples
-	samples         int64
+	firsts, samples int64
 }
 
 func (h *History) costOf(s *System) *cost {
@@ -34,15 +34,45 @@ func (h *History) addCost(s *System) *cost {
 }
 
 // addTime takes 0 for a call that was not timed.
-func (c *cost) addTime(elapsed time.Duration) {
+func (c *cost) addTime(elapsed time.Duration, timing Timing) {
 	switch {
 	case elapsed == 0:
-	case c.calls <= TimedExactly:
+	case timing.First:
 		c.exact += elapsed
+		c.firsts += timing.Calls
 	default:
 		c.sampled += elapsed
-		c.samples++
+		c.samples += timing.Calls
 	}
+}
+
+// estimate is the time of so many calls: that of the first ones, and the mean of the sample for the rest.
+func (c *cost) estimate(calls int64) time.Duration {
+	mean := float64(c.exact) / float64(max(c.firsts, 1))
+	if c.samples > 0 {
+		mean = float64(c.sampled) / float64(c.samples)
+	}
+	return c.exact + time.Duration(mean*float64(max(calls-c.firsts, 0)))
+}
+
+// foldedCalls counts those of each system, by its number.
+func (h *History) foldedCalls() []int64 {
+	counts := make([]int64, len(h.costs))
+	if !h.hasFolds {
+		return counts
+	}
+	var calls Unfolder[int32]
+	for _, e := range h.records.after(0) {
+		if e.IsFoldable() {
+			calls.AddCall(e, int32(e.System.Number))
+		} else if e.IsFold() {
+			ticks := e.FoldedTicks()
+			for _, number := range calls.AddFold(e) {
+				counts[number] += ticks
+			}
+		}
+	}
+	return counts
 }
 
 // A Cost is what one system has taken.
@@ -55,16 +85,11 @@ type Cost struct {
 
 // Costs lists the systems that have run, also those of replaced modules.
 func (h *History) Costs() (costs []Cost) {
-	for _, c := range h.costs {
-		if c == nil || c.calls == 0 {
-			continue
+	for number, folded := range h.foldedCalls() {
+		if c := h.costs[number]; c != nil && c.calls > 0 {
+			calls := c.calls + folded
+			costs = append(costs, Cost{c.system, calls, c.failures, c.estimate(calls)})
 		}
-		mean := float64(c.exact) / TimedExactly
-		if c.samples > 0 {
-			mean = float64(c.sampled) / float64(c.samples)
-		}
-		estimated := time.Duration(mean * float64(max(c.calls-TimedExactly, 0)))
-		costs = append(costs, Cost{c.system, c.calls, c.failures, c.exact + estimated})
 	}
 	return costs
 }

@@ -7,6 +7,7 @@ package trace
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/etctl/etctl/engine/source"
@@ -50,7 +51,7 @@ func (l Lane) String() string {
 	return fmt.Sprint("thread ", l.ID)
 }
 
-// A State is something unusual about a [Call] or an [Error].
+// A State is something unusual about an event.
 type State uint8
 
 // The states.
@@ -62,6 +63,8 @@ const (
 	// InsideCalls marks an error of a real game, which was thrown or logged inside
 	// the open calls, if there are any, and need not have ended one.
 	InsideCalls
+	// EndsAtOnce marks a [Dispose] whose source will not say when it is over.
+	EndsAtOnce
 )
 
 // A Detail is the part of an [Event] that depends on its [Kind], which lists the fields that it sets.
@@ -75,7 +78,12 @@ type Detail struct {
 	Name    string
 	Message string
 	// Ticket ties the call of a callback to its [Post].
-	Ticket    int64
+	Ticket int64
+	// Harmless marks a [Missing] that takes nothing away from the finding of hazards.
+	Harmless bool
+	Count    int64
+	// Cycle holds the steps that repeat, for a [Hazard] that has them.
+	Cycle     []string
 	Elapsed   time.Duration
 	Values    []value.Named
 	Birth     *Birth
@@ -92,7 +100,7 @@ type Detail struct {
 // A Fold stands for calls that the lane's previous tick has made too. Only a tick's
 // outermost systems are folded: those of depth 0 for which [System.IsOfType] holds.
 type Fold struct {
-	// From and Calls choose a stretch of those calls, for [Same].
+	// From and Calls choose a stretch of those calls. For a [Repeat] that is all of them.
 	From, Calls int
 	// Ticks counts the ticks of a [Repeat].
 	Ticks int64
@@ -143,6 +151,8 @@ type Change struct {
 	Edits   []value.Edit
 	// Shared marks a constant, whose one copy serves all the writes of it.
 	Shared bool
+	// LeftOut marks one of a flood of writes, which a file does not get. It is no fact; a [Fields] event follows.
+	LeftOut bool
 }
 
 // A Failure is what is known of an [Error] beyond its message.
@@ -193,7 +203,7 @@ func (e *Event) Subject() string {
 
 // OpenCalls counts the calls that are running once e has happened.
 func (e *Event) OpenCalls() int {
-	if e.Kind == Call || e.Kind == Error && e.State != InsideCalls {
+	if e.Kind == Call || e.Kind == Same || e.Kind == Error && e.State != InsideCalls {
 		return int(e.Depth) + 1
 	}
 	return int(e.Depth)
@@ -205,4 +215,22 @@ func (e *Event) Concerned() Who {
 		return e.Other
 	}
 	return e.Entity
+}
+
+// Moment reads as in "tick 3", or for a real game, "tick 3 of fiber 6".
+func Moment(lane Lane, tick int64) string {
+	if lane == (Lane{}) {
+		return fmt.Sprint("tick ", tick)
+	}
+	return fmt.Sprintf("tick %d of %v", tick, lane)
+}
+
+// Self is the entity of the innermost of those calls that has one.
+func Self(calls []Event) Who {
+	for _, call := range slices.Backward(calls) {
+		if !call.Entity.IsNobody() {
+			return call.Entity
+		}
+	}
+	return Who{}
 }

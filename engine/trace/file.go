@@ -21,7 +21,9 @@ type Writer interface {
 // A Break is where the events of one world end, and those of another begin.
 type Break struct {
 	Reason Reason
-	Tick   int64
+	// Label tells a new run from the others, as in "queue safe".
+	Label string
+	Tick  int64
 	// Facts counts those of the old world that the new one has had too. See [Kind.IsFact].
 	Facts int64
 	// Open lists the beginnings of the tick, the pass and the calls that the new world is paused in.
@@ -39,7 +41,7 @@ const (
 )
 
 // FileStarts lists the texts with which a trace file can begin.
-func FileStarts() []string { return []string{`{"seq":1,"kind":`, chromeStart} }
+func FileStarts() []string { return []string{`{"seq":1,"kind":`, ChromeStart} }
 
 // An output builds one JSON object at a time, and writes it. Errors wait for Flush.
 type output struct {
@@ -103,7 +105,7 @@ func (o *output) value(key string, v value.Value) {
 // record adds what both formats say of a record, beyond its kind and tick.
 func (o *output) record(e *Event) {
 	o.number("depth", int64(e.Depth))
-	if e.Kind == Call || e.Kind == Error {
+	if e.System != nil && (e.Kind == Call || e.Kind == Error) {
 		o.text("phase", string(e.System.Phase))
 	}
 	o.value("type", value.String(e.Subject()))

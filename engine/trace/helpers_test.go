@@ -3,6 +3,7 @@ package trace_test
 import (
 	"flag"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"strings"
@@ -84,3 +85,5 @@ func whoAre(nodes iter.Seq[trace.Node]) (all []trace.Who) {
 	}
 	return all
 }
+
+func newModelWriter(file io.Writer) trace.Writer { return trace.NewLinesWriter(file, trace.ByModel) }

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"iter"
 	"math"
 
 	"github.com/etctl/etctl/engine/source"
@@ -20,16 +19,23 @@ type History struct {
 	tree      Tree
 	listeners []func(*Event)
 
+	// records also holds the folds, and count counts the records that all of them stand for.
 	records Ring[Event]
+	count   int64
 	// topics holds one Detail for each published name, which all its records share.
 	topics map[string]*Detail
 	writes writeLog
 	lives  lives
 	costs  []*cost // by the system's number
 
-	frames  []frame
-	posters map[int64]*Cause // by ticket
-	command *Command
+	// lane and tick are those of the last event. Frames holds that lane's open calls, and otherFrames the other lanes'.
+	lane        Lane
+	tick        int64
+	frames      []frame
+	otherFrames map[Lane][]frame
+	hasFolds    bool
+	posters     map[int64]*Cause // by ticket
+	command     *Command
 	// commandCause is the cause of what the command itself does. It is made on first need.
 	commandCause *Cause
 	// commandFrom counts the records before the command, and commandCalls is set once it has made a call.
@@ -50,7 +56,7 @@ type Span struct{ After, Last int64 }
 // NewHistory starts an empty history of that tree, which must have taken in each
 // event before the history does.
 func NewHistory(tree Tree, capacity int) *History {
-	h := &History{tree: tree, topics: map[string]*Detail{}, writes: newWriteLog(), lives: newLives(), posters: map[int64]*Cause{}}
+	h := &History{tree: tree, topics: map[string]*Detail{}, writes: newWriteLog(), lives: newLives(), posters: map[int64]*Cause{}, otherFrames: map[Lane][]frame{}}
 	h.SetCapacity(capacity)
 	return h
 }
@@ -66,11 +72,18 @@ func (h *History) SetCapacity(capacity int) {
 }
 
 // Listen passes each new event to f. The event and its [Detail] are good only
-// until f returns, except for the Detail of an error or a hazard.
+// until f returns.
 func (h *History) Listen(f func(*Event)) { h.listeners = append(h.listeners, f) }
 
 // Add takes in the next event, whose depth must not exceed the number of open calls.
+// It keeps the [Detail] of an error, a hazard or a fold. A history that is given
+// folds can be asked for its records only as long as it has forgotten none.
 func (h *History) Add(e *Event) {
+	if e.Lane != h.lane {
+		h.otherFrames[h.lane] = h.frames
+		h.lane, h.frames = e.Lane, h.otherFrames[e.Lane]
+	}
+	h.tick = e.Tick
 	if e.Kind == Call {
 		h.addCall(e)
 	} else {
@@ -85,6 +98,7 @@ func (h *History) Add(e *Event) {
 func (h *History) addCall(e *Event) {
 	kept := h.records.Next()
 	*kept = *e
+	h.count++
 	h.frames = append(h.frames[:e.Depth], frame{system: e.System, entity: e.Entity})
 	h.costOf(e.System).calls++
 	h.commandCalls = true
@@ -101,12 +115,18 @@ func (h *History) addCall(e *Event) {
 }
 
 func (h *History) addOther(e *Event) {
+	if e.IsFold() {
+		h.addFold(e)
+		return
+	}
 	h.frames = h.frames[:e.OpenCalls()]
 	switch e.Kind {
 	case Write:
 		h.addWrite(e)
 	case Error:
-		h.costOf(e.System).failures++
+		if e.System != nil {
+			h.costOf(e.System).failures++
+		}
 		h.keep(e, e.Detail)
 	case Hazard:
 		h.keep(e, e.Detail)
@@ -125,7 +145,10 @@ func (h *History) addOther(e *Event) {
 	case Post:
 		h.posters[e.Ticket] = h.reach(e).shortened()
 	case Return:
-		h.costOf(e.System).addTime(e.Elapsed)
+		cost := h.costOf(e.System)
+		cost.addTime(e.Elapsed, Timing{Calls: 1, First: cost.calls <= TimedExactly})
+	case Time:
+		h.costOf(e.System).addTime(e.Elapsed, *e.Timing)
 	case TypeDefined:
 		clear(h.writes.latest) // declaring it again may have replaced containers
 	case CommandBegan:
@@ -139,6 +162,19 @@ func (h *History) keep(e *Event, detail *Detail) {
 	kept := h.records.Next()
 	*kept = *e
 	kept.Detail = detail
+	h.count++
+}
+
+// addFold leaves the counting of each system's calls until somebody asks.
+func (h *History) addFold(e *Event) {
+	kept := h.records.Next()
+	*kept = *e
+	h.count += e.FoldedCalls()
+	h.hasFolds = true
+	h.frames = h.frames[:0]
+	if e.Kind == Same {
+		h.frames = append(h.frames, frame{system: e.System, entity: e.Entity})
+	}
 }
 
 func (h *History) topic(name string) *Detail {
@@ -166,11 +202,15 @@ func (h *History) LastCalls() Span {
 }
 
 // Len is the number of the last record. The first is 1.
-func (h *History) Len() int64 { return h.records.count }
+func (h *History) Len() int64 { return h.count }
 
 // Forgotten counts the oldest records, which are no longer kept.
 func (h *History) Forgotten() int64 { return h.records.forgotten() }
 
-// Records yields the kept records that follow the one numbered after, with their
-// numbers. Only errors, hazards and publishes still have a [Detail]. Do not change them.
-func (h *History) Records(after int64) iter.Seq2[int64, *Event] { return h.records.after(after) }
+// OldestTick is that of the oldest record that is kept.
+func (h *History) OldestTick() int64 {
+	for _, oldest := range h.records.after(0) {
+		return oldest.Tick
+	}
+	return 0
+}

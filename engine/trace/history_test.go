@@ -40,7 +40,7 @@ var (
 
 func recordsAfter(h *trace.History, after int64) string {
 	var records []string
-	for number, e := range h.Records(after) {
+	for number, e := range h.Select(trace.AllTicks(), max(after-h.Forgotten(), 0)) {
 		records = append(records, strings.TrimSpace(fmt.Sprint(number, " ", e.Kind, " ", e.Subject())))
 	}
 	return strings.Join(records, ", ")

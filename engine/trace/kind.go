@@ -55,6 +55,8 @@ const (
 	TickEnded       //
 	PassBegan       // of the phase Name
 	PassEnded       //
+	Claimed         // an expect has claimed the first Count occurrences of the hazard Name
+	LeftPaused      // the run ends with the open calls paused
 	Time            // calls of System have taken Elapsed, as Timing says
 	Missing         // Message says what a recording lacks, and why
 	Full            // the file has reached its limit, and from here on holds only hazards
@@ -69,7 +71,7 @@ var kindNames = [...]string{
 	UsedStale: "used_stale", TrustedStale: "trusted_stale", LeftBehind: "left_behind", DoubleMarked: "double_marked",
 	CommandBegan: "command", TablesReplaced: "tables", TypeDefined: "type", SystemInstalled: "system", TopicDefined: "topic",
 	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
-	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
+	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Claimed: "claim", LeftPaused: "left_paused", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
 }
 
 func (k Kind) String() string { return kindNames[k] }

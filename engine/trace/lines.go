@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"io"
 	"strconv"
 
@@ -10,10 +11,15 @@ import (
 // FormatVersion is the format of JSON Lines traces that this package writes, and the newest that it reads.
 const FormatVersion = 1
 
-// The origins of a trace.
+// A Producer is what has written a trace: the "origin" of its header.
+type Producer string
+
+// The producers.
 const (
-	OriginModel = "model"
-	OriginProbe = "probe"
+	ByModel Producer = "model"
+	ByProbe Producer = "probe"
+	// ByEarlierEtctl has written no header, and only records, without their parents, Ids and lines.
+	ByEarlierEtctl Producer = ""
 )
 
 // editNames are those of a trace file, by [value.EditOp].
@@ -31,12 +37,12 @@ type linesWriter struct {
 	ended int64
 }
 
-// NewLinesWriter writes a model's events as JSON Lines, which [Read] reads.
-func NewLinesWriter(file io.Writer) Writer {
+// NewLinesWriter writes events as JSON Lines, which [Read] reads.
+func NewLinesWriter(file io.Writer, producer Producer) Writer {
 	w := &linesWriter{output: newOutput(file), described: map[*System]bool{}}
 	w.begin("header")
 	w.number("format", FormatVersion)
-	w.text("origin", OriginModel)
+	w.text("origin", string(producer))
 	w.end("}\n")
 	return w
 }
@@ -55,30 +61,50 @@ func (w *linesWriter) Add(e *Event) {
 	case TickEnded:
 		w.ended = e.Tick
 		return
+	case Write:
+		if e.Change.LeftOut {
+			return
+		}
 	case Return:
 		if e.Elapsed == 0 {
 			return
 		}
 	case Call:
 		w.noteCall(e)
+	case Time:
+		w.describe(e.System, e)
+	case Stall:
+		for _, open := range e.Hang.Open {
+			w.describe(open.System, e)
+		}
 	default:
 	}
 	w.write(e)
 }
 
-// noteCall describes a system that is in no table, as a callback is not, before its first call.
 func (w *linesWriter) noteCall(e *Event) {
 	if e.Depth == 0 {
 		w.pass = e.System.Phase
 	}
-	if !w.described[e.System] {
-		w.write(&Event{Kind: SystemInstalled, InTick: e.InTick, Tick: e.Tick, Depth: e.Depth, Detail: &Detail{Installed: e.System}})
+	w.describe(e.System, e)
+}
+
+// describe gives a line to a system that is in no table, as a callback is not, before the first event that has it.
+func (w *linesWriter) describe(s *System, before *Event) {
+	if w.described[s] {
+		return
 	}
+	line := Event{Kind: SystemInstalled, Detail: &Detail{Installed: s}}
+	if before.Lane == (Lane{}) {
+		line.InTick, line.Tick, line.Depth = before.InTick, before.Tick, before.Depth
+	}
+	w.write(&line)
 }
 
 func (w *linesWriter) write(e *Event) {
 	w.ended = 0
 	w.begin(lineKind(e))
+	w.lane(e.Lane)
 	w.number("tick", e.Tick)
 	if e.Kind.IsRecord() {
 		w.record(e)
@@ -93,8 +119,8 @@ func (w *linesWriter) write(e *Event) {
 	if e.Detail != nil && e.At.File != "" {
 		w.text("source", e.At.String())
 	}
-	// Inside a call, the call tells.
-	w.flag("in_tick", e.InTick && e.OpenCalls() == 0)
+	// Inside a call, the call tells. A real game is always in a tick.
+	w.flag("in_tick", e.InTick && e.OpenCalls() == 0 && e.Lane == Lane{})
 	w.flag("paused", e.WhilePaused)
 	w.end("}\n")
 }
@@ -102,17 +128,20 @@ func (w *linesWriter) write(e *Event) {
 // The kinds of line that stand for a [SystemInstalled] event, beside its own name.
 const (
 	handlerLine  = "handler"
+	invokerLine  = "invoker"
 	callbackLine = "callback"
 )
 
 func lineKind(e *Event) string {
 	switch {
-	case e.Kind == SystemInstalled && e.Installed.Phase == Handler:
+	case e.Kind != SystemInstalled || e.Installed.IsOfType():
+		return e.Kind.String()
+	case e.Installed.Phase == Handler:
 		return handlerLine
-	case e.Kind == SystemInstalled && e.Installed.Phase == Callback:
-		return callbackLine
+	case e.Installed.Key != "":
+		return invokerLine
 	}
-	return e.Kind.String()
+	return callbackLine
 }
 
 func (w *linesWriter) recordKeys(e *Event) {
@@ -122,19 +151,26 @@ func (w *linesWriter) recordKeys(e *Event) {
 		return
 	case Error:
 		w.failureKeys(e)
-		return
 	case Create, Restore:
 		w.birthKeys(e)
 	case Move:
 		w.entity("parent", e.Other)
 	case Dispose:
 		w.entity("with", e.Other)
+	case Hazard:
+		if len(e.Cycle) > 0 {
+			w.value("cycle", textList(e.Cycle))
+		}
+		return
 	case Publish:
 		w.text("event", e.Name)
 		w.entity("scene", e.Other)
 	default:
 	}
-	if e.System != nil && !e.WhilePaused {
+	if e.Lane != (Lane{}) {
+		w.text("pass", string(e.Pass))
+		w.text("by", e.By)
+	} else if e.System != nil && !e.WhilePaused && e.Kind != Error {
 		w.text("pass", string(w.pass))
 		w.text("by", e.System.Name)
 	}
@@ -151,6 +187,8 @@ func (w *linesWriter) callKeys(e *Event) {
 		}
 	case Callback:
 		w.number("ticket", e.Ticket)
+	case Message, Timer, Invoke:
+		w.text("event", e.System.Subject)
 	default:
 		w.flag("disposed", e.State == AlreadyDisposed)
 		w.flag("awaits_start", e.State == AwaitingStart)
@@ -161,6 +199,7 @@ func (w *linesWriter) failureKeys(e *Event) {
 	failure := e.Failure
 	w.entity("scene", e.Other)
 	w.flag("placed", failure.Placed)
+	w.flag("logged", failure.Logged)
 	if len(failure.Backtrace) > 0 {
 		w.value("backtrace", textList(failure.Backtrace))
 	}
@@ -176,7 +215,8 @@ func (w *linesWriter) birthKeys(e *Event) {
 	w.entity("parent", e.Other)
 	w.flag("component", birth.Component)
 	w.text("id", strconv.FormatInt(birth.ID, 10))
-	w.text("instance", strconv.FormatInt(e.Entity.Number, 10))
+	w.text("instance", strconv.FormatInt(cmp.Or(birth.InstanceID, e.Entity.Number), 10))
+	w.text("scene_kind", birth.SceneKind)
 	w.flag("pooled", birth.Pooled)
 	w.entity("reuses", birth.PreviousLife)
 	w.entity("original", birth.Original)
@@ -221,6 +261,11 @@ func (w *linesWriter) otherKeys(e *Event) {
 		w.number("number", int64(e.Installed.Number))
 	case TopicDefined:
 		w.text("event", e.Name)
+	case Claimed:
+		w.text("hazard", e.Name)
+		w.number("count", e.Count)
+	case Same, Repeat, Stall, Overflow, Time:
+		w.gameKeys(e)
 	default:
 		w.entity("other", e.Other)
 		w.text("name", e.Name)
@@ -248,7 +293,11 @@ func (w *linesWriter) typeKeys(t *Type) {
 	for i, field := range t.Fields {
 		fields[i] = object(member("name", value.String(field.Name)), member("default", jsonForm(field.Default)), member("form", value.String(field.Form)))
 	}
-	w.value("fields", value.List(fields))
+	if len(fields) > 0 {
+		w.value("fields", value.List(fields))
+	}
+	w.text("base", t.Base)
+	w.flag("abstract", t.Abstract)
 	w.flag("in_go", t.InGo)
 	w.text("source", t.Source.String())
 }
@@ -257,10 +306,13 @@ func (w *linesWriter) systemKeys(s *System) {
 	w.described[s] = true
 	if s.IsOfType() {
 		w.text("type", s.Subject)
-		w.text("phase", string(s.Phase))
 	} else {
 		w.text("event", s.Subject)
 	}
+	if s.Phase != Handler && s.Phase != Callback {
+		w.text("phase", string(s.Phase))
+	}
+	w.text("key", s.Key)
 	w.text("system", s.Name)
 	w.number("number", int64(s.Number))
 	w.text("scene_kind", s.SceneKind)
@@ -281,6 +333,7 @@ func (w *linesWriter) Break(b Break) {
 	w.writeTickEnd()
 	w.begin(string(b.Reason))
 	w.number("tick", b.Tick)
+	w.text("message", b.Label)
 	if b.Reason == Rewind {
 		w.number("facts", b.Facts)
 	}

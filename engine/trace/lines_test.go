@@ -125,8 +125,8 @@ func written(t fatal, newWriter func(io.Writer) trace.Writer, items ...any) stri
 
 func TestWrittenEventsAreReadBack(t *testing.T) {
 	events := sampleRun()
-	file := read(t, written(t, trace.NewLinesWriter, events))
-	if file.Origin != trace.OriginModel || file.CutAt != 0 || file.Blurred || len(file.Runs) != 1 {
+	file := read(t, written(t, newModelWriter, events))
+	if file.Producer != trace.ByModel || file.CutAt != 0 || file.WentBackRoughly || len(file.Runs) != 1 {
 		t.Fatalf("the file is %+v", file)
 	}
 	if got := outline(file.Runs[0]); got != outline(events) {
@@ -143,7 +143,7 @@ func TestWrittenEventsAreReadBack(t *testing.T) {
 }
 
 func TestTheWriterLeavesOutWhatOtherLinesTell(t *testing.T) {
-	text := written(t, trace.NewLinesWriter, []trace.Event{
+	text := written(t, newModelWriter, []trace.Event{
 		{Kind: trace.TickBegan, Tick: 1},
 		{Kind: trace.TickEnded, Tick: 1},
 		{Kind: trace.TickBegan, Tick: 2},
@@ -166,7 +166,7 @@ func TestWrittenBreaksAreReadBack(t *testing.T) {
 		return trace.Event{Kind: trace.Create, Entity: who, Detail: &trace.Detail{Other: root, Birth: &trace.Birth{}}}
 	}
 	call := trace.Event{Kind: trace.Call, Tick: 1, InTick: true, Entity: unit, System: think}
-	text := written(t, trace.NewLinesWriter,
+	text := written(t, newModelWriter,
 		created(unit), created(bag), trace.Break{Reason: trace.Rewind, Facts: 1}, call,
 		trace.Break{Reason: trace.Reset}, created(unit), call,
 		trace.Break{Reason: trace.Compare}, created(bag))
@@ -180,7 +180,7 @@ var errFull = errors.New("the disk is full")
 func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestWritersReportAFailedWrite(t *testing.T) {
-	for _, w := range []trace.Writer{trace.NewLinesWriter(fullDisk{}), trace.NewChromeWriter(fullDisk{})} {
+	for _, w := range []trace.Writer{newModelWriter(fullDisk{}), trace.NewChromeWriter(fullDisk{})} {
 		want(t, "Flush", w.Flush(), errFull.Error())
 		want(t, "Close", w.Close(), errFull.Error())
 	}
@@ -245,7 +245,7 @@ func TestEveryValueIsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		v := drawValue(t, 3)
 		edit := value.Edit{Path: []value.Value{v}, Value: v}
-		text := written(t, trace.NewLinesWriter, []trace.Event{
+		text := written(t, newModelWriter, []trace.Event{
 			{Kind: trace.Write, Entity: unit, Detail: &trace.Detail{Name: "F", Change: &trace.Change{Value: v}}},
 			{Kind: trace.Write, Entity: unit, Detail: &trace.Detail{Name: "F", Change: &trace.Change{Edits: []value.Edit{edit}}}},
 			{Kind: trace.Fields, Entity: unit, Detail: &trace.Detail{Values: []value.Named{{Name: "F", Value: v}}}},
@@ -277,7 +277,7 @@ func TestTheFormsOfValues(t *testing.T) {
 		`{"text":"/w=="}`:                  value.String("\xff"),
 		`{"bson":"fw==","shown":"MaxKey"}`: value.Raw(0x7f, nil, "MaxKey"),
 	} {
-		text := written(t, trace.NewLinesWriter, trace.Event{Kind: trace.Variable, Detail: &trace.Detail{Name: "v", Change: &trace.Change{Value: v}}})
+		text := written(t, newModelWriter, trace.Event{Kind: trace.Variable, Detail: &trace.Detail{Name: "v", Change: &trace.Change{Value: v}}})
 		_, got, _ := strings.Cut(text, `"value":`)
 		want(t, v.String(), got, form+"}\n")
 	}

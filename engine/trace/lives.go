@@ -1,6 +1,9 @@
 package trace
 
-import "iter"
+import (
+	"cmp"
+	"iter"
+)
 
 // A Life says how an entity came and, if it has, how it went.
 type Life struct {
@@ -39,7 +42,7 @@ func (k *keptLife) unused() bool { return k.birth == nil && k.death == nil }
 
 type creator struct {
 	ofType string
-	by     *System
+	by     string
 }
 
 func newLives() lives {
@@ -74,7 +77,7 @@ func (l *lives) forget(number int64) {
 
 func (l *lives) begin(e *Event, cause *Cause) {
 	*l.place(e.Entity.Number) = keptLife{birth: cause, original: e.Birth.Original.Number, origin: e.Kind}
-	l.creators[creator{e.Entity.Type, cause.System}]++
+	l.creators[creator{e.Entity.Type, cause.Doer()}]++
 }
 
 func (l *lives) end(who Who, cause *Cause) {
@@ -130,15 +133,12 @@ func (h *History) Ancestry(who Who) iter.Seq[Life] {
 	}
 }
 
-// CommonestCreators names, for each type, the system that has created most of
+// CommonestCreators names, for each type, the system or method that has created most of
 // its entities, or else "commands".
 func (h *History) CommonestCreators() map[string]string {
 	names, counts := map[string]string{}, map[string]int64{}
 	for c, count := range h.lives.creators {
-		name := "commands"
-		if c.by != nil {
-			name = c.by.Name
-		}
+		name := cmp.Or(c.by, "commands")
 		if count > counts[c.ofType] || count == counts[c.ofType] && name < names[c.ofType] {
 			names[c.ofType], counts[c.ofType] = name, count
 		}

@@ -12,6 +12,9 @@ import (
 // comes, so that a file which lacks something still shows the rest.
 type Mirror struct {
 	mirrorTables
+	// Forgets makes it drop each entity that is gone, so that an endless run needs no endless memory.
+	Forgets bool
+
 	now  int64
 	root *mirrorNode
 	// all holds every entity there has been, in order of creation.
@@ -49,7 +52,7 @@ func (m *Mirror) Apply(e *Event) {
 		}
 	case Release:
 		for _, n := range m.destroyed {
-			n.release()
+			m.release(n)
 		}
 		m.destroyed = m.destroyed[:0]
 	case Variable:
@@ -76,7 +79,8 @@ func (m *Mirror) create(e *Event) {
 	}
 	parent := m.parentIn(e)
 	n, t, birth := m.register(e.Entity), m.typeOf(e.Entity.Type), e.Birth
-	n.id, n.component, n.pooled = birth.ID, birth.Component, birth.Pooled
+	n.id, n.instanceID = birth.ID, birth.InstanceID
+	n.component, n.pooled = birth.Component, birth.Pooled
 	n.values = t.defaults
 	if e.Values != nil {
 		n.values = e.Values
@@ -86,7 +90,7 @@ func (m *Mirror) create(e *Event) {
 	}
 	n.linkUnder(parent)
 	if previous := m.byNumber[birth.PreviousLife.Number]; previous != nil && previous.state == destroyed {
-		previous.release()
+		m.release(previous)
 	}
 }
 
@@ -107,6 +111,10 @@ func (m *Mirror) change(n *mirrorNode, e *Event) {
 		}
 	case Dispose:
 		m.dispose(n)
+		if e.State == EndsAtOnce && n != m.root {
+			n.unlink()
+			m.release(n)
+		}
 	case Write:
 		n.write(e.Name, e.Change)
 	case Fields:
@@ -137,6 +145,18 @@ func (m *Mirror) dispose(n *mirrorNode) {
 	clear(n.queued[:])
 	m.live--
 	m.typeOf(n.who.Type).counts.Disposed++
+}
+
+func (m *Mirror) release(n *mirrorNode) {
+	n.state = released
+	n.id, n.values, n.edited = 0, nil, nil
+	if !m.Forgets {
+		return
+	}
+	delete(m.byNumber, n.who.Number)
+	if len(m.all) > 2*len(m.byNumber) {
+		m.all = slices.DeleteFunc(m.all, func(other *mirrorNode) bool { return other.state == released })
+	}
 }
 
 // name takes the name from any other entity.

@@ -12,7 +12,7 @@ import (
 type mirrorNode struct {
 	mirror            *Mirror
 	who               Who
-	id                int64
+	id, instanceID    int64
 	state             nodeState
 	component, pooled bool
 	queued            [4]bool // as in QueuedPhases
@@ -106,11 +106,6 @@ func (n *mirrorNode) isWithin(top *mirrorNode) bool {
 
 func (n *mirrorNode) isOfType(name string) bool { return name == AnyType || name == n.who.Type }
 
-func (n *mirrorNode) release() {
-	n.state = released
-	n.id, n.values, n.edited = 0, nil, nil
-}
-
 func (n *mirrorNode) fieldIndex(name string) int {
 	return slices.IndexFunc(n.values, func(field value.Named) bool { return field.Name == name })
 }
@@ -148,12 +143,13 @@ func (n *mirrorNode) orNil() Node {
 	return n
 }
 
-func (n *mirrorNode) Who() Who        { return n.who }
-func (n *mirrorNode) Disposed() bool  { return n.state != alive }
-func (n *mirrorNode) Usable() bool    { return n.state != released }
-func (n *mirrorNode) ID() int64       { return n.id }
-func (n *mirrorNode) Pooled() bool    { return n.pooled }
-func (n *mirrorNode) ChildCount() int { return n.children.count }
+func (n *mirrorNode) Who() Who          { return n.who }
+func (n *mirrorNode) Disposed() bool    { return n.state != alive }
+func (n *mirrorNode) Usable() bool      { return n.state != released }
+func (n *mirrorNode) ID() int64         { return n.id }
+func (n *mirrorNode) InstanceID() int64 { return n.instanceID }
+func (n *mirrorNode) Pooled() bool      { return n.pooled }
+func (n *mirrorNode) ChildCount() int   { return n.children.count }
 
 func (n *mirrorNode) Name() string {
 	for _, name := range n.names {

@@ -12,6 +12,8 @@ type mirrorTables struct {
 	types    map[string]*mirrorType
 	typeList []*mirrorType
 	topics   []Topic
+	// ownPhases are those of a game's systems that ET does not have.
+	ownPhases []Phase
 }
 
 type mirrorType struct {
@@ -54,6 +56,9 @@ func (m *mirrorTables) describe(e *Event) {
 	case TypeDefined:
 		t := m.typeOf(e.Type.Name)
 		t.described, t.defaults = e.Type, nil
+		if e.Type.FullName != "" {
+			m.types[e.Type.FullName] = t
+		}
 		for _, field := range e.Type.Fields {
 			t.defaults = append(t.defaults, value.Named{Name: field.Name, Value: field.Default})
 		}
@@ -66,16 +71,22 @@ func (m *mirrorTables) describe(e *Event) {
 }
 
 func (m *mirrorTables) install(s *System) {
-	switch s.Phase {
-	case Callback:
-	case Handler:
-		topic := m.topicOf(s.Subject)
-		topic.Handlers = append(topic.Handlers, s)
-	default:
+	switch {
+	case s.Subject == "":
+	case s.IsOfType():
 		t := m.typeOf(s.Subject)
 		t.systems[s.Phase] = append(t.systems[s.Phase], s)
+		if !slices.Contains(m.Phases(), s.Phase) {
+			m.ownPhases = append(m.ownPhases, s.Phase)
+		}
+	default:
+		topic := m.topicOf(s.Subject)
+		topic.Handlers = append(topic.Handlers, s)
 	}
 }
+
+// Phases implements [Tree].
+func (m *mirrorTables) Phases() []Phase { return append(Phases(), m.ownPhases...) }
 
 // known hides a placeholder that no restored entity has had yet.
 func (t *mirrorType) known() bool {

@@ -3,6 +3,7 @@ package trace
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,17 +16,19 @@ const maxLine = 1 << 30
 
 // A File is what has been read from a JSON Lines trace.
 type File struct {
-	// Origin is [OriginModel] or [OriginProbe]. It is empty for a file without a
-	// header, which holds only records, and of those not the parents, Ids or lines.
-	Origin string
+	Producer Producer
 	// Runs holds the events of each run, without what going back has undone. A
 	// reset begins a new run, and so does each variant of a comparison. One in which
 	// nothing happened is left out, unless it is the last.
 	Runs [][]Event
+	// Labels holds one for each run, which may be empty.
+	Labels []string
+	// GapAt is the number of the first line before which some are missing, and otherwise 0.
+	GapAt int
 	// CutAt is the number of the last line if the file ends in the middle of it, and otherwise 0.
 	CutAt int
-	// Blurred is set if the run went back, and the file says only to which tick.
-	Blurred bool
+	// WentBackRoughly is set if the run went back, and the file says only to which tick.
+	WentBackRoughly bool
 }
 
 // A LineError is a line that a trace cannot have.
@@ -44,38 +47,34 @@ func Read(in io.Reader) (*File, error) {
 	r := newReader()
 	scanner := bufio.NewScanner(in)
 	scanner.Buffer(make([]byte, 1<<16), maxLine)
-	number := 0
-	var fault error
+	isUnfinished := false // the line has no line ending
+	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		length, text, err := bufio.ScanLines(data, atEOF)
+		isUnfinished = length > 0 && data[length-1] != '\n'
+		return length, text, err
+	})
 	for scanner.Scan() {
+		r.number++
 		text := bytes.TrimSpace(scanner.Bytes())
-		if fault != nil && len(text) > 0 {
-			return nil, fault
-		}
-		if fault != nil {
-			continue
-		}
-		number++
-		if err := r.readLine(text); err != nil {
-			fault = &LineError{number, err}
-			if !endsEarly(text) {
-				return nil, fault
-			}
+		err := r.readLine(text)
+		if err != nil && isUnfinished && endsEarly(text) {
+			r.file.CutAt = r.number
+		} else if err != nil {
+			return nil, &LineError{r.number, err}
 		}
 	}
 	switch err := scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, &LineError{number + 1, fmt.Errorf("it is longer than %d MB", maxLine>>20)}
-	case err != nil && !errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, err
-	case fault != nil:
-		r.file.CutAt = number
+		return nil, &LineError{r.number + 1, fmt.Errorf("it is longer than %d MB", maxLine>>20)}
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		r.file.CutAt = cmp.Or(r.file.CutAt, r.number+1)
 	case err != nil:
-		r.file.CutAt = number + 1
+		return nil, err
 	}
 	if r.lines == 0 {
 		return nil, errors.New("it holds no whole line of a trace")
 	}
-	r.file.Runs = append(r.file.Runs, r.events)
+	r.endRun()
 	return &r.file, nil
 }
 
@@ -92,14 +91,21 @@ func isChrome(text []byte) bool { return bytes.HasPrefix(text, []byte(`{"display
 type reader struct {
 	file  File
 	lines int // that have been read
-	// line is reused, as it is large.
-	line line
+	// line and event are reused, as they are large.
+	line  line
+	event Event
+	// number is that of the line being read, and seq the last line's own.
+	number int
+	seq    int64
 	runState
 }
 
 // runState is what a [reader] knows of the run that it is in.
 type runState struct {
-	events []Event
+	hasGoneBack bool
+	label       string
+	events      []Event
+	game        Game
 	// open holds the calls that are running, outermost first.
 	open []Event
 	// types gives the type of each entity, as most lines have only its number.
@@ -123,11 +129,15 @@ func (r *reader) readLine(text []byte) error {
 	if len(text) == 0 {
 		return nil
 	}
+	if bytes.HasPrefix(text, []byte("\x1f\x8b")) {
+		return errors.New("it is compressed with gzip; give the file a name that ends in .gz")
+	}
 	if isChrome(text) {
 		return errors.New("this is a trace for Perfetto; to open one here, give --trace-file a name that ends in .jsonl")
 	}
 	r.line = line{}
 	err := json.Unmarshal(text, &r.line)
+	r.noteSeq()
 	read := lineReaders[r.line.Kind]
 	var wrongType *json.UnmarshalTypeError
 	switch {
@@ -149,26 +159,51 @@ func (r *reader) readLine(text []byte) error {
 }
 
 func (r *reader) readHeader(l *line) error {
-	if l.Origin == "" {
-		return errors.New(`the header has no "origin"`)
+	if l.Origin != string(ByModel) && l.Origin != string(ByProbe) {
+		return fmt.Errorf("the origin of a trace is %s or %s, not %q", ByModel, ByProbe, l.Origin)
 	}
-	r.file.Origin = l.Origin
+	if r.lines > 1 && r.file.Producer != Producer(l.Origin) {
+		return errors.New("a trace of another origin begins here; keep each in a file of its own")
+	}
+	r.file.Producer = Producer(l.Origin)
 	return r.readNewRun(l)
 }
 
-func (r *reader) readNewRun(*line) error {
+func (r *reader) readNewRun(l *line) error {
 	if slices.ContainsFunc(r.events, func(e Event) bool { return e.Kind.IsFact() }) {
-		r.file.Runs = append(r.file.Runs, r.events)
+		r.endRun()
 	}
 	r.beginRun()
+	r.label = l.Message
 	return nil
+}
+
+func (r *reader) endRun() {
+	if r.file.Producer == ByProbe {
+		shortenNames(r.events)
+		inferRules(r.events)
+	}
+	r.file.Runs = append(r.file.Runs, r.events)
+	r.file.Labels = append(r.file.Labels, r.label)
+}
+
+// noteSeq notices lines that have been taken out of the file.
+func (r *reader) noteSeq() {
+	if r.line.Seq > r.seq+1 && r.file.GapAt == 0 {
+		r.file.GapAt = r.number
+	}
+	r.seq = cmp.Or(r.line.Seq, r.seq+1)
 }
 
 // readRewind drops the events that going back has undone.
 func (r *reader) readRewind(l *line) error {
+	if r.file.Producer == ByProbe {
+		return errors.New("a real game cannot go back")
+	}
+	r.hasGoneBack = true
 	kept := 0
-	if r.file.Origin == "" {
-		r.file.Blurred = true
+	if r.file.Producer == ByEarlierEtctl {
+		r.file.WentBackRoughly = true
 		for kept < len(r.events) && r.events[kept].Tick <= l.Tick {
 			kept++
 		}
@@ -181,9 +216,33 @@ func (r *reader) readRewind(l *line) error {
 			facts--
 		}
 	}
+	// What was described in earlier ticks has stayed too. The rest is described again.
+	for kept < len(r.events) && !r.events[kept].Kind.IsFact() && r.events[kept].Tick < l.Tick {
+		kept++
+	}
 	r.events = r.events[:kept]
 	r.findOpenCalls()
 	return nil
+}
+
+// dropUndoneBirth is for a file that does not say exactly where its run went back to.
+// If a number is given again, that was before its first entity came.
+func (r *reader) dropUndoneBirth(number int64) {
+	if _, given := r.types[number]; !given {
+		return
+	}
+	for i, e := range slices.Backward(r.events) {
+		if e.Kind != Create && e.Kind != Restore {
+			continue
+		}
+		if e.Entity.Number == number {
+			r.events = r.events[:i]
+			r.findOpenCalls()
+		}
+		if e.Entity.Number <= number {
+			return
+		}
+	}
 }
 
 // findOpenCalls works out, from the last events, which calls may be running.

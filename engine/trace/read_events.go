@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,64 +13,6 @@ import (
 	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/value"
 )
-
-// A line has the keys of every kind of line.
-type line struct {
-	Kind, Origin string
-	Format       int
-	Facts        int64
-
-	Tick           int64
-	Depth          int
-	InTick         bool `json:"in_tick"`
-	Paused         bool
-	Source         string
-	Entity, Other  *uint64
-	Parent, Scene  *uint64
-	With           *uint64
-	Type, Event    string
-	Name, Message  string
-	Hazard, Field  string
-	Ticket, NS     int64
-	Disposed       bool
-	AwaitsStart    bool `json:"awaits_start"`
-	ID             string
-	Component      bool
-	Pooled         bool
-	Reuses         *uint64
-	Original       *uint64
-	WritesUnseen   bool `json:"writes_unseen"`
-	Values         [][2]jsonValue
-	Value          jsonValue
-	InPlace        bool `json:"in_place"`
-	Edits          []lineEdit
-	Placed         bool
-	Backtrace      []string
-	Limit          string
-	LimitText      string `json:"limit_text"`
-	Generation     int
-	Profile        string
-	ChildrenByID   bool `json:"children_by_id"`
-	Marks          []Mark
-	Fields         []lineField
-	InGo           bool `json:"in_go"`
-	System, Module string
-	Phase          Phase
-	Number         int
-	SceneKind      string `json:"scene_kind"`
-	Code           string
-}
-
-type lineEdit struct {
-	Op    string
-	Path  []jsonValue
-	Value jsonValue
-}
-
-type lineField struct {
-	Name, Form string
-	Default    jsonValue
-}
 
 // lineReaders holds a function for each kind of line that is known.
 var lineReaders = newLineReaders()
@@ -85,61 +28,92 @@ func newLineReaders() map[string]func(*reader, *line) error {
 		readers[name] = func(r *reader, l *line) error { return r.readEvent(Kind(kind), l) }
 	}
 	readers[handlerLine] = readers[SystemInstalled.String()]
+	readers[invokerLine] = readers[SystemInstalled.String()]
 	readers[callbackLine] = readers[SystemInstalled.String()]
 	return readers
 }
 
 func (r *reader) readEvent(kind Kind, l *line) error {
-	if l.Tick < 0 || l.Depth < 0 {
-		return errors.New("a tick or a depth cannot be negative")
+	if l.Tick < 0 || l.Depth < 0 || l.Tick > math.MaxInt64/2 {
+		return errors.New("its tick or its depth is out of range")
 	}
-	if r.file.Origin == "" && len(r.events) == 0 {
+	if r.file.Producer == ByEarlierEtctl && len(r.events) == 0 {
 		r.events = append(r.events, Event{Kind: CommandBegan, Detail: &Detail{Message: unknownCommand}})
 	}
-	e := Event{Kind: kind, Tick: l.Tick, InTick: l.InTick, WhilePaused: l.Paused}
-	if err := r.placeInCalls(&e, l); err != nil {
+	e := &r.event
+	*e = Event{Kind: kind, Tick: l.Tick, InTick: l.InTick, WhilePaused: l.Paused}
+	read := r.readModelEvent
+	if r.file.Producer == ByProbe {
+		read = r.readGameEvent
+	}
+	if err := read(e, l); err != nil {
 		return err
 	}
-	var err error
-	switch kind {
-	case Call:
-		err = r.readCall(&e, l)
-	case Create, Restore:
-		err = r.readBirth(&e, l)
-	default:
-		err = r.readDetail(&e, l)
+	r.events = append(r.events, *e)
+	return nil
+}
+
+func (r *reader) readModelEvent(e *Event, l *line) error {
+	if isOnlyOfGames(e.Kind) {
+		return fmt.Errorf("only the recording of a real game can have a %v", e.Kind)
 	}
-	if err != nil {
+	if r.file.WentBackRoughly && (e.Kind == Create || e.Kind == Restore) && l.Entity != nil {
+		r.dropUndoneBirth(r.who(l.Entity, l.Type).Number)
+	}
+	if err := r.placeInCalls(e, l); err != nil {
 		return err
 	}
-	r.events = append(r.events, e)
-	if kind == Dispose && r.file.Origin != OriginModel { // only a model says when a disposal is over
-		for _, e.Kind = range []Kind{Destroyed, Release} {
-			r.events = append(r.events, e)
+	if err := r.readKeys(e, l); err != nil {
+		return err
+	}
+	if e.Kind == Dispose && r.file.Producer == ByEarlierEtctl {
+		e.State = EndsAtOnce
+	}
+	if e.Kind == Call {
+		if phase := e.System.Phase; e.Depth == 0 {
+			e.InTick = phase == Callback || phase.Queued() && phase != Load
 		}
+		r.open = append(r.open, *e)
 	}
 	return nil
 }
 
-// placeInCalls sets the depth of e, and what follows from the calls around it.
+func (r *reader) readGameEvent(e *Event, l *line) error {
+	if e.Kind == Return {
+		return errors.New("the recording of a real game has time lines, and no return")
+	}
+	e.Lane, e.Depth = l.lane(), l.Depth
+	if err := r.readKeys(e, l); err != nil {
+		return err
+	}
+	return r.game.Complete(e)
+}
+
+func (r *reader) readKeys(e *Event, l *line) error {
+	switch e.Kind {
+	case Call:
+		return r.readCall(e, l)
+	case Create, Restore:
+		return r.readBirth(e, l)
+	default:
+		return r.readDetail(e, l)
+	}
+}
+
+// placeInCalls sets the depth of a model's event, and what follows from the calls around it.
 func (r *reader) placeInCalls(e *Event, l *line) error {
-	around := l.Depth
+	around := int(l.Depth)
 	endsCall := e.Kind == Error || e.Kind == Return
 	if endsCall {
 		around++
 	}
-	switch {
-	case around <= len(r.open) && around >= 0:
-	case r.file.Origin == OriginModel:
-		return fmt.Errorf("it has depth %d, but lies within %d calls; a line before it is missing", l.Depth, len(r.open))
-	default: // the calls around it are folded, or in another lane
+	if around > len(r.open) && r.file.WentBackRoughly { // which calls were open after going back is not known
 		around = len(r.open)
 	}
-	r.open = r.open[:around]
-	if endsCall && around == 0 {
-		r.addUnknownCall(l)
-		around = 1
+	if around > len(r.open) || endsCall && around == 0 {
+		return fmt.Errorf("it has depth %d, but lies within %d calls; a line before it is missing", l.Depth, len(r.open))
 	}
+	r.open = r.open[:around]
 	e.Depth = int32(around)
 	if around > 0 {
 		e.System, e.InTick = r.open[around-1].System, r.open[0].InTick
@@ -154,23 +128,12 @@ func (r *reader) placeInCalls(e *Event, l *line) error {
 	return nil
 }
 
-// addUnknownCall gives a failure outside any known call one to belong to.
-func (r *reader) addUnknownCall(l *line) {
-	unknown := r.systems.intern(System{Name: cmp.Or(l.System, "unknown"), Phase: Callback})
-	call := Event{Kind: Call, Tick: l.Tick, System: unknown, Detail: &Detail{}}
-	r.events = append(r.events, call)
-	r.open = append(r.open, call)
-}
-
 func (r *reader) readCall(e *Event, l *line) (err error) {
 	e.System, err = r.systemCalled(e, l)
 	if err != nil {
 		return err
 	}
 	phase := e.System.Phase
-	if e.Depth == 0 {
-		e.InTick = phase == Callback || phase.Queued() && phase != Load
-	}
 	switch {
 	case phase == Handler || phase == Callback:
 		e.Detail = &Detail{Other: r.who(cmp.Or(l.Scene, l.Entity), ""), Ticket: l.Ticket, Values: r.namedValues(l.Values)}
@@ -179,10 +142,9 @@ func (r *reader) readCall(e *Event, l *line) (err error) {
 	case l.AwaitsStart:
 		e.State = AwaitingStart
 	}
-	if e.System.IsOfType() {
+	if phase != Handler && phase != Callback {
 		e.Entity = r.who(l.Entity, l.Type)
 	}
-	r.open = append(r.open, *e)
 	return nil
 }
 
@@ -200,6 +162,9 @@ func (r *reader) who(number *uint64, typeName string) Who {
 
 // text returns the one copy that is kept of a name.
 func (r *reader) text(name string) string {
+	if name == "" {
+		return ""
+	}
 	kept, found := r.texts[name]
 	if !found {
 		kept = name
@@ -227,11 +192,22 @@ func (r *reader) readBirth(e *Event, l *line) error {
 		return fmt.Errorf("%q is not an Id", l.ID)
 	}
 	e.Entity = Who{r.text(l.Type), r.who(l.Entity, l.Type).Number}
+	// After going back, a number is given again, and perhaps to another type.
+	if known, found := r.types[e.Entity.Number]; found && known != l.Type && !r.hasGoneBack {
+		return fmt.Errorf("@%d is already a %s", e.Entity.Number, known)
+	}
 	r.types[e.Entity.Number] = e.Entity.Type
+	var instanceID int64
+	if r.file.Producer == ByProbe {
+		instanceID, _ = strconv.ParseInt(l.Instance, 10, 64) // it is only shown
+	}
 	e.Detail = &Detail{At: r.place(l.Source), Other: r.who(l.Parent, ""), Values: r.namedValues(l.Values), Birth: &Birth{
-		ID: id, Component: l.Component, Pooled: l.Pooled || l.Reuses != nil, Original: r.who(l.Original, l.Type),
+		ID: id, InstanceID: instanceID, SceneKind: l.SceneKind, Component: l.Component, Pooled: l.Pooled || l.Reuses != nil, Original: r.who(l.Original, l.Type),
 		Reused: l.Reuses != nil, PreviousLife: r.who(l.Reuses, l.Type), WritesUnseen: l.WritesUnseen,
 	}}
+	if r.file.Producer == ByProbe {
+		e.By = r.text(l.By)
+	}
 	return nil
 }
 
@@ -252,9 +228,13 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 		Message: l.Message, Ticket: l.Ticket, Elapsed: time.Duration(l.NS), Values: r.namedValues(l.Values),
 	}
 	e.Detail = d
+	d.Count, d.Cycle = l.Count, l.Cycle
+	if r.file.Producer == ByProbe {
+		d.By, d.Pass = r.text(l.By), Phase(r.text(l.Pass))
+	}
 	switch e.Kind {
 	case Error:
-		d.Failure = &Failure{Placed: l.Placed || r.file.Origin == "", Backtrace: l.Backtrace, Limit: l.Limit, LimitText: l.LimitText, Generation: l.Generation}
+		d.Failure = &Failure{Placed: l.Placed || r.file.Producer == ByEarlierEtctl, Logged: l.Logged, Backtrace: l.Backtrace, Limit: l.Limit, LimitText: l.LimitText, Generation: l.Generation}
 	case Publish:
 		d.Name = cmp.Or(d.Name, r.text(l.Type))
 	case Write, Variable:
@@ -268,6 +248,7 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 	case GainedSystem:
 		d.Installed, err = r.systems.numbered(l.Number)
 	default:
+		err = r.readGameDetail(e, l)
 	}
 	if err == nil && e.Entity.IsNobody() && needsEntity(e.Kind) {
 		return fmt.Errorf(`a %v needs an "entity"`, e.Kind)
@@ -276,7 +257,7 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 }
 
 func needsEntity(kind Kind) bool {
-	return kind.IsFact() && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
+	return kind.IsFact() && !isOnlyOfGames(kind) && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
 }
 
 func readChange(l *line) (*Change, error) {

@@ -15,6 +15,8 @@ type systemIndex struct {
 	byNumber map[int]*System
 	// byName is for the files whose calls do not have their system's number.
 	byName map[systemName]*System
+	// last holds the last system of each name, whatever its phase.
+	last map[string]*System
 }
 
 type systemName struct {
@@ -23,7 +25,7 @@ type systemName struct {
 }
 
 func newSystemIndex() systemIndex {
-	return systemIndex{interned: map[System]*System{}, byNumber: map[int]*System{}, byName: map[systemName]*System{}}
+	return systemIndex{interned: map[System]*System{}, byNumber: map[int]*System{}, byName: map[systemName]*System{}, last: map[string]*System{}}
 }
 
 // intern numbers a system that has no number.
@@ -36,6 +38,7 @@ func (x *systemIndex) intern(described System) *System {
 	}
 	x.byNumber[s.Number] = s
 	x.byName[systemName{s.Phase, s.Name}] = s
+	x.last[s.Name] = s
 	return s
 }
 
@@ -46,11 +49,19 @@ func (x *systemIndex) numbered(number int) (*System, error) {
 	return nil, fmt.Errorf("no line before it describes system number %d", number)
 }
 
+// known finds a system by its number, or else by its name, or else makes one up.
+func (x *systemIndex) known(number int, name string) *System {
+	if s := cmp.Or(x.byNumber[number], x.last[name]); s != nil {
+		return s
+	}
+	return &System{Name: name, Phase: "call"}
+}
+
 func (r *reader) readType(l *line) (*Type, error) {
 	if l.Type == "" {
 		return nil, errors.New(`a type needs its name, in "type"`)
 	}
-	t := &Type{Name: r.text(l.Type), Marks: l.Marks, Source: r.place(l.Source), InGo: l.InGo}
+	t := &Type{Name: r.text(l.Type), Marks: l.Marks, Source: r.place(l.Source), InGo: l.InGo, Base: l.Base, Abstract: l.Abstract}
 	for _, field := range l.Fields {
 		t.Fields = append(t.Fields, Field{Name: r.text(field.Name), Default: field.Default.value, Form: field.Form})
 	}
@@ -63,13 +74,15 @@ func (r *reader) readSystem(l *line) (*System, error) {
 	}
 	s := System{
 		Number: l.Number, Name: l.System, Phase: l.Phase, Subject: cmp.Or(l.Event, l.Type),
-		Module: l.Module, SceneKind: l.SceneKind, Source: r.place(l.Source), Code: l.Code,
+		Module: l.Module, SceneKind: l.SceneKind, Key: l.Key, Source: r.place(l.Source), Code: l.Code,
 	}
 	switch {
 	case l.Kind == handlerLine:
 		s.Phase = Handler
 	case l.Kind == callbackLine:
-		s.Phase = Callback
+		s.Phase = cmp.Or(s.Phase, Callback)
+	case l.Kind == invokerLine:
+		s.Phase = cmp.Or(s.Phase, Invoke)
 	case s.Phase == "" || s.Subject == "":
 		return nil, errors.New(`a system needs a "type" and a "phase"`)
 	}
@@ -91,8 +104,12 @@ func (r *reader) systemCalled(call *Event, l *line) (*System, error) {
 	}
 	known := r.systems.interned[described] != nil
 	s := r.systems.intern(described)
-	if !known && s.Subject != "" {
-		r.events = append(r.events, Event{Kind: SystemInstalled, Tick: call.Tick, InTick: true, Depth: call.Depth, Detail: &Detail{Installed: s}})
+	installed := Event{Kind: SystemInstalled, Detail: &Detail{Installed: s}}
+	if r.file.Producer != ByProbe {
+		installed.Tick, installed.InTick, installed.Depth = call.Tick, true, call.Depth
+	}
+	if !known && s.Phase != Timer { // a timer is there already, as an invoker
+		r.events = append(r.events, installed)
 	}
 	return s, nil
 }

@@ -21,7 +21,7 @@ func outlines(file *trace.File) string {
 
 func TestAFileCutAtAnyByteOpensUpToThere(t *testing.T) {
 	events := sampleRun()
-	text := written(t, trace.NewLinesWriter, events)
+	text := written(t, newModelWriter, events)
 	for length := range len(text) {
 		// A line is whole once it has its closing brace, so the byte that follows tells.
 		wholeLines := strings.Count(text[:length+1], "\n")
@@ -60,9 +60,9 @@ func TestACorruptLineGivesItsNumber(t *testing.T) {
 		`{"kind":"release"`:                        "it is not JSON: unexpected end of JSON input",
 		`[1]`:                                      noKind,
 		`{"_id":5}`:                                noKind,
-		`{"kind":"header","format":1}`:             `the header has no "origin"`,
+		`{"kind":"header","format":1}`:             `the origin of a trace is model or probe, not ""`,
 		`{"kind":"release","in_tick":"yes"}`:       `"in_tick" cannot be a JSON string`,
-		`{"kind":"release","tick":-1}`:             "a tick or a depth cannot be negative",
+		`{"kind":"release","tick":-1}`:             "its tick or its depth is out of range",
 		`{"kind":"release","depth":1}`:             "it has depth 1, but lies within 0 calls; a line before it is missing",
 		`{"kind":"error"}`:                         "it has depth 0, but lies within 0 calls; a line before it is missing",
 		`{"kind":"call"}`:                          `a call needs a "phase" and a "system"`,
@@ -141,11 +141,11 @@ func TestWhatTheReaderMakesOfLines(t *testing.T) {
 			"create @1 | "},
 		{"two files may be joined", strings.Repeat(header+`{"kind":"create","entity":1,"type":"A"}`+"\n", 2),
 			"create @1 | create @1"},
-		{"without a header, systems are known from their calls and a disposal is over at once", `
+		{"without a header, systems are known from their calls", `
 			{"kind":"call","tick":1,"phase":"update","type":"A","entity":1,"system":"think"}
 			{"kind":"call","tick":2,"phase":"update","type":"A","entity":1,"system":"think"}
 			{"kind":"dispose","tick":2,"depth":1,"type":"A","entity":1}`,
-			"command, system, call @1, call @1, dispose @1, destroyed @1, release @1"},
+			"command, system, call @1, call @1, dispose @1"},
 	} {
 		want(t, c.name, outlines(read(t, c.text)), c.runs)
 	}
@@ -157,7 +157,7 @@ func TestWithoutAHeaderARewindGoesToTheEndOfItsTick(t *testing.T) {
 		{"kind":"create","tick":2,"entity":2,"type":"A"}
 		{"kind":"rewind","tick":1}`)
 	want(t, "the events", outlines(file), "command, create @1")
-	if file.Origin != "" || !file.Blurred {
+	if file.Producer != trace.ByEarlierEtctl || !file.WentBackRoughly {
 		t.Errorf("the file is %+v", file)
 	}
 }

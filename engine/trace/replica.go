@@ -44,7 +44,9 @@ func (r *Replica) lookUp(key value.Value) int {
 	if r.places == nil {
 		r.places = make(map[string]int, len(r.parts))
 		for i, p := range r.parts {
-			r.places[keyText(p.key)] = i
+			if p.replica != nil {
+				r.places[keyText(p.key)] = i
+			}
 		}
 	}
 	if i, found := r.places[keyText(key)]; found {
@@ -120,9 +122,9 @@ func (r *Replica) delete(step value.Value) {
 	case r.whole.Kind() == value.KindDict:
 		r.removeKey(step)
 	case i == 0:
-		r.parts = r.parts[1:]
+		r.parts, r.places = r.parts[1:], nil
 	case i > 0:
-		r.parts = slices.Delete(r.parts, i, i+1)
+		r.parts, r.places = slices.Delete(r.parts, i, i+1), nil
 	}
 }
 

@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/value"
@@ -39,6 +40,11 @@ func QueuedPhases() []Phase { return []Phase{Start, Update, LateUpdate, Load} }
 // Queued reports whether a pass calls the systems of this phase.
 func (p Phase) Queued() bool { return p == Start || p == Update || p == LateUpdate || p == Load }
 
+// followsAnAction reports whether its calls come straight after a creation, a disposal or a publish.
+func (p Phase) followsAnAction() bool {
+	return p == Awake || p == Deserialize || p == Destroy || p == Handler
+}
+
 func (p Phase) String() string { return string(p) }
 
 // A System describes a system, a handler or a callback. It never changes, and
@@ -65,13 +71,15 @@ func (s *System) IsOfType() bool {
 	return s.Phase != Handler && s.Phase != Callback && s.Phase != Message && s.Phase != Timer && s.Phase != Invoke
 }
 
-// Capacity says in what capacity the system runs on self, as in "update of Unit @3".
-func (s *System) Capacity(self Who) string {
+// Describe says what the system does on self, as in "update of Unit @3".
+func (s *System) Describe(self Who) string {
 	switch s.Phase {
 	case Handler:
 		return "handler of " + s.Subject
 	case Callback:
 		return "posted callback"
+	case Message, Invoke:
+		return strings.TrimSuffix(fmt.Sprintf("%v %s to %v", s.Phase, s.Subject, self), " to nobody")
 	default:
 		return fmt.Sprintf("%v of %v", s.Phase, self)
 	}
@@ -93,8 +101,10 @@ const (
 
 // A Type describes an entity type. Declaring it again makes a new one.
 type Type struct {
-	Name   string
-	Fields []Field
+	Name string
+	// FullName is a real game's name for it, with its namespace.
+	FullName string
+	Fields   []Field
 	// Marks are a real game's C# interfaces. Base and Abstract are only such a game's.
 	Marks    []Mark
 	Base     string

@@ -32,9 +32,11 @@ type Tree interface {
 
 	// Types lists the types in the order of their first definition.
 	Types() []*Type
-	// Type returns nil if there is none of that name.
+	// Type returns nil if there is none of that name, or full name.
 	Type(name string) *Type
 	Counts(typeName string) Counts
+	// Phases lists those of the types' systems: ET's, and then a game's own.
+	Phases() []Phase
 	// Systems lists a type's systems for a phase, in run order.
 	Systems(typeName string, phase Phase) []*System
 	Topics() []Topic
@@ -62,6 +64,8 @@ type Node interface {
 	Usable() bool
 
 	ID() int64
+	// InstanceID is a real game's InstanceId, and otherwise 0.
+	InstanceID() int64
 	Role() Role
 	Pooled() bool
 	Queued(Phase) bool

@@ -127,7 +127,8 @@ func (p *peer) handle(j job) reply {
 			done.Stem, done.Candidates = s.guest.Complete(line)
 		case j.Op == opRun:
 			waits, err := s.guest.Execute(j.ctx, p.console, line)
-			if done.describe(err); waits {
+			done.describe(err)
+			if waits {
 				wait = make(chan struct{})
 			}
 		}

@@ -32,8 +32,8 @@ type Activity struct {
 	failures failures
 	hazards  []*raised
 	expected *Expectation
-	// told holds the systems whose failures a program's own ticks have already shown.
-	told map[*trace.System]bool
+	// shown holds the systems whose failures a program's own ticks have already shown.
+	shown map[*trace.System]bool
 }
 
 // An Output says where a command's activity goes.
@@ -46,7 +46,7 @@ type Output struct {
 
 // New returns an activity that calls halt when the command should not go on.
 func New(monitor *progress.Monitor, halt func(error)) *Activity {
-	return &Activity{monitor: monitor, halt: halt, told: map[*trace.System]bool{}}
+	return &Activity{monitor: monitor, halt: halt, shown: map[*trace.System]bool{}}
 }
 
 // A raised is a hazard, with its occurrences in the present command.
@@ -174,13 +174,13 @@ func (a *Activity) Report() {
 // themselves many times a second.
 func (a *Activity) ReportNew() {
 	a.failures.all = slices.DeleteFunc(a.failures.all, func(f *failure) bool {
-		told := a.told[f.first.System]
-		a.told[f.first.System] = true
-		return told
+		wasShown := a.shown[f.first.System]
+		a.shown[f.first.System] = true
+		return wasShown
 	})
 	a.hazards = slices.DeleteFunc(a.hazards, func(h *raised) bool { return !h.isNew() })
 	a.Report()
 }
 
-// ForgetTold makes [Activity.ReportNew] take every failure as new again.
-func (a *Activity) ForgetTold() { clear(a.told) }
+// ForgetShown makes [Activity.ReportNew] take every failure as new again.
+func (a *Activity) ForgetShown() { clear(a.shown) }

@@ -129,7 +129,7 @@ func TestAProgramsOwnTicksReportEachSystemOnce(t *testing.T) {
 	}
 	want(t, f.shownBy(tick), shown)
 	want(t, f.shownBy(tick), "")
-	f.ForgetTold()
+	f.ForgetShown()
 	want(t, f.shownBy(tick), shown)
 }
 

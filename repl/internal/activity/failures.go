@@ -49,17 +49,20 @@ func (f *failures) add(e *trace.Event) {
 
 func (f *failure) lines() []view.Line {
 	head, e := view.Styled(view.Failure, "error: "), &f.first
+	when := trace.Moment(e.Lane, e.Tick) + report.Times(f.count)
 	switch {
 	case f.count == 0:
 		return nil
 	case f.isRest:
 		return []view.Line{head.Add(view.Plain, fmt.Sprintf("%d other failures; trace --kind error lists them", f.count))}
+	case e.State == trace.InsideCalls:
+		return []view.Line{head.Add(view.Plain, fmt.Sprintf("in %v (%s): %s", &trace.Cause{By: e.By, At: e.At}, when, e.Message))}
 	}
 	message := e.Message
 	if !e.Failure.Placed && e.System.Source.File != "" {
 		message = fmt.Sprintf("%v: %s", e.System.Source, message)
 	}
-	head = head.Add(view.Plain, fmt.Sprintf("%s failed (%s, tick %d%s): %s", e.System.Name, e.System.Capacity(e.Entity), e.Tick, report.Times(f.count), message))
+	head = head.Add(view.Plain, fmt.Sprintf("%s failed (%s, %s): %s", e.System.Name, e.System.Describe(e.Entity), when, message))
 	return append([]view.Line{head}, Backtrace(e.Failure.Backtrace)...)
 }
 

@@ -67,7 +67,7 @@ func plain(do func(*Request) (report.Result, error)) Action {
 type look struct {
 	report.Subject
 	paths  syntax.Paths
-	viewer target.Viewer
+	viewer target.Looker
 	ctx    context.Context
 }
 
@@ -125,7 +125,7 @@ func stores(kind changeKind, do func(*target.Workspace, storage, *Request) (repo
 		}
 		outside := storage{env.Files, env.Database.Documents, env.Console.Printer.Warn}
 		work := func(w *target.Workspace) (report.Result, error) { return do(w, outside, r) }
-		return env.Target.(target.Changer).Change(target.Order{Line: r.Line, Work: work, RunsCode: kind == byCode})
+		return env.Target.(target.Changer).Change(target.ChangeRequest{Line: r.Line, Work: work, RunsCode: kind == byCode})
 	}}
 }
 
@@ -149,9 +149,9 @@ func runsLines(do func(context.Context, Runner, *Request) error) Action {
 	return Action{target.Nothing, func(env *Env, r *Request) (report.Result, error) { return nil, do(env.Context, env.Lines, r) }}
 }
 
-func checks(do func(checker, *Request) (report.Result, error)) Action {
+func checks(do func(expecter, *Request) (report.Result, error)) Action {
 	return Action{target.Evaluate, func(env *Env, r *Request) (report.Result, error) {
-		return do(checker{lookAt(env), env.Target, env.Activity, env.Lines, env.Files.Depth()}, r)
+		return do(expecter{lookAt(env), env.Target, env.Activity, env.Lines, env.Files.Depth()}, r)
 	}}
 }
 

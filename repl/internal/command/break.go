@@ -65,7 +65,7 @@ func addBreakpoint(l look, points breakpoints, r *Request) (report.Result, error
 	if strings.EqualFold(first, "hazard") && l.Tree.Type(first) == nil || first == "--call" {
 		err = readSpecialBreakpoint(b, first, more)
 	} else {
-		err = readCallBreakpoint(l, b, first, more)
+		err = inAnyScope(l, func(scope syntax.Paths) error { return readCallBreakpoint(l, scope, b, first, more) })
 	}
 	if err != nil {
 		return nil, err
@@ -129,40 +129,59 @@ func readPosition(b *debug.Breakpoint, text string) (err error) {
 	return nil
 }
 
+// inAnyScope makes a breakpoint in the first of the target's scopes that knows its names.
+// Otherwise it gives the error of the last, which knows most.
+func inAnyScope(l look, read func(syntax.Paths) error) (err error) {
+	for _, scope := range l.viewer.BreakScopes() {
+		err = read(scope)
+		if err == nil {
+			break
+		}
+	}
+	return err
+}
+
 // readCallBreakpoint is for a type, an event or an entity, and the phases that follow it.
-func readCallBreakpoint(l look, b *debug.Breakpoint, subject string, more []syntax.Word) error {
-	phases, err := parsePhases(more)
-	if err != nil {
+func readCallBreakpoint(l look, scope syntax.Paths, b *debug.Breakpoint, subject string, more []syntax.Word) (err error) {
+	if b.Phases, err = readBreakPhases(scope.Tree, more); err != nil {
 		return err
 	}
-	for _, phase := range phases {
-		b.Phases = append(b.Phases, trace.Phase(phase.String()))
-	}
-	what := cmp.Or(strings.Join(report.Names(phases), ", "), "any system")
-	if l.Tree.Type(subject) != nil {
-		b.Kind, b.Name, b.Label = debug.OnType, subject, what+" of "+subject
+	what := cmp.Or(strings.Join(report.Names(b.Phases), ", "), "any system")
+	if t := scope.Tree.Type(subject); t != nil {
+		b.Kind, b.Name, b.Label = debug.OnType, t.Name, what+" of "+t.Name
 		return nil
 	}
-	if _, isTopic := trace.FindTopic(l.Tree, subject); isTopic && !l.paths.LooksLikeEntity(subject) {
-		if len(phases) > 0 {
+	if _, isTopic := trace.FindTopic(scope.Tree, subject); isTopic && !scope.LooksLikeEntity(subject) {
+		if len(b.Phases) > 0 {
 			return fmt.Errorf("%s is an event, which has no phases", subject)
 		}
 		b.Kind, b.Name, b.Label = debug.OnEvent, subject, "handlers of "+subject
 		return nil
 	}
-	n, err := l.paths.Reference(subject)
+	n, err := scope.Reference(subject)
 	if err == nil {
 		err = l.viewer.CanBreakAt(n)
 	}
 	var unknown *spelling.UnknownError
 	if errors.As(err, &unknown) && unknown.What == "entity" {
-		unknown.What, unknown.Known = "type, entity or event", breakSubjects(l.Tree)
+		unknown.What, unknown.Known = "type, entity or event", breakSubjects(scope.Tree)
 	}
 	if err != nil {
 		return err
 	}
-	b.Kind, b.Entities, b.Label = debug.OnEntity, lineage(l.History, n.Who()), what+" of "+report.Label(n)
+	b.Kind, b.Entities, b.Label = debug.OnEntity, lineage(scope.History, n.Who()), what+" of "+report.Label(n)
 	return nil
+}
+
+// readBreakPhases refuses those whose calls have no entity.
+func readBreakPhases(tree trace.Tree, words []syntax.Word) ([]trace.Phase, error) {
+	return parsePhases(words, func(name string) (trace.Phase, error) {
+		phase, err := parseCallPhase(tree, name)
+		if phase == trace.Handler || phase == trace.Callback {
+			return "", &spelling.UnknownError{What: "phase", Name: name, Known: report.Names(tree.Phases())}
+		}
+		return phase, err
+	})
 }
 
 // lineage lists the numbers of an entity and of those that transfers have made it a copy of, oldest first.
@@ -180,18 +199,22 @@ func breakSubjects(tree trace.Tree) []string {
 }
 
 func addWatch(l look, points breakpoints, r *Request) (report.Result, error) {
-	n, field, err := l.paths.Field(r.Arg(0))
+	b := &debug.Breakpoint{Kind: debug.OnField}
+	err := inAnyScope(l, func(scope syntax.Paths) error {
+		n, field, err := scope.Field(r.Arg(0))
+		if err != nil {
+			return err
+		}
+		if field == "" {
+			return r.UsageError("the field is missing")
+		}
+		b.Name, b.Entities, b.Label = field, lineage(scope.History, n.Who()), fmt.Sprintf("changes of %s in %s", field, report.Label(n))
+		return l.viewer.CanBreakAt(n)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if field == "" {
-		return nil, r.UsageError("the field is missing")
-	}
-	if err := l.viewer.CanBreakAt(n); err != nil {
-		return nil, err
-	}
-	label := fmt.Sprintf("changes of %s in %s", field, report.Label(n))
-	return points.add(&debug.Breakpoint{Kind: debug.OnField, Name: field, Entities: lineage(l.History, n.Who()), Label: label}), nil
+	return points.add(b), nil
 }
 
 func listBreakpoints(_ look, points breakpoints, _ *Request) (report.Result, error) {

@@ -19,7 +19,7 @@ const mostCandidates = 200
 
 // Complete returns the end of the line that is being completed, and the words
 // that could stand in its place. A word that is complete ends in a space.
-func Complete(viewer target.Viewer, line syntax.Line) (stem string, candidates []string) {
+func Complete(viewer target.Looker, line syntax.Line) (stem string, candidates []string) {
 	c := &completer{viewer: viewer, paths: viewer.Paths(), tree: viewer.Paths().Tree, folder: line.Folder}
 	c.line(line.Text)
 	slices.Sort(c.found)
@@ -27,7 +27,7 @@ func Complete(viewer target.Viewer, line syntax.Line) (stem string, candidates [
 }
 
 type completer struct {
-	viewer target.Viewer
+	viewer target.Looker
 	paths  syntax.Paths
 	tree   trace.Tree
 	folder string
@@ -130,7 +130,11 @@ func (c *completer) param(name string, before []string) {
 		c.module()
 	case "PHASE":
 		c.narrow(",")
-		c.offer("", report.Names(trace.Phases())...)
+		c.offer("", report.Names(c.tree.Phases())...)
+	case "TICK":
+		if _, isTrace := c.viewer.(target.BackSearcher); isTrace {
+			c.offer(" ", "start", "end")
+		}
 	case "FORMAT":
 		c.offer(" ", view.FormatNames()...)
 	case "RECORD":

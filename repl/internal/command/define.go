@@ -140,7 +140,7 @@ func on(w *target.Workspace, r *Request) (report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	phases, err := parsePhases(head[1:])
+	phases, err := parsePhases(head[1:], engine.ParsePhase)
 	if err != nil {
 		return nil, err
 	}
@@ -148,10 +148,10 @@ func on(w *target.Workspace, r *Request) (report.Result, error) {
 }
 
 // parsePhases reads phases with commas between them, and perhaps spaces.
-func parsePhases(words []syntax.Word) (phases []engine.Phase, _ error) {
+func parsePhases[P comparable](words []syntax.Word, parse func(string) (P, error)) (phases []P, _ error) {
 	for _, word := range words {
 		for _, name := range syntax.CommaList(word.Text()) {
-			phase, err := engine.ParsePhase(name)
+			phase, err := parse(name)
 			if err != nil {
 				return nil, err
 			}

@@ -19,8 +19,8 @@ import (
 	"github.com/etctl/etctl/repl/internal/target"
 )
 
-// A checker is what expect needs: to look, to evaluate, to claim, and to run the command that should fail.
-type checker struct {
+// An expecter is what expect needs: to look, to evaluate, to claim, and to run the command that should fail.
+type expecter struct {
 	look
 	evaluator target.Evaluator
 	activity  *activity.Activity
@@ -29,7 +29,7 @@ type checker struct {
 	fileDepth int
 }
 
-func expect(c checker, r *Request) (report.Result, error) {
+func expect(c expecter, r *Request) (report.Result, error) {
 	form, rest := cutForm(r.Rest)
 	switch form {
 	case "calls":
@@ -61,7 +61,10 @@ func cutForm(text string) (form, rest string) {
 	return strings.ToLower(string(first)), rest
 }
 
-func (c checker) expectCalls(list string) error {
+func (c expecter) expectCalls(list string) error {
+	if c.IsGame() {
+		return errors.New("expect calls is about the last command, and a real game has none; trace --entity E lists an entity's calls")
+	}
 	var want []string
 	var named []trace.Who
 	for item := range strings.SplitSeq(list, ",") {
@@ -85,8 +88,11 @@ func (c checker) expectCalls(list string) error {
 		return fmt.Errorf("the last command made more records than the %d that are kept; raise config records", c.History.Capacity())
 	}
 	var got []string
-	for seq, record := range c.History.Records(span.After) {
-		if seq <= span.Last && record.Kind == trace.Call && slices.Contains(named, record.Entity) {
+	for seq, record := range c.History.Select(trace.AllTicks(), span.After-c.History.Forgotten()) {
+		if seq > span.Last {
+			break
+		}
+		if record.Kind == trace.Call && slices.Contains(named, record.Entity) {
 			got = append(got, fmt.Sprintf("%v @%d", record.System.Phase, record.Entity.Number))
 		}
 	}
@@ -107,7 +113,7 @@ func listKinds(kinds []*hazard.Kind) string {
 	return strings.Join(names, ", ")
 }
 
-func (c checker) expectHazard(name string) error {
+func (c expecter) expectHazard(name string) error {
 	kind, err := hazard.Lookup(name)
 	if err != nil {
 		return err
@@ -124,7 +130,7 @@ func (c checker) expectHazard(name string) error {
 	return fmt.Errorf("expected hazard %s, but there was only %s", kind.Name, listKinds(found))
 }
 
-func (c checker) expectNoHazards(what string) error {
+func (c expecter) expectNoHazards(what string) error {
 	if !strings.EqualFold(strings.TrimSuffix(what, "s"), "hazard") {
 		return &spelling.UnknownError{What: "check", Name: "no " + what, Known: []string{"no hazards"}}
 	}
@@ -134,7 +140,7 @@ func (c checker) expectNoHazards(what string) error {
 	return nil
 }
 
-func (c checker) expectError(line syntax.Line, rest string) error {
+func (c expecter) expectError(line syntax.Line, rest string) error {
 	text, command, err := syntax.Cut(rest)
 	if err != nil {
 		return err

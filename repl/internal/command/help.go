@@ -40,7 +40,7 @@ func explain(topic string) (lines []view.Line, _ error) {
 		return c.help(), nil
 	}
 	if kind, err := hazard.Lookup(topic); err == nil {
-		return slices.Concat([]view.Line{view.Styled(view.Strong, kind.Name)}, report.Labelled("  When:  ", kind.When), report.Advice(kind)), nil
+		return report.ExplainKind(kind), nil
 	}
 	for _, c := range family(topic) {
 		lines = append(lines, c.help()...)

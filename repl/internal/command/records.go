@@ -1,10 +1,10 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/report"
@@ -16,7 +16,7 @@ func recordCommands() []*Command {
 		{Name: "tick", Value: "TICKS", About: "a tick, or a range such as 3..7"},
 		{Name: "type", Value: "TYPE", About: "a type or an event"},
 		{Name: "entity", Value: "E", About: "an entity, alive or not"},
-		{Name: "phase", Value: "PHASE", About: "a phase, event or post; several with commas"},
+		{Name: "phase", Value: "PHASE", About: "a phase, or event, post, message, timer or invoke; several with commas"},
 	}
 	return []*Command{{
 		Name: "trace", Action: looks(listRecords),
@@ -51,8 +51,8 @@ func whyCommands() []*Command {
 }
 
 // readFilter reads the flags that select records.
-func readFilter(l look, r *Request) (f report.Filter, err error) {
-	f = report.AllTicks()
+func readFilter(l look, r *Request) (f trace.Filter, err error) {
+	f = trace.AllTicks()
 	if r.Has("tick") {
 		if f.From, f.To, err = syntax.Ticks(r.Flag("tick")); err != nil {
 			return f, err
@@ -60,9 +60,11 @@ func readFilter(l look, r *Request) (f report.Filter, err error) {
 	}
 	f.Subject = r.Flag("type")
 	if _, isTopic := trace.FindTopic(l.Tree, f.Subject); r.Has("type") && !isTopic {
-		if _, err := trace.LookupType(l.Tree, f.Subject); err != nil {
+		t, err := trace.LookupType(l.Tree, f.Subject)
+		if err != nil {
 			return f, err
 		}
+		f.Subject = t.Name
 	}
 	if r.Has("entity") {
 		if f.Entity, err = l.paths.Who(r.Flag("entity")); err != nil {
@@ -70,7 +72,7 @@ func readFilter(l look, r *Request) (f report.Filter, err error) {
 		}
 	}
 	for _, name := range syntax.CommaList(r.Flag("phase")) {
-		phase, err := parseCallPhase(name)
+		phase, err := parseCallPhase(l.Tree, name)
 		if err != nil {
 			return f, err
 		}
@@ -79,19 +81,32 @@ func readFilter(l look, r *Request) (f report.Filter, err error) {
 	return f, nil
 }
 
-// parseCallPhase reads the phase of any call: that of a type's system, event or post.
-func parseCallPhase(name string) (trace.Phase, error) {
-	if phase := trace.Phase(strings.ToLower(name)); phase == trace.Handler || phase == trace.Callback {
-		return phase, nil
+// laneOfTicks is the lane that a filter's ticks count in: its entity's, or else the chosen one.
+func laneOfTicks(l look, f trace.Filter) trace.Lane {
+	if f.Entity.IsNobody() || !l.IsGame() {
+		return l.Lane
 	}
-	phase, err := engine.ParsePhase(name)
-	return trace.Phase(phase.String()), err
+	return cmp.Or(l.History.LastLane(f.Entity), l.Lane)
+}
+
+// parseCallPhase reads the phase of any call: one of a type's systems, also a game's own, or of a handler or callback.
+func parseCallPhase(tree trace.Tree, name string) (trace.Phase, error) {
+	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
+	for _, phase := range append(tree.Phases(), trace.Handler, trace.Callback, trace.Message, trace.Timer, trace.Invoke) {
+		if plain(string(phase)) == plain(name) {
+			return phase, nil
+		}
+	}
+	return "", &spelling.UnknownError{What: "phase", Name: name, Known: report.Names(tree.Phases())}
 }
 
 func listRecords(l look, r *Request) (report.Result, error) {
 	f, err := readFilter(l, r)
 	if err != nil {
 		return nil, err
+	}
+	if r.Has("tick") {
+		f.Lane = laneOfTicks(l, f)
 	}
 	f.Kinds = []trace.Kind{trace.Call, trace.Error, trace.Hazard}
 	if r.Has("kind") {
@@ -102,7 +117,7 @@ func listRecords(l look, r *Request) (report.Result, error) {
 		}
 		f.Kinds = []trace.Kind{trace.RecordKinds()[i]}
 	}
-	return report.Records(l.History, f, "no such records", r.Output), nil
+	return report.Records(l.Subject, f, "no such records", r.Output), nil
 }
 
 func timeline(l look, r *Request) (report.Result, error) {
@@ -110,6 +125,7 @@ func timeline(l look, r *Request) (report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.Lane = laneOfTicks(l, f)
 	if r.Has("tick") {
 		return report.Timeline(l.Subject, f, report.MostTicks, r.Output), nil
 	}
@@ -136,7 +152,7 @@ func history(l look, r *Request) (report.Result, error) {
 	if field != "" {
 		return report.Writes(l.Subject, n.Who(), field, r.Output), nil
 	}
-	f := report.AllTicks()
+	f := trace.AllTicks()
 	f.Entity = n.Who()
-	return report.Records(l.History, f, "nothing is on record for "+n.Who().String(), r.Output), nil
+	return report.Records(l.Subject, f, "nothing is on record for "+n.Who().String(), r.Output), nil
 }

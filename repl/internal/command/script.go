@@ -44,7 +44,7 @@ func scriptCommands() []*Command {
 		Flags:   []syntax.Flag{{Name: "force", About: "replace a file that is not an earlier export"}},
 		Summary: "Write the run so far as one command file that reproduces it",
 		Details: "It holds every module and document as the run read it, players' data included, so it needs no other file. " +
-			"Running it writes to no file and no database.",
+			"Running it writes to no file and no database. From a trace, it writes a .json file for Perfetto, with a track for each fiber.",
 		Examples: []string{"export bug.et"},
 	}, {
 		Name: "reset", Action: needing(target.Restart, reset),
@@ -88,17 +88,12 @@ func quit(*Request) (report.Result, error) { return nil, ErrQuit }
 
 func export(ctx context.Context, model target.Exporter, disk *files.Files, r *Request) (report.Result, error) {
 	path := r.path(0)
-	if _, err := store.FormatOf(path); err == nil || IsModule(path) {
-		return nil, fmt.Errorf("%s is not a name for a command file; end it in .et", path)
-	}
 	exported, err := model.Export(path)
-	switch size := len(exported.Content); {
+	switch {
 	case err != nil:
 		return nil, err
 	case slices.ContainsFunc(exported.Sources, func(from string) bool { return store.SameFile(from, path) }):
 		return nil, fmt.Errorf("cannot write %s: this run came from it", path)
-	case size > files.MaxText:
-		return nil, fmt.Errorf("with its inputs the export would have %d MB, and a command file can have %d", size>>20, files.MaxText>>20)
 	}
 	if !r.Has("force") {
 		if err := disk.Guard(path, func(old io.Reader) string { return objectionToExport(old, exported) }); err != nil {
@@ -116,9 +111,9 @@ func export(ctx context.Context, model target.Exporter, disk *files.Files, r *Re
 
 func objectionToExport(old io.Reader, exported target.Exported) string {
 	switch {
-	case !store.StartsWith(store.TextReader(old), target.ExportHeading):
+	case !store.StartsWith(store.TextReader(old), exported.Heading):
 		return "it holds something other than an earlier export"
-	case exported.Commands == 0:
+	case exported.IsEmpty:
 		return "it holds an export, and this run has done nothing"
 	}
 	return ""

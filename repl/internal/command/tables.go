@@ -35,7 +35,7 @@ func tableCommands() []*Command {
 }
 
 func listTypes(l look, r *Request) (report.Result, error)  { return report.Types(l.Tree, r.Output), nil }
-func listEvents(l look, _ *Request) (report.Result, error) { return report.Events(l.Tree), nil }
+func listEvents(l look, _ *Request) (report.Result, error) { return report.Events(l.Subject), nil }
 func stats(l look, _ *Request) (report.Result, error)      { return report.Stats(l.Subject), nil }
 
 func listSystems(l look, r *Request) (report.Result, error) {

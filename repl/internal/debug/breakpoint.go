@@ -43,11 +43,11 @@ func (b *Breakpoint) matches(call *trace.Event) bool {
 	}
 	switch b.Kind {
 	case OnType:
-		return s.IsOfType() && s.Subject == b.Name
+		return call.Entity.Type == b.Name
 	case OnEntity:
-		return s.IsOfType() && slices.Contains(b.Entities, call.Entity.Number)
+		return !call.Entity.IsNobody() && slices.Contains(b.Entities, call.Entity.Number)
 	case OnEvent:
-		return s.Phase == trace.Handler && s.Subject == b.Name
+		return !s.IsOfType() && s.Subject == b.Name
 	default:
 		return false
 	}

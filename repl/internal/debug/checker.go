@@ -2,6 +2,7 @@ package debug
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/etctl/etctl/engine/trace"
@@ -66,6 +67,22 @@ func (c *Checker) test(b *Breakpoint, self func() trace.Node) (bool, error) {
 	return c.tests[b](self())
 }
 
+// Concerns reports whether a breakpoint is for a call, whatever its condition says.
+func (c *Checker) Concerns(call *trace.Event) bool {
+	return slices.ContainsFunc(c.points.list, func(b *Breakpoint) bool { return b.matches(call) })
+}
+
+// CallsBeforePosition counts the calls that can follow so many before a breakpoint on a position is due.
+func (c *Checker) CallsBeforePosition(started int64) int64 {
+	free := int64(math.MaxInt64)
+	for _, b := range c.points.list {
+		if b.Kind == OnPosition && b.Position.Call > started {
+			free = min(free, b.Position.Call-started-1)
+		}
+	}
+	return free
+}
+
 // AtHazard is for each occurrence of one.
 func (c *Checker) AtHazard(name string, who trace.Who) (hits []Hit) {
 	for _, b := range c.points.list {
@@ -127,7 +144,7 @@ func (c *Checker) Changes(writer func() *trace.Cause) (hits []Hit) {
 		old := w.value
 		w.value, _ = w.entity.Get(b.Name)
 		if writer != nil && !w.value.Equal(old) {
-			hits = append(hits, Hit{b, fmt.Sprintf("%v.%s: %s → %s, written by %v", w.entity.Who(), b.Name, old.Brief(80), w.value.Brief(80), writer())})
+			hits = append(hits, Hit{b, describeWrite(w.entity.Who(), b.Name, describeChange(old, w.value), writer())})
 		}
 	}
 	return hits
@@ -139,11 +156,44 @@ func (c *Checker) beginWatching(b *Breakpoint) {
 		if number >= c.tree.Registered() {
 			continue
 		}
-		w := &watched{entity: c.tree.Find(number)}
-		if w.entity != nil {
-			w.value, _ = w.entity.Get(b.Name)
-		}
-		c.watched[b] = w
+		c.watched[b] = c.read(number, b.Name)
 		return
 	}
+}
+
+// AtWrite is for a recorded run, in which every change is an event. Apply makes the write happen.
+// A large container is not compared, as that would take as long as it is, at each change in it.
+func (c *Checker) AtWrite(write *trace.Event, apply func(), writer func() *trace.Cause) (hits []Hit) {
+	const large = 32
+	edits := write.Change.Edits
+	for _, b := range c.points.list {
+		if b.Kind != OnField || b.Name != write.Name || !slices.Contains(b.Entities, write.Entity.Number) {
+			continue
+		}
+		if w := c.watched[b]; w == nil || len(edits) == 0 || len(w.value.Items())+len(w.value.Pairs()) <= large {
+			c.watched[b] = c.read(write.Entity.Number, b.Name)
+		}
+		hits = append(hits, Hit{Breakpoint: b})
+	}
+	apply()
+	for i, hit := range hits {
+		old, change := c.watched[hit.Breakpoint].value, ""
+		if len(edits) > 0 && len(old.Items())+len(old.Pairs()) > large {
+			change = describeEdit(edits[len(edits)-1])
+		} else if now := c.read(write.Entity.Number, write.Name).value; !now.Equal(old) {
+			change = describeChange(old, now)
+		}
+		if change != "" {
+			hits[i].Detail = describeWrite(write.Entity, write.Name, change, writer())
+		}
+	}
+	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Detail == "" })
+}
+
+func (c *Checker) read(number int64, field string) *watched {
+	w := &watched{entity: c.tree.Find(number)}
+	if w.entity != nil {
+		w.value, _ = w.entity.Get(field)
+	}
+	return w
 }

@@ -61,18 +61,24 @@ type TraceFile struct {
 	path       string
 	out        *lateFile
 	compressor *gzip.Writer // or nil
+	isNew      bool
 }
+
+// private is the mode of a trace file, which holds the fields of entities.
+const private = 0o600
 
 // A lateFile keeps what is written in memory, until it is told to start.
 type lateFile struct {
 	file     *os.File
 	holdsOld bool
 	waiting  *bytes.Buffer // nil once it has started
+	size     int64
 	err      error
 }
 
 func (f *lateFile) start() {
 	if f.holdsOld {
+		_ = f.file.Chmod(private) // a file that is another user's keeps its mode
 		f.err = f.file.Truncate(0)
 	}
 	if f.err == nil {
@@ -82,6 +88,7 @@ func (f *lateFile) start() {
 }
 
 func (f *lateFile) Write(b []byte) (int, error) {
+	f.size += int64(len(b))
 	switch {
 	case f.err != nil:
 		return 0, f.err
@@ -101,7 +108,23 @@ func refuseAsInput(tracePath, input string) error {
 // CreateTrace starts a trace file: for Perfetto if its name ends in .json, and
 // otherwise as JSON Lines; with .gz after either, compressed. It refuses to be one
 // of the inputs and, without force, to replace anything but an earlier trace.
-func (f *Files) CreateTrace(path string, force bool, inputs []string) (*TraceFile, error) {
+func (f *Files) CreateTrace(path string, force bool, inputs []string) (_ *TraceFile, err error) {
+	f.trace, err = createTrace(path, force, inputs, trace.ByModel)
+	return f.trace, err
+}
+
+// CreateRecording is [Files.CreateTrace] for a real game, whose events are always JSON Lines.
+func CreateRecording(path string, force bool, inputs []string) (*TraceFile, error) {
+	if IsForPerfetto(path) {
+		return nil, fmt.Errorf("%s is a name for Perfetto's format; end it in .jsonl, and export from etctl open", path)
+	}
+	return createTrace(path, force, inputs, trace.ByProbe)
+}
+
+// IsForPerfetto reports whether a trace file's name asks for Chrome's format.
+func IsForPerfetto(path string) bool { return hasExtension(path, ".json") }
+
+func createTrace(path string, force bool, inputs []string, producer trace.Producer) (*TraceFile, error) {
 	for _, input := range inputs {
 		if err := refuseAsInput(path, input); err != nil {
 			return nil, err
@@ -116,8 +139,9 @@ func (f *Files) CreateTrace(path string, force bool, inputs []string) (*TraceFil
 	if err != nil {
 		return nil, err
 	}
-	t := &TraceFile{path: path}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600) // it holds the fields of entities
+	_, statErr := os.Lstat(path)
+	t := &TraceFile{path: path, isNew: statErr != nil}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
 	if err != nil {
 		return nil, t.explain(err)
 	}
@@ -127,12 +151,11 @@ func (f *Files) CreateTrace(path string, force bool, inputs []string) (*TraceFil
 		t.compressor, _ = gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
 		out = t.compressor
 	}
-	if hasExtension(path, ".json") {
+	if IsForPerfetto(path) {
 		t.Writer = trace.NewChromeWriter(out)
 	} else {
-		t.Writer = trace.NewLinesWriter(out)
+		t.Writer = trace.NewLinesWriter(out, producer)
 	}
-	f.trace = t
 	return t, nil
 }
 
@@ -163,6 +186,17 @@ func (t *TraceFile) Untouched() bool { return t.out.waiting != nil && t.out.hold
 
 // Path is where the file is.
 func (t *TraceFile) Path() string { return t.path }
+
+// Size counts the bytes that have been written, and leaves out those that are still buffered.
+func (t *TraceFile) Size() int64 { return t.out.size }
+
+// Abandon is for a file that has had no event. It leaves the disk as it was.
+func (t *TraceFile) Abandon() {
+	t.out.file.Close()
+	if t.isNew {
+		_ = os.Remove(t.path) // it is empty, so it does no harm if it stays
+	}
+}
 
 // Close completes the file.
 func (t *TraceFile) Close() error {

@@ -54,6 +54,10 @@ func Show(s Subject, n trace.Node, o Options) Result {
 	}
 	add("path", syntax.PathOf(n))
 	add("id", s.DecodeID(n.ID()).String())
+	if n.InstanceID() != 0 {
+		add("instance id", fmt.Sprint(n.InstanceID()))
+	}
+	add("class", s.Tree.Type(n.Who().Type).FullName)
 	if n.Parent() != nil {
 		add(string(n.Role())+" of", Label(n.Parent()))
 		add("scene", Label(n.Scene()))
@@ -93,7 +97,7 @@ func fieldLines(t *trace.Type, n trace.Node, o Options) view.Block {
 		line := view.Styled(view.Accent, "  "+view.Pad(view.OneLine(field.Name), width)).Add(view.Plain, " = "+field.Value.Brief(longest))
 		if i < len(t.Fields) && t.Fields[i].Form != "" {
 			line = line.Add(view.Faint, "  "+t.Fields[i].Form)
-		} else if i >= len(t.Fields) && !t.Has(trace.Placeholder) {
+		} else if i >= len(t.Fields) && !t.Has(trace.Placeholder) && t.FullName == "" {
 			line = line.Add(view.Faint, "  stored, not declared")
 		}
 		lines = append(lines, line)

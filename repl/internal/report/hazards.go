@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine/hazard"
+	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -28,23 +29,29 @@ func Hazards(found []*hazard.Hazard, o Options) (blocks Result) {
 func hazardRow(h *hazard.Hazard) view.Row {
 	return view.Row{
 		Text(h.Kind.Name), Number(h.Count), Number(h.Tick), Optional(h.Entity.Type), whoCell(h.Entity),
-		Text(h.Message), value.List(Texts(h.Cycle...)), Text(h.Kind.InET), Text(h.Kind.Fix),
+		Text(h.Message), value.List(Texts(h.Cycle...)), Text(h.Kind.InET), Text(h.Fix()),
 	}
 }
 
 // ExplainHazard is what is shown when a hazard first occurs.
 func ExplainHazard(h *hazard.Hazard) []view.Line {
-	lines := []view.Line{view.Styled(view.Warning, "hazard "+h.Kind.Name).Add(view.Plain, fmt.Sprintf(" (tick %d%s)", h.Tick, Times(h.Count)))}
+	lines := []view.Line{view.Styled(view.Warning, "hazard "+h.Kind.Name).Add(view.Plain, fmt.Sprintf(" (%s%s)", trace.Moment(h.Lane, h.Tick), Times(h.Count)))}
 	for sentence := range strings.SplitAfterSeq(h.Message, ". ") {
 		lines = append(lines, view.Styled(view.Plain, "  "+strings.TrimSpace(sentence)))
 	}
 	for _, step := range h.Cycle {
 		lines = append(lines, view.Styled(view.Accent, "    ↻ "+step))
 	}
-	return slices.Concat(lines, Advice(h.Kind))
+	return slices.Concat(lines, advice(h.Kind, h.Fix()))
 }
 
-// Advice says what real ET does about a kind of hazard, and what to change.
-func Advice(kind *hazard.Kind) []view.Line {
-	return slices.Concat(Labelled("  In ET: ", kind.InET), Labelled("  Fix:   ", kind.Fix))
+// ExplainKind says what raises a kind of hazard, and what to do about it in a model and in a real game.
+func ExplainKind(kind *hazard.Kind) []view.Line {
+	return slices.Concat([]view.Line{view.Styled(view.Strong, kind.Name)},
+		Labelled("  When:  ", kind.When), advice(kind, kind.Fix), Labelled("  In C#: ", kind.FixInCSharp))
+}
+
+// advice says what real ET does about a kind of hazard, and what to change.
+func advice(kind *hazard.Kind, fix string) []view.Line {
+	return slices.Concat(Labelled("  In ET: ", kind.InET), Labelled("  Fix:   ", fix))
 }

@@ -12,6 +12,7 @@ import (
 
 // A Pause is a stop in the middle of a tick or a command.
 type Pause struct {
+	Lane trace.Lane
 	Tick int64
 	// Command is the one that is paused, unless a tick is.
 	Command string
@@ -57,7 +58,7 @@ func Stop(p *Pause) Result {
 
 // place reads as in "in tick 3 before update of Unit @3".
 func (p *Pause) place() string {
-	place := fmt.Sprint("in tick ", p.Tick)
+	place := "in " + trace.Moment(p.Lane, p.Tick)
 	if p.Command != "" {
 		place = "in `" + p.Command + "`"
 	}
@@ -68,7 +69,7 @@ func (p *Pause) place() string {
 	if p.Before {
 		relation = " before "
 	}
-	return place + relation + last.System.Capacity(last.Entity)
+	return place + relation + last.System.Describe(last.Entity)
 }
 
 // Where shows the nesting of the paused call. It takes nil if nothing is paused.
@@ -84,11 +85,14 @@ func Where(p *Pause) Result {
 		}
 		rows = append(rows, view.Row{Number(depth), Text(string(s.Phase)), Text(s.Subject), whoCell(call.Entity), Text(s.Name), Text(s.Source.String()), Text(state)})
 	}
-	within := fmt.Sprintf("the callbacks of tick %d", p.Tick)
-	if p.Command != "" {
+	within := trace.Moment(p.Lane, p.Tick)
+	switch {
+	case p.Command != "":
 		within = "`" + p.Command + "`"
-	} else if p.Pass != "" {
-		within = fmt.Sprintf("the %v pass of tick %d", p.Pass, p.Tick)
+	case p.Pass != "":
+		within = fmt.Sprintf("the %v pass of %s", p.Pass, within)
+	case p.Lane == trace.Lane{}:
+		within = "the callbacks of " + within
 	}
 	return Result{view.Of([]string{"depth", "phase", "type", "@entity", "system", "source", "state"}, rows...), view.Note("within " + within)}
 }

@@ -2,102 +2,90 @@ package report
 
 import (
 	"fmt"
-	"math"
+	"iter"
 	"slices"
 
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/view"
 )
 
-// A Filter selects records.
-type Filter struct {
-	From, To int64 // ticks
-	// Each of the others selects all if it is zero.
-	Subject string
-	Entity  trace.Who
-	Phases  []trace.Phase
-	Kinds   []trace.Kind
-}
-
-// AllTicks is a filter that selects everything.
-func AllTicks() Filter { return Filter{To: math.MaxInt64} }
-
-func (f *Filter) passes(r *trace.Event) bool {
-	return f.From <= r.Tick && r.Tick <= f.To &&
-		(f.Kinds == nil || slices.Contains(f.Kinds, r.Kind)) &&
-		(f.Subject == "" || r.Subject() == f.Subject) &&
-		(f.Entity.IsNobody() || r.Entity == f.Entity) &&
-		(f.Phases == nil || isOfCall(r) && r.System != nil && slices.Contains(f.Phases, r.System.Phase))
-}
-
-// isOfCall reports whether a record is a call, or something that is wrong with one.
-func isOfCall(r *trace.Event) bool {
-	return r.Kind == trace.Call || r.Kind == trace.Error || r.Kind == trace.Hazard
-}
-
 // forgottenNote says so if records of that tick, or later, are no longer kept.
 func forgottenNote(history *trace.History, from int64) Result {
-	for _, oldest := range history.Records(0) {
-		if history.Forgotten() == 0 || from > oldest.Tick {
-			break
-		}
-		return Result{view.Note(fmt.Sprintf("%s, up to tick %d, are older than the last %d and no longer kept; --trace-file keeps all",
-			Counted(history.Forgotten(), "record"), oldest.Tick, history.Capacity()))}
+	if history.Forgotten() == 0 || from > history.OldestTick() {
+		return nil
 	}
-	return nil
+	return Result{view.Note(fmt.Sprintf("%s, up to tick %d, are older than the last %d and no longer kept; --trace-file keeps all",
+		Counted(history.Forgotten(), "record"), history.OldestTick(), history.Capacity()))}
 }
 
-// A newest collects the last items that there is room for.
-type newest[T any] struct {
-	room  int
-	items []T
-	count int
-}
-
-func (n *newest[T]) add(item T) {
-	n.count++
-	n.items = append(n.items, item)
-	if len(n.items) > n.room {
-		n.items = n.items[1:]
-	}
-}
-
-// note says how many were dropped, if any.
-func (n *newest[T]) note() Result {
-	if dropped := n.count - len(n.items); dropped > 0 {
+// earlierNote says how many rows were dropped before those that are shown, if any.
+func earlierNote(dropped int64) Result {
+	if dropped > 0 {
 		return Result{view.Note(fmt.Sprintf("… %d earlier; --limit 0 shows all", dropped))}
 	}
 	return nil
 }
 
-type numberedRecord struct {
-	seq int64
-	*trace.Event
-}
-
 // Records lists the last records that pass a filter, or else says empty.
-func Records(history *trace.History, f Filter, empty string, o Options) Result {
-	last := newest[numberedRecord]{room: o.Room()}
-	for seq, r := range history.Records(0) {
-		if f.passes(r) {
-			last.add(numberedRecord{seq, r})
+func Records(s Subject, f trace.Filter, empty string, o Options) Result {
+	count := s.History.Count(f)
+	dropped := max(count-int64(o.Room()), 0)
+	records := s.History.Select(f, dropped)
+	hasMessages := !o.Drawn()
+	if o.Drawn() { // which needs all its rows at once anyway
+		records = collected(records)
+		for _, r := range records {
+			hasMessages = hasMessages || r.Kind == trace.Error || r.Kind == trace.Hazard
 		}
 	}
 	columns := []string{"seq", "kind", "tick", "depth", "phase", "type", "@entity", "system", "message"}
-	hasMessage := func(r numberedRecord) bool { return r.Kind == trace.Error || r.Kind == trace.Hazard }
-	if o.Drawn() && !slices.ContainsFunc(last.items, hasMessage) {
+	if !hasMessages {
 		columns = columns[:len(columns)-1]
 	}
-	rows := view.Map(columns, last.items, func(r numberedRecord) view.Row { return recordRow(r, o)[:len(columns)] }).Or(empty)
-	return slices.Concat(Result{rows}, last.note(), forgottenNote(history, f.From))
+	rows := view.Rows{Columns: columns, Count: int(count - dropped), Empty: empty}
+	if s.IsGame() {
+		rows.Columns = slices.Insert(slices.Clone(columns), laneColumn, "lane")
+	}
+	rows.All = func(yield func(view.Row) bool) {
+		for seq, r := range records {
+			row := recordRow(seq, &r, o)[:len(columns)]
+			if s.IsGame() {
+				row = slices.Insert(row, laneColumn, Text(r.Lane.String()))
+			}
+			if !yield(row) {
+				return
+			}
+		}
+	}
+	return slices.Concat(Result{rows}, earlierNote(dropped), forgottenNote(s.History, f.From))
 }
 
-func recordRow(r numberedRecord, o Options) view.Row {
+// laneColumn is where the records of a real game have their lane: before the tick, which counts in it.
+const laneColumn = 2
+
+// collected goes through records once, and returns them for going through again.
+func collected(records iter.Seq2[int64, trace.Event]) iter.Seq2[int64, trace.Event] {
+	var numbers []int64
+	var events []trace.Event
+	for seq, r := range records {
+		numbers = append(numbers, seq)
+		events = append(events, r)
+	}
+	return func(yield func(int64, trace.Event) bool) {
+		for i, r := range events {
+			if !yield(numbers[i], r) {
+				return
+			}
+		}
+	}
+}
+
+func recordRow(seq int64, r *trace.Event, o Options) view.Row {
 	var phase, system, message string
 	if r.System != nil {
 		system = r.System.Name
 	}
-	if r.Kind == trace.Call || r.Kind == trace.Error {
+	if r.System != nil && (r.Kind == trace.Call || r.Kind == trace.Error) {
 		phase = string(r.System.Phase)
 	}
 	switch {
@@ -105,11 +93,13 @@ func recordRow(r numberedRecord, o Options) view.Row {
 		message = r.Name
 	case r.Kind == trace.Hazard:
 		message = r.Name + ": " + r.Message
+	case r.Kind == trace.Error && r.By != "":
+		message = fmt.Sprintf("in %v: %s", &trace.Cause{By: r.By, At: r.At}, r.Message)
 	case r.Kind == trace.Error:
 		message = r.Message
 	}
 	return view.Row{
-		Number(r.seq), Text(r.Kind.String()), Number(r.Tick), Number(r.Depth), Optional(phase), Text(r.Subject()),
+		Number(seq), Text(r.Kind.String()), Number(r.Tick), Number(r.Depth), Optional(phase), Text(r.Subject()),
 		whoCell(r.Entity), Optional(system), Optional(message),
 	}
 }

@@ -24,9 +24,14 @@ type Subject struct {
 	Tree    trace.Tree
 	History *trace.History
 	Hazards *hazard.Finder
+	// Lane is the one whose ticks are counted. It is zero unless the subject is a real game.
+	Lane trace.Lane
 	// DecodeID unpacks an Id as the tree's profile does.
 	DecodeID func(id int64) IDParts
 }
+
+// IsGame reports whether the subject is the recording of a real game.
+func (s Subject) IsGame() bool { return s.Lane != trace.Lane{} }
 
 // Options say how a view will be written.
 type Options struct {

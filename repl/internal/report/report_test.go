@@ -72,7 +72,7 @@ func TestViewsNeedOnlyEvents(t *testing.T) {
 		"tick,value,how,writer,on,source",
 		"1,6,assigned,think,1,m.star:1",
 		"2,2,assigned,think,1,m.star:1")
-	want(t, report.Timeline(s, report.AllTicks(), 9, drawn), drawn,
+	want(t, report.Timeline(s, trace.AllTicks(), 9, drawn), drawn,
 		"╭─────────┬────────┬────────┬───────────╮",
 		"│ entity  │ tick 0 │ tick 1 │ tick 2    │",
 		"├─────────┼────────┼────────┼───────────┤",
@@ -85,10 +85,10 @@ func TestViewsNeedOnlyEvents(t *testing.T) {
 func TestAFilterSelectsRecords(t *testing.T) {
 	s := sampleSubject(t)
 	const columns = "seq,kind,tick,depth,phase,type,entity,system,message"
-	records := func(f report.Filter) report.Result { return report.Records(s.History, f, "nothing", csv) }
-	want(t, records(report.Filter{From: 2, To: 2}), csv, columns, "4,call,2,0,update,Unit,1,think,", "5,error,2,0,update,Unit,1,think,boom")
-	want(t, records(report.Filter{To: 9, Subject: "Bag", Kinds: []trace.Kind{trace.Create}}), csv, columns, "3,create,1,1,,Bag,2,think,")
-	want(t, report.Records(s.History, report.Filter{To: 9, Phases: []trace.Phase{trace.Start}}, "nothing", drawn), drawn, "nothing")
+	records := func(f trace.Filter) report.Result { return report.Records(s, f, "nothing", csv) }
+	want(t, records(trace.Filter{From: 2, To: 2}), csv, columns, "4,call,2,0,update,Unit,1,think,", "5,error,2,0,update,Unit,1,think,boom")
+	want(t, records(trace.Filter{To: 9, Subject: "Bag", Kinds: []trace.Kind{trace.Create}}), csv, columns, "3,create,1,1,,Bag,2,think,")
+	want(t, report.Records(s, trace.Filter{To: 9, Phases: []trace.Phase{trace.Start}}, "nothing", drawn), drawn, "nothing")
 }
 
 func TestOutcomesDifferByTheirCallsOrTheirFailure(t *testing.T) {

@@ -44,7 +44,7 @@ func typeSource(t *trace.Type) string {
 // Systems lists the systems of those types by phase, in run order.
 func Systems(tree trace.Tree, types []*trace.Type) Result {
 	var all []*trace.System
-	for _, phase := range trace.Phases() {
+	for _, phase := range tree.Phases() {
 		for _, t := range types {
 			all = append(all, tree.Systems(t.Name, phase)...)
 		}
@@ -55,17 +55,24 @@ func Systems(tree trace.Tree, types []*trace.Type) Result {
 }
 
 // Events lists the handlers of each event, in run order.
-func Events(tree trace.Tree) Result {
+func Events(subject Subject) Result {
+	columns := []string{"event", "handler", "scene", "module", "source"}
+	if subject.IsGame() { // whose messages, timers and invokes are here too
+		columns = append(columns, "phase", "key")
+	}
 	var rows []view.Row
-	for _, topic := range tree.Topics() {
+	for _, topic := range subject.Tree.Topics() {
 		for _, s := range topic.Handlers {
-			rows = append(rows, view.Row{Text(topic.Name), Text(s.Name), Optional(s.SceneKind), Text(s.Module), Text(s.Source.String())})
+			row := view.Row{Text(topic.Name), Text(s.Name), Optional(s.SceneKind), Text(s.Module), Text(s.Source.String()), Text(string(s.Phase)), Optional(s.Key)}
+			rows = append(rows, row[:len(columns)])
 		}
 		if len(topic.Handlers) == 0 {
-			rows = append(rows, view.Row{Text(topic.Name), {}, {}, {}, {}})
+			row := make(view.Row, len(columns))
+			row[0] = Text(topic.Name)
+			rows = append(rows, row)
 		}
 	}
-	return Result{view.Of([]string{"event", "handler", "scene", "module", "source"}, rows...).Or("no events yet; try: subscribe Hit")}
+	return Result{view.Of(columns, rows...).Or("no events yet; try: subscribe Hit")}
 }
 
 // mergedCosts adds up the versions that reloading has made of each system, and puts the most called first.
@@ -91,8 +98,11 @@ func mergedCosts(history *trace.History) (merged []trace.Cost) {
 // Stats shows calls and time per system, and entities per type.
 func Stats(s Subject) Result {
 	systems := view.Map([]string{"phase", "type", "system", "calls", "failures", "ms"}, mergedCosts(s.History), func(cost trace.Cost) view.Row {
-		milliseconds := math.Round(float64(cost.Time)/1e3) / 1e3
-		return append(Texts(string(cost.System.Phase), cost.System.Subject, cost.System.Name), Number(cost.Calls), Number(cost.Failures), value.Float(milliseconds))
+		milliseconds := value.Float(math.Round(float64(cost.Time)/1e3) / 1e3)
+		if cost.Time == 0 && s.IsGame() { // it was never timed
+			milliseconds = value.Value{}
+		}
+		return append(Texts(string(cost.System.Phase), cost.System.Subject, cost.System.Name), Number(cost.Calls), Number(cost.Failures), milliseconds)
 	}).Or("no system has run")
 	used := slices.DeleteFunc(trace.TypeNames(s.Tree), func(name string) bool {
 		created := s.Tree.Counts(name).Created

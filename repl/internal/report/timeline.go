@@ -31,13 +31,17 @@ type timelineStep struct {
 }
 
 // Timeline shows entities down and ticks across. It draws only the last so many ticks.
-func Timeline(s Subject, f Filter, mostTicks int, o Options) Result {
-	ticks := ticksWithRecords(s.History, f)
+func Timeline(s Subject, f trace.Filter, mostTicks int, o Options) Result {
+	f.OfEntities = true
+	ticks, earlier := s.History.LastTicks(f, mostTicks)
 	var notes Result
-	if earlier := len(ticks) - mostTicks; earlier > 0 && o.Drawn() {
-		ticks = ticks[earlier:]
+	if s.IsGame() {
+		notes = Result{view.Note(fmt.Sprintf("these are the ticks of %v; fibers chooses another lane", f.Lane))}
+	}
+	// As data, a model's timeline is whole. A real game's could have billions of rows.
+	if earlier > 0 && (o.Drawn() || s.IsGame()) {
 		f.From = ticks[0]
-		notes = Result{view.Note(fmt.Sprintf("… %s earlier; choose them with --tick", Counted(earlier, "tick")))}
+		notes = append(notes, view.Note(fmt.Sprintf("… %s earlier; choose them with --tick", Counted(earlier, "tick"))))
 	}
 	rows, hazards := timelineRows(s, f)
 	notes = append(notes, forgottenNote(s.History, f.From)...)
@@ -65,29 +69,16 @@ func Timeline(s Subject, f Filter, mostTicks int, o Options) Result {
 	return append(Result{table, view.Note(legend)}, notes...)
 }
 
-func ticksWithRecords(history *trace.History, f Filter) (ticks []int64) {
-	for _, r := range history.Records(0) {
-		isNew := len(ticks) == 0 || ticks[len(ticks)-1] != r.Tick
-		if isNew && !r.Entity.IsNobody() && f.passes(r) {
-			ticks = append(ticks, r.Tick)
-		}
-	}
-	return ticks
-}
-
 // timelineRows returns a row for each entity, by number, and the hazards in them.
-func timelineRows(s Subject, f Filter) (_ []*timelineRow, hazards []string) {
+func timelineRows(s Subject, f trace.Filter) (_ []*timelineRow, hazards []string) {
 	rows := map[int64]*timelineRow{}
-	for _, r := range s.History.Records(0) {
-		if r.Entity.IsNobody() || !f.passes(r) {
-			continue
-		}
+	for _, r := range s.History.Select(f, 0) {
 		row := rows[r.Entity.Number]
 		if row == nil {
 			row = &timelineRow{who: r.Entity}
 			rows[r.Entity.Number] = row
 		}
-		row.add(r, s.Tree)
+		row.add(&r, s.Tree)
 		if r.Kind == trace.Hazard && !slices.Contains(hazards, r.Name) {
 			hazards = append(hazards, r.Name)
 		}

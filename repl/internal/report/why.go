@@ -74,15 +74,15 @@ func Why(history *trace.History, who trace.Who, o Options) Result {
 }
 
 func linkRow(l link) view.Row {
-	var phase, system, command string
+	var phase, command string
 	if s := l.cause.System; s != nil {
-		phase, system = string(s.Phase), s.Name
+		phase = string(s.Phase)
 	} else if l.cause.Command != nil {
 		command = l.cause.Command.Text
 	}
 	return view.Row{
 		whoCell(l.subject), Text(l.relation), Number(l.cause.Tick), Optional(phase), whoCell(l.cause.Entity),
-		Optional(system), Optional(command), Optional(l.cause.At.String()),
+		Optional(l.cause.Doer()), Optional(command), Optional(l.cause.At.String()),
 	}
 }
 
@@ -101,23 +101,21 @@ func linkLine(l link) view.Line {
 	if l.cause.Tick == 0 {
 		return line.Add(view.Faint, " before the first tick")
 	}
-	return line.Add(view.Faint, fmt.Sprintf(" in tick %d", l.cause.Tick))
+	return line.Add(view.Faint, " in "+l.cause.When())
 }
 
 // Writes lists the last writes to a field, with their writers.
 func Writes(s Subject, who trace.Who, field string, o Options) Result {
-	last := newest[trace.FieldWrite]{room: o.Room()}
-	for write := range s.History.Writes(who.Number, field) {
-		last.add(write)
-	}
-	notes := last.note()
+	writes := slices.Collect(s.History.Writes(who.Number, field))
+	dropped := max(len(writes)-o.Room(), 0)
+	notes := earlierNote(int64(dropped))
 	if s.History.ForgottenWrites() > 0 {
 		notes = append(notes, view.Note(fmt.Sprintf("writes up to tick %d are no longer kept; config records keeps more", s.History.OldestWrite())))
 	}
 	if s.Tree.Type(who.Type).InGo {
 		notes = append(notes, view.Note("what Go code writes is not seen here; watch sees it"))
 	}
-	rows := view.Map([]string{"tick", "value", "how", "writer", "@on", "source"}, last.items, func(w trace.FieldWrite) view.Row { return writeRow(w, o) })
+	rows := view.Map([]string{"tick", "value", "how", "writer", "@on", "source"}, writes[dropped:], func(w trace.FieldWrite) view.Row { return writeRow(w, o) })
 	return append(Result{rows.Or(fmt.Sprintf("no write to %s of %v is on record", field, who))}, notes...)
 }
 

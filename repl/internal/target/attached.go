@@ -97,12 +97,14 @@ func (h unwatchedHost) Entity(number int64) (engine.Entity, error) {
 func (a *Attached) Refusal(need Need, command string) error {
 	var why string
 	switch need {
-	case GoBack:
+	case Seek:
 		why = "it replays the run, and what a live program did cannot be replayed"
-	case RunBack:
+	case SearchBack:
 		why = "it is for a trace, after etctl open"
 	case Export:
 		why = "what a live program did cannot be replayed"
+	case ChooseLane:
+		return errHasOneLane(command)
 	case Restart:
 		why = "the world is the program's"
 	default:

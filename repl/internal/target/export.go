@@ -16,27 +16,38 @@ import (
 	"github.com/etctl/etctl/repl/internal/syntax"
 )
 
-// ExportHeading starts every export.
-const ExportHeading = "# Exported by etctl."
+// exportHeading starts every export of a model.
+const exportHeading = "# Exported by etctl."
 
-// An Exported is a run as one command file.
+// An Exported is a run as one file.
 type Exported struct {
 	Content []byte
-	// Commands counts those of the run, and Inputs the versions of files that it carries.
-	Commands, Inputs int
-	// Sources lists the command files that the run came from, and Modules the files of its modules.
+	// Heading is what every such file starts with.
+	Heading string
+	// IsEmpty is set if the run has done nothing.
+	IsEmpty bool
+	// Inputs counts the versions of files that it carries.
+	Inputs int
+	// Sources lists the files that the run came from, and Modules the files of its modules.
 	Sources, Modules []string
 }
 
-// Export implements [Exporter].
+// Export implements [Exporter]. It words the run as a command file.
 func (m *Model) Export(path string) (Exported, error) {
+	if _, err := store.FormatOf(path); err == nil || strings.EqualFold(filepath.Ext(path), ".star") {
+		return Exported{}, fmt.Errorf("%s is not a name for a command file; end it in .et", path)
+	}
 	x := &exportWriter{file: path, pinned: map[string][]byte{}}
-	x.add("%s Run it with: etctl run %s", ExportHeading, filepath.Base(path))
+	x.add("%s Run it with: etctl run %s", exportHeading, filepath.Base(path))
 	if err := m.exportSettings(x); err != nil {
 		return Exported{}, err
 	}
 	x.addJournal(m.journal)
-	exported := Exported{Content: []byte(strings.Join(x.lines, "\n") + "\n"), Commands: len(m.journal), Inputs: x.inputs, Modules: m.modulePaths()}
+	content := []byte(strings.Join(x.lines, "\n") + "\n")
+	if len(content) > files.MaxText {
+		return Exported{}, fmt.Errorf("with its inputs the export would have %d MB, and a command file can have %d", len(content)>>20, files.MaxText>>20)
+	}
+	exported := Exported{Content: content, Heading: exportHeading, IsEmpty: len(m.journal) == 0, Inputs: x.inputs, Modules: m.modulePaths()}
 	for _, e := range m.journal {
 		if from := e.Command.line.At.File; !slices.Contains(exported.Sources, from) {
 			exported.Sources = append(exported.Sources, from)

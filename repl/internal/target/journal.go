@@ -61,8 +61,8 @@ type suspended struct {
 	result  report.Result
 }
 
-// An Order asks for a change of the world.
-type Order struct {
+// A ChangeRequest asks for a change of the world.
+type ChangeRequest struct {
 	Line syntax.Line
 	Work Work
 	// RunsCode marks typed code, which may have changed variables, unseen, even if it fails.
@@ -74,10 +74,10 @@ type Order struct {
 type Work func(*Workspace) (report.Result, error)
 
 // Change implements [Changer].
-func (l *live) Change(order Order) (report.Result, error) {
-	command := &journaled{line: order.Line, work: order.Work}
+func (l *live) Change(request ChangeRequest) (report.Result, error) {
+	command := &journaled{line: request.Line, work: request.Work}
 	wasPaused := l.Paused()
-	result, err := l.runNew(entry{Command: command}, order.RunsCode, func() (report.Result, error) {
+	result, err := l.runNew(entry{Command: command}, request.RunsCode, func() (report.Result, error) {
 		return l.perform(command, debug.Plan{Breakpoints: true})
 	})
 	if wasPaused {
@@ -89,7 +89,7 @@ func (l *live) Change(order Order) (report.Result, error) {
 // Evaluate implements [Evaluator].
 func (l *live) Evaluate(line syntax.Line, evaluate func(Expressions) (report.Result, error)) (report.Result, error) {
 	work := func(w *Workspace) (report.Result, error) { return evaluate(w.Scripts) }
-	return l.Change(Order{Line: line, Work: work, RunsCode: true})
+	return l.Change(ChangeRequest{Line: line, Work: work, RunsCode: true})
 }
 
 // runNew runs a command for the first time, and keeps it unless it has come to nothing.

@@ -3,6 +3,7 @@ package target
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -111,9 +112,9 @@ func (l *live) followTransfer(original, copied engine.Entity) {
 	}
 }
 
-// stopWatching abandons any paused work, unheard, and stops the observers.
+// stopWatching abandons any paused work, in silence, and stops the observers.
 func (l *live) stopWatching() {
-	l.Listener = unheard{}
+	l.Listener = silence{}
 	l.debugger.Detach()
 	l.recorder.Stop()
 	l.unwatch()
@@ -155,18 +156,21 @@ func interruption(monitor *progress.Monitor) error {
 	return nil
 }
 
-// Subject implements [Viewer].
+// Subject implements [Looker].
 func (l *live) Subject() report.Subject {
 	decode := func(id int64) report.IDParts { return DecodeID(l.world.Options().Profile, id) }
 	return report.Subject{Tree: l.recorder.Tree, History: l.recorder.History, Hazards: l.recorder.Hazards, DecodeID: decode}
 }
 
-// Paths implements [Viewer].
+// Paths implements [Looker].
 func (l *live) Paths() syntax.Paths {
 	return syntax.Paths{Tree: l.recorder.Tree, History: l.recorder.History}
 }
 
-// CanBreakAt implements [Viewer].
+// BreakScopes implements [Looker].
+func (l *live) BreakScopes() []syntax.Paths { return []syntax.Paths{l.Paths()} }
+
+// CanBreakAt implements [Looker].
 func (l *live) CanBreakAt(n trace.Node) error {
 	if n.Usable() {
 		return nil
@@ -174,7 +178,7 @@ func (l *live) CanBreakAt(n trace.Node) error {
 	return l.Paths().Gone(n)
 }
 
-// Condition implements [Viewer].
+// Condition implements [Looker].
 func (l *live) Condition(code script.Code) (debug.Test, error) {
 	test, err := l.scripts.Condition(code)
 	if err != nil {
@@ -183,10 +187,10 @@ func (l *live) Condition(code script.Code) (debug.Test, error) {
 	return func(self trace.Node) (bool, error) { return test(recorder.EntityOf(self)) }, nil
 }
 
-// CheckTime implements [Viewer].
+// CheckTime implements [Looker].
 func (l *live) CheckTime(began time.Time) error { return l.scripts.CheckTime(began) }
 
-// Names implements [Viewer].
+// Names implements [Looker].
 func (l *live) Names() []string { return l.scripts.Names(false) }
 
 // Halt implements [Target].
@@ -195,7 +199,7 @@ func (l *live) Halt(err error) { l.world.Tools().Halt(err) }
 // Paused implements [Target].
 func (l *live) Paused() bool { return l.debugger.Stop() != nil }
 
-// Pause implements [Viewer].
+// Pause implements [Looker].
 func (l *live) Pause() *report.Pause {
 	stop := l.debugger.Stop()
 	if stop == nil {
@@ -216,13 +220,17 @@ func (l *live) Pause() *report.Pause {
 	return p
 }
 
-// codeOf reads that of a Go system from its file. A program need not run beside its source.
+// codeOf reads that of a system in Go or C# from its file, if the file is on this machine.
 func codeOf(s *trace.System) string {
-	if s.Code != "" || filepath.Ext(s.Source.File) != ".go" {
+	const largest = 16 << 20
+	if s.Code != "" || !slices.Contains([]string{".go", ".cs"}, filepath.Ext(s.Source.File)) {
 		return s.Code
 	}
-	data, _ := os.ReadFile(s.Source.File)
-	lines := strings.Split(string(data), "\n")
+	if info, err := os.Stat(s.Source.File); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return ""
+	}
+	data, _ := os.ReadFile(s.Source.File) // without it there is no line to show
+	lines := strings.Split(strings.ToValidUTF8(string(data), "\uFFFD"), "\n")
 	return recorder.Excerpt(s, func(at source.Place) (string, bool) {
 		if at.Line > len(lines) {
 			return "", false

@@ -24,6 +24,8 @@ type Model struct {
 	file trace.Writer
 	// fixed holds the keys of the settings that commands are not to change.
 	fixed []string
+	// label tells the runs of one variant of a comparison from those of the others.
+	label string
 }
 
 // A modelRun is one world of a model, with the journal that can rebuild it.
@@ -49,7 +51,7 @@ func NewModel(around Surroundings, settings Settings, file trace.Writer) (*Model
 // newRun makes one that nobody hears yet.
 func (m *Model) newRun(settings Settings) (*modelRun, error) {
 	r := &modelRun{live: newLive(m.around, settings), initial: settings}
-	r.Listener = unheard{}
+	r.Listener = silence{}
 	r.keep = func(e entry) { r.journal = append(r.journal, e) }
 	options := settings.options()
 	options.Clock = func() time.Time { return r.now }
@@ -87,7 +89,7 @@ func (m *Model) adopt(r *modelRun) {
 func (m *Model) replace(r *modelRun, reason trace.Reason) {
 	m.Close()
 	if m.file != nil {
-		m.file.Break(trace.Break{Reason: reason, Tick: r.world.Now(), Facts: r.recorder.Facts(), Open: r.recorder.Beginnings()})
+		m.file.Break(trace.Break{Reason: reason, Label: m.label, Tick: r.world.Now(), Facts: r.recorder.Facts(), Open: r.recorder.Beginnings()})
 		r.recorder.DescribeAgain()
 	}
 	m.adopt(r)
@@ -95,7 +97,7 @@ func (m *Model) replace(r *modelRun, reason trace.Reason) {
 
 // Close implements [Target].
 func (m *Model) Close() {
-	m.recorder.Describe() // so that the file ends with the last tables
+	m.recorder.Finish()
 	m.close()
 }
 
@@ -106,8 +108,10 @@ func (m *Model) World() *engine.World { return m.world }
 func (m *Model) Refusal(need Need, command string) error {
 	switch need {
 	case HoldLoop:
-		return errors.New("it is for a program's own loop, after etctl attach; here nothing runs until you tick")
-	case RunBack:
+		return fmt.Errorf("%s is for a program's own loop, after etctl attach; here nothing runs until you tick", command)
+	case ChooseLane:
+		return errHasOneLane(command)
+	case SearchBack:
 		return fmt.Errorf("%s is for a trace, after etctl open; here back and goto take the run back", command)
 	default:
 		return nil
@@ -118,8 +122,8 @@ func (m *Model) Refusal(need Need, command string) error {
 func (m *Model) Restart() error { return m.restart(m.settings, trace.Reset) }
 
 // RestartToCompare starts again with other settings, of which commands cannot change those of the fixed keys.
-func (m *Model) RestartToCompare(settings Settings, fixed ...string) error {
-	m.fixed = fixed
+func (m *Model) RestartToCompare(label string, settings Settings, fixed ...string) error {
+	m.label, m.fixed = label, fixed
 	return m.restart(settings, trace.Compare)
 }
 
@@ -144,18 +148,18 @@ func (m *Model) Configure(line syntax.Line, key, text string) (report.Result, er
 	return m.live.Configure(line, key, text)
 }
 
-// Back implements [Traveller].
+// Back implements [Seeker].
 func (m *Model) Back(steps int64) (report.Result, error) {
-	return m.arriveBack(m.journal.Back(steps, m.rewind))
+	return m.arriveBack(m.journal.Back(steps, m.replayJournal))
 }
 
-// Goto implements [Traveller].
+// Goto implements [Seeker].
 func (m *Model) Goto(text string) (report.Result, error) {
 	tick, err := parseTick(text)
 	if err != nil {
 		return nil, err
 	}
-	err = m.journal.Goto(tick, m.rewind)
+	err = m.journal.Goto(tick, m.replayJournal)
 	if err == nil {
 		m.goal = 0
 	}
@@ -177,8 +181,8 @@ func (m *Model) arriveBack(err error) (report.Result, error) {
 	return report.Confirm("back after tick %d", m.world.Now()), nil
 }
 
-// rewind replaces the run with a replay of the journal.
-func (m *Model) rewind(journal debug.Journal[*journaled]) error {
+// replayJournal replaces the run with a replay of the journal.
+func (m *Model) replayJournal(journal debug.Journal[*journaled]) error {
 	r, err := m.newRun(m.initial)
 	if err != nil {
 		return err
@@ -193,7 +197,8 @@ func (m *Model) rewind(journal debug.Journal[*journaled]) error {
 		}
 	}
 	r.scripts.BeginCommand()
-	r.recorder.Hazards.KeepClaims(m.recorder.Hazards)
+	old := m.recorder.Hazards
 	m.replace(r, trace.Rewind)
+	r.recorder.Hazards.KeepClaims(old)
 	return nil
 }

@@ -13,16 +13,18 @@ import (
 	"github.com/etctl/etctl/repl/internal/syntax"
 )
 
-// eventsPerPoll is how many events go by between looks at Ctrl-C.
-const eventsPerPoll = 4096
+func (r *Recording) end() place { return place{applied: len(r.events)} }
 
-func (r *Recording) end() position { return position{applied: len(r.at.events)} }
-
-// endOfTick is the position before the commands that follow a tick. For 0, it is after them.
-func (r *Recording) endOfTick(tick int64) position {
-	for i := range r.at.events {
-		if e := &r.at.events[i]; e.Tick > tick || e.Tick == tick && tick > 0 && !e.InTick {
-			return position{applied: i}
+// endOfTick is the place after the chosen lane's tick, and before any commands that
+// follow it. Tick 0 has no calls of its own, and stands for all that precedes tick 1.
+func (r *Recording) endOfTick(tick int64) place {
+	for i := range r.events {
+		switch e := &r.events[i]; {
+		case e.Lane != r.lane.Lane:
+		case e.Tick > tick || e.Tick == tick && tick > 0 && !e.InTick:
+			return place{applied: i}
+		case e.Kind == trace.Repeat && e.Tick+e.FoldedTicks()-1 > tick:
+			return place{applied: i, inner: (tick - e.Tick + 1) * int64(e.Fold.Calls)}
 		}
 	}
 	return r.end()
@@ -30,7 +32,9 @@ func (r *Recording) endOfTick(tick int64) position {
 
 // poll shows the progress now and then, and returns the error that the motion should end with.
 func (r *Recording) poll() error {
-	if r.at.applied%eventsPerPoll == 0 {
+	const stepsPerPoll = 4096
+	r.steps++
+	if r.steps%stepsPerPoll == 0 {
 		r.around.Listener.StillRunning()
 		if r.around.Monitor.Interrupts(false) {
 			return progress.ErrInterrupted
@@ -39,7 +43,7 @@ func (r *Recording) poll() error {
 	return r.halt
 }
 
-func (r *Recording) showProgress(to position) {
+func (r *Recording) beginMotion(to place) {
 	r.halt = nil
 	r.around.Monitor.Start(&progress.Task{Name: "seeking", Total: int64(to.applied), Done: func() int64 { return int64(r.at.applied) }})
 }
@@ -47,27 +51,31 @@ func (r *Recording) showProgress(to position) {
 // restart returns to the start with a new cursor. Undo puts the old one back.
 func (r *Recording) restart() (undo func()) {
 	old := r.at
-	r.use(newCursor(old.events, old.adoptsHazards))
+	r.at = r.newCursor()
 	r.at.hazards.KeepClaims(old.hazards)
 	return func() { r.at = old }
 }
 
-// seek goes straight to a position, unheard and past every breakpoint. It pauses there if that is before a call.
-func (r *Recording) seek(to position) error {
+// seek goes straight to a place, in silence and past every breakpoint. It pauses there if that is before a call.
+func (r *Recording) seek(to place) error {
 	undo := func() {}
-	if to.precedes(r.at.position) {
+	if to.precedes(r.at.place) {
 		undo = r.restart()
 	}
-	r.showProgress(to)
+	r.beginMotion(to)
 	c := r.at
 	c.stop = nil
 	for c.applied < to.applied {
-		c.apply()
+		c.applyNext()
 		if err := r.poll(); err != nil {
 			c.stop = &debug.Stop{}
 			undo()
+			r.settle()
 			return err
 		}
+	}
+	if c.inner < to.inner {
+		c.applyFolded(to.inner)
 	}
 	if to.before {
 		c.arriveBeforeCall()
@@ -76,15 +84,15 @@ func (r *Recording) seek(to position) error {
 	return nil
 }
 
-// play goes forward, for the listener to hear, until a position or until the stepper or a breakpoint pauses it.
-func (r *Recording) play(to position, stepper debug.Stepper) error {
-	c := r.at
-	r.showProgress(to)
-	c.listener, c.stop = r.around.Listener, nil
-	defer func() { c.listener = unheard{} }()
-	c.checker.RefreshWatches()
-	for c.applied < to.applied {
-		c.stop = c.step(&stepper)
+// play goes forward, for the listener to hear, until a place or until the stepper or a breakpoint pauses it.
+func (r *Recording) play(to place, stepper debug.Stepper) error {
+	c, s := r.at, &stride{to, stepper, r.lane.Lane}
+	r.beginMotion(to)
+	c.listener, c.stop = r.listenerOfPlay(), nil
+	defer func() { c.listener = silence{} }()
+	defer r.settle()
+	for c.precedes(to) {
+		c.stop = c.advance(s)
 		if c.stop != nil {
 			c.stop.Count()
 			return nil
@@ -97,46 +105,75 @@ func (r *Recording) play(to position, stepper debug.Stepper) error {
 	return nil
 }
 
+// listenerOfPlay hears a model's calls. A real game makes too many to list, so it hears only their failures and hazards.
+func (r *Recording) listenerOfPlay() Listener {
+	if r.lane.Lane == (trace.Lane{}) {
+		return r.around.Listener
+	}
+	return withoutCalls{r.around.Listener}
+}
+
+type withoutCalls struct{ Listener }
+
+func (l withoutCalls) Event(e *trace.Event) {
+	if e.Kind != trace.Call {
+		l.Listener.Event(e)
+	}
+}
+
 // playToEnd is play for a motion that nothing but the end of the trace bounds.
 func (r *Recording) playToEnd(stepper debug.Stepper) (report.Result, error) {
 	if err := r.play(r.end(), stepper); err != nil {
 		return nil, err
 	}
-	return r.arrival(), nil
+	return r.arrive(), nil
 }
 
-// arrival says where a motion has come to.
-func (r *Recording) arrival() report.Result {
-	switch now := r.at.mirror.Now(); {
+// arrive ends a motion, and says where it has come to.
+func (r *Recording) arrive() report.Result {
+	atEnd := r.at.place == r.end() && r.now() == r.lane.Ticks
+	if atEnd && r.at.stop == nil && r.endsPaused {
+		r.at.stop = &debug.Stop{}
+	}
+	if r.Paused() {
+		r.followStop()
+	}
+	r.settle()
+	moment := trace.Moment(r.lane.Lane, r.now())
+	switch {
 	case r.Paused():
 		return report.Stop(r.Pause())
-	case r.at.position == r.end() && now == r.lastTick:
-		return report.Confirm("at the end of the trace, in tick %d; back, rewind and goto return into it", now)
-	case r.at.applied == 0 && now == 0:
+	case atEnd:
+		return report.Confirm("at the end of the trace, in %s; back, rewind and goto return into it", moment)
+	case r.at.place == place{} && r.now() == 0:
 		return report.Confirm("at the start of the trace")
-	case now == 0:
+	case r.now() == 0:
 		return report.Confirm("before the first tick")
-	default:
-		return report.Confirm("after tick %d", now)
 	}
+	return report.Confirm("after %s", moment)
+}
+
+// arriveAfter is told the tick that has ended, since one in which nothing happened has no event.
+func (r *Recording) arriveAfter(tick int64) report.Result {
+	if !r.Paused() {
+		r.at.lane(r.lane.Lane).tick = tick
+	}
+	return r.arrive()
 }
 
 // Tick implements [Mover].
 func (r *Recording) Tick(_ syntax.Line, ticks int64) (report.Result, error) {
-	last := r.at.mirror.Now() + ticks
+	last := r.now() + ticks
 	if r.at.inTick() {
 		last--
 	}
-	if last > r.lastTick {
+	if last > r.lane.Ticks {
 		return r.playToEnd(debug.Stepper{})
 	}
 	if err := r.play(r.endOfTick(last), debug.Stepper{}); err != nil {
 		return nil, err
 	}
-	if !r.Paused() {
-		r.at.mirror.SetNow(last)
-	}
-	return r.arrival(), nil
+	return r.arriveAfter(last), nil
 }
 
 // Step implements [Mover].
@@ -145,8 +182,11 @@ func (r *Recording) Step(_ syntax.Line, calls int64) (report.Result, error) {
 }
 
 // Next implements [Mover].
-func (r *Recording) Next(syntax.Line) (report.Result, error) {
-	return r.playToEnd(debug.Stepper{Steps: 1, MaxDepth: max(len(r.OpenCalls()), 1)})
+func (r *Recording) Next(syntax.Line) (report.Result, error) { return r.playToEnd(r.stepOver()) }
+
+// stepOver counts to the next call that is nested no deeper than the present one.
+func (r *Recording) stepOver() debug.Stepper {
+	return debug.Stepper{Steps: 1, MaxDepth: max(len(r.OpenCalls()), 1)}
 }
 
 // Continue implements [Mover].
@@ -158,18 +198,18 @@ func (r *Recording) Finish(line syntax.Line) (report.Result, error) {
 	switch {
 	case !r.Paused():
 		return nothingToFinish(), nil
-	case c.inTick():
+	case c.inTick() || r.lane.Lane != trace.Lane{}:
 		return r.Tick(line, 1)
 	}
-	to, now := c.position, c.mirror.Now()
-	for to.applied < len(c.events) && !beginsOtherWork(&c.events[to.applied], now) {
-		to = position{applied: to.applied + 1}
+	to := place{applied: c.applied}
+	for to.applied < len(r.events) && !beginsOtherWork(&r.events[to.applied], r.now()) {
+		to.applied++
 	}
 	if err := r.play(to, debug.Stepper{}); err != nil {
 		return nil, err
 	}
 	if r.Paused() {
-		return r.arrival(), nil
+		return r.arrive(), nil
 	}
 	return report.Confirm("after `%s`", cmp.Or(c.command, "the program")), nil
 }
@@ -179,80 +219,86 @@ func beginsOtherWork(e *trace.Event, tick int64) bool {
 	return e.Tick != tick || e.Kind == trace.CommandBegan && !e.WhilePaused
 }
 
-// Goto implements [Traveller]. It also takes start and end.
+// Goto implements [Seeker]. It also takes start and end.
 func (r *Recording) Goto(text string) (report.Result, error) {
 	switch strings.ToLower(text) {
 	case "start":
-		return r.goBetweenTicks(position{}, 0)
+		return r.goBetweenTicks(place{}, 0)
 	case "end":
-		return r.goBetweenTicks(r.end(), r.lastTick)
+		return r.goBetweenTicks(r.end(), r.lane.Ticks)
 	}
 	tick, err := parseTick(text)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; in a trace it can also be start or end", err)
 	}
-	if tick > r.lastTick {
-		return nil, fmt.Errorf("the trace ends in tick %d; goto end goes there", r.lastTick)
+	if tick > r.lane.Ticks {
+		return nil, fmt.Errorf("the trace ends in %s; goto end goes there", trace.Moment(r.lane.Lane, r.lane.Ticks))
 	}
 	return r.goBetweenTicks(r.endOfTick(tick), tick)
 }
 
-// goBetweenTicks is told the tick, since one in which nothing happened has no event.
-func (r *Recording) goBetweenTicks(to position, tick int64) (report.Result, error) {
+func (r *Recording) goBetweenTicks(to place, tick int64) (report.Result, error) {
 	if err := r.seek(to); err != nil {
 		return nil, err
 	}
-	r.at.mirror.SetNow(tick)
-	return r.arrival(), nil
+	return r.arriveAfter(tick), nil
 }
 
-// Back implements [Traveller].
+// Back implements [Seeker].
 func (r *Recording) Back(steps int64) (report.Result, error) {
-	return r.stepBack(debug.Stepper{Steps: steps})
+	return r.goBack(r.earlierCall(debug.Stepper{Steps: steps}), nil)
 }
 
-// Previous implements [Reverser].
+// Previous implements [BackSearcher].
 func (r *Recording) Previous() (report.Result, error) {
-	return r.stepBack(debug.Stepper{Steps: 1, MaxDepth: max(len(r.OpenCalls()), 1)})
+	return r.goBack(r.earlierCall(r.stepOver()), nil)
 }
 
-// stepBack stops before an earlier call, or else at the start.
-func (r *Recording) stepBack(stepper debug.Stepper) (report.Result, error) {
-	var to position
-	for i, e := range slices.Backward(r.at.events[:r.at.applied]) {
-		if e.Kind == trace.Call && stepper.Arrives(int(e.Depth)) {
-			to = position{applied: i, before: true}
-			break
+// earlierCall counts back through the calls of the chosen lane. It is the start if there are too few.
+func (r *Recording) earlierCall(stepper debug.Stepper) place {
+	from := r.at.place
+	for i, e := range slices.Backward(r.events[:min(from.applied+1, len(r.events))]) {
+		switch {
+		case e.Lane != r.lane.Lane:
+		case e.IsFold():
+			calls := e.FoldedCalls()
+			if i == from.applied {
+				calls = from.inner
+			}
+			if stepper.Steps <= calls {
+				return place{applied: i, inner: calls - stepper.Steps, before: true}
+			}
+			stepper.Steps -= calls
+		case e.Kind == trace.Call && i < from.applied && stepper.Arrives(int(e.Depth)):
+			return place{applied: i, before: true}
 		}
 	}
-	return r.goBack(to, nil)
+	return place{}
 }
 
-// goBack goes to an earlier position, and pauses there with that stop if it is not nil.
-func (r *Recording) goBack(to position, stop *debug.Stop) (report.Result, error) {
+// goBack goes to an earlier place, and pauses there with that stop if it is not nil.
+func (r *Recording) goBack(to place, stop *debug.Stop) (report.Result, error) {
 	if err := r.seek(to); err != nil {
 		return nil, err
 	}
 	if stop != nil {
 		stop.Count()
 		r.at.stop = stop
-	} else if to == (position{}) {
-		r.at.mirror.SetNow(0)
 	}
-	return r.arrival(), nil
+	return r.arriveAfter(0), nil
 }
 
-// Rewind implements [Reverser]. Breakpoints can only be tested going forward, so
+// Rewind implements [BackSearcher]. Breakpoints can only be tested going forward, so
 // it looks through all that came before for the last of their stops.
 func (r *Recording) Rewind() (report.Result, error) {
-	from := r.at.position
+	from := r.at.place
 	undo := r.restart()
-	r.showProgress(from)
-	var to position
+	r.beginMotion(from)
+	var to place
 	var last *debug.Stop
-	for c := r.at; c.precedes(from); {
-		if stop := c.step(&debug.Stepper{}); stop != nil && c.precedes(from) {
-			to, last = c.position, stop
+	for c, s := r.at, (&stride{to: from}); c.precedes(from); {
+		if stop := c.advance(s); stop != nil && c.precedes(from) {
+			to, last = c.place, stop
 		}
 		if err := r.poll(); err != nil {
 			undo()

@@ -245,7 +245,7 @@ func (l *live) Configure(line syntax.Line, key, text string) (report.Result, err
 	if l.Paused() && !s.outsideWorld {
 		return nil, fmt.Errorf("%s cannot change while paused; finish or continue first", s.key)
 	}
-	return l.Change(Order{Line: line, Work: func(w *Workspace) (report.Result, error) {
+	return l.Change(ChangeRequest{Line: line, Work: func(w *Workspace) (report.Result, error) {
 		w.command.setsClock = s.key == ClockKey
 		return w.live.configure(s, text)
 	}})

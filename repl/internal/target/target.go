@@ -24,31 +24,27 @@ type Need uint8
 
 // The needs.
 const (
-	Nothing   Need = iota
-	Look           // [Viewer]
-	Evaluate       // [Evaluator]
-	Move           // [Mover]
-	GoBack         // [Traveller]
-	RunBack        // [Reverser]
-	Inspect        // [Inspector]
-	Change         // [Changer]
-	Export         // [Exporter]
-	Restart        // [Restarter]
-	HoldLoop       // [Looper]
-	needCount      //
+	Nothing    Need = iota
+	Look            // [Looker]
+	Evaluate        // [Evaluator]
+	Move            // [Mover]
+	Seek            // [Seeker]
+	SearchBack      // [BackSearcher]
+	Inspect         // [Inspector]
+	Change          // [Changer]
+	Export          // [Exporter]
+	Restart         // [Restarter]
+	HoldLoop        // [Looper]
+	ChooseLane      // [LaneChooser]
+	needCount       //
 )
 
-// Needs lists them.
-func Needs() (all []Need) {
-	for need := range needCount {
-		all = append(all, need)
-	}
-	return all
-}
+// OnlyLooks reports whether a command with this need leaves everything as it was, so that its output can be cut short.
+func (n Need) OnlyLooks() bool { return n == Look || n == Inspect }
 
 // A Target meets the needs that every target does, and says which others it cannot.
 type Target interface {
-	Viewer
+	Looker
 	Evaluator
 	Mover
 	Configurer
@@ -62,12 +58,14 @@ type Target interface {
 	Close()
 }
 
-// A Viewer shows the present moment.
-type Viewer interface {
+// A Looker shows the present moment.
+type Looker interface {
 	Subject() report.Subject
 	Paths() syntax.Paths
 	// Pause is the present one, or nil.
 	Pause() *report.Pause
+	// BreakScopes lists where the names in a breakpoint are looked up, the present moment first.
+	BreakScopes() []syntax.Paths
 	// CanBreakAt returns the reason why a breakpoint on an entity could never be hit, if there is one.
 	CanBreakAt(trace.Node) error
 	// Condition compiles an expression that can change nothing.
@@ -104,15 +102,15 @@ type Mover interface {
 	Continue(syntax.Line) (report.Result, error)
 }
 
-// A Traveller goes to other moments of its run.
-type Traveller interface {
+// A Seeker goes to other moments of its run.
+type Seeker interface {
 	Back(steps int64) (report.Result, error)
 	// Goto goes to the end of a tick, as the user has named it. Tick 0 is all that came before the first.
 	Goto(tick string) (report.Result, error)
 }
 
-// A Reverser has all of its run at hand, so it can search it backwards.
-type Reverser interface {
+// A BackSearcher has all of its run at hand, so it can search it backwards.
+type BackSearcher interface {
 	// Rewind is Continue, and Previous is Next, in the other direction.
 	Rewind() (report.Result, error)
 	Previous() (report.Result, error)
@@ -128,7 +126,7 @@ type Inspector interface {
 
 // A Changer lets commands change a live world.
 type Changer interface {
-	Change(Order) (report.Result, error)
+	Change(ChangeRequest) (report.Result, error)
 }
 
 // A Configurer has settings.
@@ -139,7 +137,7 @@ type Configurer interface {
 	Configure(line syntax.Line, key, text string) (report.Result, error)
 }
 
-// An Exporter words its run as a command file.
+// An Exporter puts its run in one file, for elsewhere.
 type Exporter interface {
 	Export(path string) (Exported, error)
 }
@@ -153,6 +151,14 @@ type Restarter interface {
 type Looper interface {
 	PauseLoop() report.Result
 	ResumeLoop(syntax.Line) (report.Result, error)
+}
+
+// A LaneChooser has several orders of calls, and counts ticks and steps in one of them.
+type LaneChooser interface {
+	// Lanes lists none for the trace of a model.
+	Lanes() (all []*report.Lane, chosen trace.Lane)
+	// ChooseLane takes "fiber 6", "thread 1", or a bare number.
+	ChooseLane(name string) error
 }
 
 // Surroundings is what a target needs from its session.
@@ -176,14 +182,14 @@ type Listener interface {
 	Prepared(PreparedWrite)
 }
 
-// unheard is the listener of a replay, whose doings have been heard before.
-type unheard struct{}
+// silence is the listener of a replay, whose doings have been heard before.
+type silence struct{}
 
-func (unheard) Event(*trace.Event)     {}
-func (unheard) Hazard(*hazard.Hazard)  {}
-func (unheard) Print(string)           {}
-func (unheard) StillRunning()          {}
-func (unheard) Prepared(PreparedWrite) {}
+func (silence) Event(*trace.Event)     {}
+func (silence) Hazard(*hazard.Hazard)  {}
+func (silence) Print(string)           {}
+func (silence) StillRunning()          {}
+func (silence) Prepared(PreparedWrite) {}
 
 // DecodeID unpacks an Id as a profile does.
 func DecodeID(profile engine.Profile, id int64) report.IDParts {
@@ -192,7 +198,7 @@ func DecodeID(profile engine.Profile, id int64) report.IDParts {
 }
 
 // newChecker compiles the conditions of breakpoints with the viewer.
-func newChecker(points *debug.Breakpoints, tree trace.Tree, viewer Viewer) *debug.Checker {
+func newChecker(points *debug.Breakpoints, tree trace.Tree, viewer Looker) *debug.Checker {
 	return debug.NewChecker(points, tree, func(condition string) (debug.Test, error) {
 		return viewer.Condition(script.Code{Text: condition, At: engine.Source{File: "condition", Line: 1}})
 	})

@@ -18,7 +18,7 @@ func must[T any](v T, err error) T {
 }
 
 func newSurroundings() Surroundings {
-	return Surroundings{Listener: unheard{}, Monitor: progress.NewMonitor(), Breakpoints: &debug.Breakpoints{}}
+	return Surroundings{Listener: silence{}, Monitor: progress.NewMonitor(), Breakpoints: &debug.Breakpoints{}}
 }
 
 func implements[Interface any](t Target) bool {
@@ -29,15 +29,15 @@ func implements[Interface any](t Target) bool {
 // A command takes its target as the interface of its need, with no other check than the refusal.
 func TestATargetRefusesExactlyTheNeedsThatItDoesNotImplement(t *testing.T) {
 	meets := [needCount]func(Target) bool{
-		Nothing: implements[any], Look: implements[Viewer], Evaluate: implements[Evaluator], Move: implements[Mover],
-		GoBack: implements[Traveller], RunBack: implements[Reverser], Inspect: implements[Inspector], Change: implements[Changer],
+		Nothing: implements[any], Look: implements[Looker], Evaluate: implements[Evaluator], Move: implements[Mover],
+		Seek: implements[Seeker], SearchBack: implements[BackSearcher], ChooseLane: implements[LaneChooser], Inspect: implements[Inspector], Change: implements[Changer],
 		Export: implements[Exporter], Restart: implements[Restarter], HoldLoop: implements[Looper],
 	}
 	file := must(trace.Read(strings.NewReader(`{"kind":"header","format":1,"origin":"model"}`)))
 	for _, target := range []Target{
 		must(NewModel(newSurroundings(), Settings{}, nil)),
 		NewAttached(newSurroundings(), must(engine.New(engine.Options{}))),
-		must(NewRecording(newSurroundings(), file, 0)),
+		must(NewRecording(newSurroundings(), "run.jsonl", file, 0)),
 	} {
 		for need := range needCount {
 			if meets[need] == nil {

@@ -1,0 +1,129 @@
+package trace
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// ShortNames takes the namespaces off the C# names in a game's events. Classes
+// that would then share a name keep theirs whole. The zero value is ready to use.
+type ShortNames struct {
+	// owners holds the full names that each short one has been seen to stand for.
+	owners map[string]map[string]bool
+	// given and methods hold the names that have been handed out, which never change.
+	given, methods map[string]string
+	systems        map[*System]*System
+}
+
+var namespaces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[\pL\pN_]+\.)+`) })
+
+func withoutNamespaces(name string) string { return namespaces().ReplaceAllString(name, "") }
+
+func (n *ShortNames) prepare() {
+	if n.owners == nil {
+		*n = ShortNames{map[string]map[string]bool{}, map[string]string{}, map[string]string{}, map[*System]*System{}}
+	}
+}
+
+// Learn takes in the classes that an event describes. Two that share a short name
+// both stay whole only if both are learnt before either is shortened.
+func (n *ShortNames) Learn(e *Event) {
+	n.prepare()
+	switch e.Kind {
+	case TypeDefined:
+		n.learn(e.Type.Name)
+	case SystemInstalled:
+		n.learn(e.Installed.Name)
+		n.learn(e.Installed.Subject)
+	default:
+	}
+}
+
+func (n *ShortNames) learn(full string) (short string) {
+	short = withoutNamespaces(full)
+	if n.owners[short] == nil {
+		n.owners[short] = map[string]bool{}
+	}
+	n.owners[short][full] = true
+	return short
+}
+
+func (n *ShortNames) class(full string) string {
+	name, known := n.given[full]
+	if !known {
+		name = n.learn(full)
+		if len(n.owners[name]) > 1 {
+			name = full
+		}
+		n.given[full] = name
+	}
+	return name
+}
+
+// method keeps the class of a method, as in "async RouterHelper.Connect".
+func (n *ShortNames) method(full string) string {
+	name, known := n.methods[full]
+	if !known {
+		dot := strings.LastIndexByte(full, '.')
+		class := strings.TrimSuffix(full[:max(dot, 0)], ".") // a constructor's name starts with one
+		name = withoutNamespaces(class) + full[len(class):]
+		n.methods[full] = name
+	}
+	return name
+}
+
+func (n *ShortNames) who(who Who) Who {
+	if !who.IsNobody() {
+		who.Type = n.class(who.Type)
+	}
+	return who
+}
+
+func (n *ShortNames) system(full *System) *System {
+	if full != nil && n.systems[full] == nil {
+		short := *full
+		short.Name, short.Subject = n.class(full.Name), n.class(full.Subject)
+		n.systems[full] = &short
+	}
+	return n.systems[full]
+}
+
+// Shorten changes an event and its [Detail] in place. Systems and types, which events share, are replaced by copies.
+func (n *ShortNames) Shorten(e *Event) {
+	n.prepare()
+	e.Entity, e.System = n.who(e.Entity), n.system(e.System)
+	if e.Detail == nil {
+		return
+	}
+	e.Other, e.Installed = n.who(e.Other), n.system(e.Installed)
+	if e.By != "" {
+		e.By = n.method(e.By)
+	}
+	switch e.Kind {
+	case Publish:
+		e.Name = n.class(e.Name)
+	case Create, Restore:
+		e.Birth.PreviousLife = n.who(e.Birth.PreviousLife)
+	case TypeDefined:
+		e.Type = n.shortType(e.Type)
+	case Stall:
+		for i, open := range e.Hang.Open {
+			e.Hang.Open[i] = OpenCall{n.system(open.System), n.who(open.Entity)}
+		}
+	default:
+	}
+}
+
+// shortType also drops the interfaces of .NET itself, which every entity has.
+func (n *ShortNames) shortType(full *Type) *Type {
+	short := *full
+	short.Name, short.FullName, short.Base = n.class(full.Name), full.Name, withoutNamespaces(full.Base)
+	short.Marks = nil
+	for _, mark := range full.Marks {
+		if !strings.HasPrefix(string(mark), "System.") {
+			short.Marks = append(short.Marks, Mark(withoutNamespaces(string(mark))))
+		}
+	}
+	return &short
+}

@@ -1,0 +1,54 @@
+package record
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/etctl/etctl/repl/internal/report"
+	"github.com/etctl/etctl/repl/internal/syntax"
+)
+
+// summary says what was recorded and found, and what to type next.
+func (r *Recording) summary() []string {
+	w, file := r.watcher, r.output.file
+	if w.calls == 0 {
+		return []string{"no call of a system was recorded, so nothing is known about this run"}
+	}
+	recorded := fmt.Sprintf("recorded %s in %s, and %s, to %s (%s)", report.Counted(w.calls, "call"), report.Counted(len(w.lanes), "lane"),
+		report.Counted(w.mirror.Registered()-1, "entity"), file.Path(), formatSize(file.Size()))
+	found, next := cmp.Or(r.foundHazards(), "no hazards"), "etctl open "+syntax.Quote(file.Path())
+	if w.errors > 0 {
+		found += ", and " + report.Counted(w.errors, "error") + " in the game"
+	}
+	switch {
+	case len(w.hazards.Found()) > 0:
+		next += " -e hazards"
+	case w.errors > 0:
+		next += ` -e "trace --kind error"`
+	}
+	return []string{recorded, "found " + found, "next: " + next}
+}
+
+// foundHazards lists their kinds, and is empty if there are none.
+func (r *Recording) foundHazards() string {
+	var names []string
+	for _, kind := range r.watcher.hazards.FoundKinds() {
+		names = append(names, "hazard "+kind.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// unhealthy also covers a run that was not seen, as that must not pass for a healthy one.
+func (r *Recording) unhealthy() error {
+	switch {
+	case r.foundHazards() != "":
+		return errors.New("there was " + r.foundHazards())
+	case r.watcher.calls == 0:
+		return errors.New("nothing was recorded")
+	case r.fault != nil || r.watcher.isIncomplete:
+		return errors.New("not all of the run was checked")
+	}
+	return nil
+}
