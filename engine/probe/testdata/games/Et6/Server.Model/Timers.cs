@@ -37,27 +37,42 @@ public sealed class TimerComponent : Entity, IAwake, IUpdate
 
 public static class TimerComponentSystem
 {
-    public static long NewOnceTimer(this TimerComponent self, long tillTime, int type, object args)
+    public static long NewOnceTimer(this TimerComponent self, long tillTime, int type, object args) => self.Add(tillTime, 0, type, args);
+
+    public static long NewRepeatedTimer(this TimerComponent self, long time, int type, object args) => self.Add(Scenario.Tick + time, time, type, args);
+
+    public static long NewFrameTimer(this TimerComponent self, int type, object args) => self.Add(Scenario.Tick + 1, 1, type, args);
+
+    public static void Remove(this TimerComponent self, long id)
     {
-        TimerAction timer = self.AddChild<TimerAction>(isFromPool: true);
-        timer.Type = type;
-        timer.Target = args;
-        self.Schedule.Add(timer.Id, tillTime);
-        return timer.Id;
+        self.Schedule.Remove(id);
+        self.Children[id].Dispose();
     }
 
     public static ETTask WaitAsync(this TimerComponent self, long time)
     {
         ETTask task = ETTask.Create();
-        self.NewOnceTimer(Scenario.Tick + time, TimerType.Wait, task);
+        self.Add(Scenario.Tick + time, 0, TimerType.Wait, task);
         return task;
     }
 
-    private static void Run(this TimerComponent _, TimerAction timer)
+    private static long Add(this TimerComponent self, long tillTime, long period, int type, object args)
+    {
+        TimerAction timer = self.AddChild<TimerAction>(isFromPool: true);
+        timer.Type = type;
+        timer.Target = args;
+        self.Schedule.Add(timer.Id, tillTime, period);
+        return timer.Id;
+    }
+
+    private static void Run(this TimerComponent self, TimerAction timer)
     {
         int type = timer.Type;
         object target = timer.Target!;
-        timer.Dispose();
+        if (!self.Schedule.Repeats(timer.Id))
+        {
+            self.Remove(timer.Id);
+        }
         if (type == TimerType.Wait)
         {
             ((ETTask)target).SetResult();

@@ -16,18 +16,22 @@ public sealed class TimerComponent
 
     public static TimerComponent Instance { get; } = new();
 
-    public long NewOnceTimer(long tillTime, int type, object args)
+    public long NewOnceTimer(long tillTime, int type, object args) => Add(tillTime, 0, type, args);
+
+    public long NewRepeatedTimer(long time, int type, object args) => Add(Scenario.Tick + time, time, type, args);
+
+    public long NewFrameTimer(int type, object args) => Add(Scenario.Tick + 1, 1, type, args);
+
+    public void Remove(long id)
     {
-        lastId++;
-        timerActions.Add(lastId, new TimerAction { Id = lastId, Type = type, Target = args });
-        schedule.Add(lastId, tillTime);
-        return lastId;
+        schedule.Remove(id);
+        timerActions.Remove(id);
     }
 
     public ETTask WaitAsync(long time)
     {
         ETTask task = ETTask.Create();
-        NewOnceTimer(Scenario.Tick + time, TimerType.Wait, task);
+        Add(Scenario.Tick + time, 0, TimerType.Wait, task);
         return task;
     }
 
@@ -35,13 +39,24 @@ public sealed class TimerComponent
     {
         while (schedule.TryTakeDue(out long id))
         {
-            timerActions.Remove(id, out TimerAction? timer);
-            Run(timer!);
+            Run(timerActions[id]);
         }
+    }
+
+    private long Add(long tillTime, long period, int type, object args)
+    {
+        lastId++;
+        timerActions.Add(lastId, new TimerAction { Id = lastId, Type = type, Target = args });
+        schedule.Add(lastId, tillTime, period);
+        return lastId;
     }
 
     private void Run(TimerAction timer)
     {
+        if (!schedule.Repeats(timer.Id))
+        {
+            Remove(timer.Id);
+        }
         if (timer.Type == TimerType.Wait)
         {
             ((ETTask)timer.Target!).SetResult();

@@ -2,7 +2,10 @@ namespace ET;
 
 /// <summary>Marks the systems that belong to the lockstep table, which is in Model.</summary>
 [AttributeUsage(AttributeTargets.Class)]
-public sealed class LSEntitySystemAttribute : Attribute { }
+public sealed class LSEntitySystemAttribute : Attribute
+{
+    public static bool Marks(ISystemType system) => system.GetType().IsDefined(typeof(LSEntitySystemAttribute), inherit: true);
+}
 
 public sealed class EntitySystemSingleton : Singleton<EntitySystemSingleton>, ISingletonAwake
 {
@@ -11,7 +14,7 @@ public sealed class EntitySystemSingleton : Singleton<EntitySystemSingleton>, IS
     public void Awake()
     {
         List<ISystemType> systems = Code.All<ISystemType>();
-        systems.RemoveAll(system => system.GetType().IsDefined(typeof(LSEntitySystemAttribute), inherit: true));
+        systems.RemoveAll(LSEntitySystemAttribute.Marks);
         TypeSystems = new TypeSystems(systems);
     }
 

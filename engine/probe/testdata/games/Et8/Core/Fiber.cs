@@ -1,7 +1,5 @@
 namespace ET;
 
-public readonly record struct Address(int Process, int Fiber);
-
 public readonly record struct FiberInit(Fiber Fiber);
 
 /// <summary>A tree with its own queues, which one thread at a time runs.</summary>

@@ -14,7 +14,8 @@ public sealed class FiberManager
     {
         Journal.Heading("fiber", id);
         var fiber = new Fiber(id, sceneType);
-        fiber.ThreadSynchronizationContext.Post(() => EventSystem.Instance.Invoke((long)sceneType, new FiberInit(fiber)));
+        var init = new FiberInit(fiber);
+        fiber.ThreadSynchronizationContext.Post(() => EventSystem.Instance.Invoke<FiberInit, ETTask>((long)sceneType, init).Coroutine());
         fibers.Add(fiber);
     }
 

@@ -30,4 +30,10 @@ public class Scene : Entity, IScene
     public SceneType SceneType { get; }
 
     public string Name { get; }
+
+    public override void Dispose()
+    {
+        base.Dispose();
+        Journal.Note($"closed {Name}");
+    }
 }

@@ -14,24 +14,39 @@ public sealed class TimerComponent : Entity, IAwake, IUpdate
 
 public static class TimerComponentSystem
 {
-    public static long NewOnceTimer(this TimerComponent self, long tillTime, int type, object args)
+    public static long NewOnceTimer(this TimerComponent self, long tillTime, int type, object args) => self.Add(tillTime, 0, type, args);
+
+    public static long NewRepeatedTimer(this TimerComponent self, long time, int type, object args) => self.Add(Scenario.Tick + time, time, type, args);
+
+    public static long NewFrameTimer(this TimerComponent self, int type, object args) => self.Add(Scenario.Tick + 1, 1, type, args);
+
+    public static void Remove(this TimerComponent self, long id)
     {
-        self.LastId++;
-        self.Actions.Add(self.LastId, new TimerAction(type, args));
-        self.Schedule.Add(self.LastId, tillTime);
-        return self.LastId;
+        self.Schedule.Remove(id);
+        self.Actions.Remove(id);
     }
 
     public static ETTask WaitAsync(this TimerComponent self, long time)
     {
         ETTask task = ETTask.Create();
-        self.NewOnceTimer(Scenario.Tick + time, TimerType.Wait, task);
+        self.Add(Scenario.Tick + time, 0, TimerType.Wait, task);
         return task;
     }
 
-    private static void Run(this TimerComponent self, long timerId)
+    private static long Add(this TimerComponent self, long tillTime, long period, int type, object args)
     {
-        self.Actions.Remove(timerId, out TimerAction timer);
+        self.LastId++;
+        self.Actions.Add(self.LastId, new TimerAction(type, args));
+        self.Schedule.Add(self.LastId, tillTime, period);
+        return self.LastId;
+    }
+
+    private static void Run(this TimerComponent self, long timerId, ref TimerAction timer)
+    {
+        if (!self.Schedule.Repeats(timerId))
+        {
+            self.Remove(timerId);
+        }
         if (timer.Type == TimerType.Wait)
         {
             ((ETTask)timer.Target).SetResult();
@@ -47,7 +62,8 @@ public static class TimerComponentSystem
             Journal.Call(this, self);
             while (self.Schedule.TryTakeDue(out long id))
             {
-                self.Run(id);
+                TimerAction timer = self.Actions[id];
+                self.Run(id, ref timer);
             }
         }
     }

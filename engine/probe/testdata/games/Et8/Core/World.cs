@@ -14,7 +14,7 @@ public abstract class Singleton<T> : ASingleton where T : Singleton<T>
     internal override void Register() => instance = (T)this;
 }
 
-/// <summary>Marks a singleton that holds a table, and is made anew whenever the code is loaded.</summary>
+/// <summary>Marks a singleton that holds a table. It is made anew whenever the code is loaded.</summary>
 public interface ISingletonAwake
 {
     void Awake();

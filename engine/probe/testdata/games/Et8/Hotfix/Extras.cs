@@ -11,10 +11,16 @@ public static class Extras
         Replica replica = map.AddChild<Replica>();
         replica.Map = map;
         LSEntitySystemSingleton.Instance.LSUpdate(replica);
+        LSEntitySystemSingleton.Instance.LSRollback(replica);
         replica.Dispose();
 
         map.Fiber.Log.Error("the fiber's own log");
     }
+}
+
+public sealed class ReplicaLSRollbackSystem : LSRollbackSystem<Replica>
+{
+    protected override void LSRollback(Replica self) => Journal.Call(this, self);
 }
 
 /// <summary>A system as ET 8's users write it: a static method, which a generated class calls.</summary>

@@ -9,13 +9,6 @@ public interface IMessageSessionHandler
     Type GetMessageType();
 }
 
-public interface IMHandler
-{
-    ETTask Handle(Entity entity, Address fromAddress, MessageObject actorMessage);
-
-    Type GetRequestType();
-}
-
 public abstract class MessageSessionHandler<TMessage> : IMessageSessionHandler where TMessage : MessageObject
 {
     public void Handle(Session session, object message) => HandleAsync(session, message).Coroutine();

@@ -14,7 +14,11 @@ public enum EntityStatus : byte
 /// <summary>A node of the tree. This part attaches, registers and disposes it.</summary>
 public partial class Entity : IDisposable
 {
+#if ET8
+    private Entity? parent;
+#else
     protected Entity? parent;
+#endif
     protected Scene? domain;
     private EntityStatus status;
 
@@ -120,7 +124,11 @@ public partial class Entity : IDisposable
         domain = null;
         parent = null;
         bool isFromPool = HasStatus(EntityStatus.IsFromPool);
+#if ET8
+        status &= EntityStatus.IsFromPool;
+#else
         status = EntityStatus.None;
+#endif
         if (isFromPool)
         {
             ObjectPool.Recycle(this);

@@ -1,3 +1,6 @@
+#if !ET6
+using System.Runtime.CompilerServices;
+#endif
 using System.Text.RegularExpressions;
 
 namespace ET;
@@ -5,6 +8,10 @@ namespace ET;
 public interface ILog
 {
     void Error(string message);
+#if ET8
+
+    void Error(ref DefaultInterpolatedStringHandler message);
+#endif
 }
 
 public static class Log
@@ -14,6 +21,15 @@ public static class Log
     public static void Error(string message) => Sink.Error(message);
 
     public static void Error(Exception exception) => Sink.Error(exception.ToString());
+#if ET7
+
+    /// <summary>The compiler chooses this overload for an interpolated string.</summary>
+    public static void Error(ref DefaultInterpolatedStringHandler message) => Sink.Error(message.ToStringAndClear());
+#elif ET8
+
+    /// <summary>The compiler chooses this overload for an interpolated string. As in ET 8, no Error(string) sees that text.</summary>
+    public static void Error(ref DefaultInterpolatedStringHandler message) => Sink.Error(ref message);
+#endif
 }
 
 /// <summary>
@@ -22,7 +38,13 @@ public static class Log
 /// </summary>
 public sealed class ConsoleLog : ILog
 {
-    public void Error(string message)
+    public void Error(string message) => Print(message);
+#if ET8
+
+    public void Error(ref DefaultInterpolatedStringHandler message) => Print(message.ToStringAndClear());
+#endif
+
+    private static void Print(string message)
     {
         string firstLine = message.Split('\r', '\n')[0];
         Match place = Regex.Match(message, @"(\w+\.cs):line (\d+)");

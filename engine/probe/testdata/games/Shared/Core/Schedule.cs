@@ -11,16 +11,34 @@ public static class TimerType
 public sealed class Schedule
 {
     private readonly PriorityQueue<long, (long Time, long Id)> pending = new();
+    private readonly Dictionary<long, long> periods = new();
 
-    public void Add(long id, long time) => pending.Enqueue(id, (time, id));
+    /// <summary>Adds a timer that is first due at a time, and then after each period, unless that is 0.</summary>
+    public void Add(long id, long time, long period)
+    {
+        periods[id] = period;
+        pending.Enqueue(id, (time, id));
+    }
+
+    public void Remove(long id) => periods.Remove(id);
+
+    public bool Repeats(long id) => periods[id] > 0;
 
     public bool TryTakeDue(out long id)
     {
-        if (!pending.TryPeek(out id, out (long Time, long Id) first) || first.Time > Scenario.Tick)
+        while (pending.TryPeek(out id, out (long Time, long Id) first) && first.Time <= Scenario.Tick)
         {
-            return false;
+            pending.Dequeue();
+            if (!periods.TryGetValue(id, out long period))
+            {
+                continue;
+            }
+            if (period > 0)
+            {
+                Add(id, Scenario.Tick + period, period);
+            }
+            return true;
         }
-        pending.Dequeue();
-        return true;
+        return false;
     }
 }

@@ -68,6 +68,9 @@ public static class Tour
                 map.RemoveComponent<Trap>();
                 Log.Error("the bag is full");
                 break;
+            case 18:
+                Log.Error($"unit {units[0].Id} is lost");
+                break;
             case 19:
                 units[0].AddComponent<Client.Marker>();
                 units[0].AddComponent<Server.Marker>();
@@ -84,7 +87,11 @@ public static class Tour
             case 24:
                 Units.Damage(units[2], 5);
                 break;
+            case 25:
+                guide.Timer = map.Timers().NewRepeatedTimer(1, TimerType.Regenerate, units[2]);
+                break;
             case 28:
+                map.Timers().Remove(guide.Timer);
                 units.ForEach(unit => unit.Dispose());
                 units.Clear();
                 break;

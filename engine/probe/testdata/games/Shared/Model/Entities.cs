@@ -48,6 +48,8 @@ public sealed class Guide : Entity, IAwake, IUpdate, ILoad
 {
     public int Step { get; set; }
 
+    public long Timer { get; set; }
+
     public List<Unit> Units { get; } = new();
 }
 

@@ -9,9 +9,7 @@ public readonly record struct Ping(Scene Scene);
 
 public readonly record struct Pong(Scene Scene);
 
-#if ET8
-public abstract record MessageObject;
-#else
+#if !ET8
 public abstract record MessageObject : IActorMessage;
 
 public interface IActorMessage { }
