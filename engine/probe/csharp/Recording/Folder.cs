@@ -1,0 +1,165 @@
+using System;
+using System.Runtime.CompilerServices;
+
+namespace Etctl.Recording;
+
+/// <summary>
+/// Compares a lane's outermost system calls with those of its previous tick, so that a stretch
+/// which is made again needs only one record.
+/// </summary>
+/// <remarks>
+/// <see cref="TryFollow"/> takes no lock: it belongs to the lane's own thread, and only moves the end of the stretch forward.
+/// All else needs the gate. Of that, another thread may use <see cref="TakeStretch"/>, which only moves its start.
+/// </remarks>
+internal sealed class Folder
+{
+    /// <summary>Bounds the memory of a lane that goes on calling but has stopped ticking.</summary>
+    private const int MostCalls = 1 << 22;
+
+    /// <summary>How often, in one tick, searches may go over all of the previous one.</summary>
+    private const int SearchRounds = 8;
+
+    private Entry[] previous = Array.Empty<Entry>();
+    private Entry[] current = Array.Empty<Entry>();
+    private int previousCount;
+    private int currentCount;
+
+    // The calls of previous from start up to end have been made again, and not yet reported.
+    private int start;
+    private volatile int end;
+    private long searchBudget;
+
+    // Whether the lists hold all of their ticks' calls. What comes before the first tick is not kept.
+    private bool previousIsWhole;
+    private bool currentIsWhole;
+
+    /// <summary>Changes whenever a call is folded.</summary>
+    public int Position => end;
+
+    /// <summary>Whether the tick so far is all of the previous one, and nothing of it has been reported.</summary>
+    public bool RepeatsPrevious => previousIsWhole && currentIsWhole && currentCount == 0 && start == 0 && end == previousCount;
+
+    /// <summary>Lengthens the stretch if this is the call that came next in the previous tick.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public bool TryFollow(object system, object? entity, out Entry call)
+    {
+        int next = end;
+        call = next < previousCount ? previous[next] : default;
+        if (call.Callee == null || call.Callee.Target != system || call.Life.Entity != entity)
+        {
+            return false;
+        }
+
+        end = next + 1;
+        return true;
+    }
+
+    /// <summary>Looks for a call elsewhere in the previous tick. Returns its index, or -1.</summary>
+    public int Search(Entry call, long tick)
+    {
+        if (!call.Callee.Recurs || call.Life.Entity == null)
+        {
+            return -1;
+        }
+
+        if (call.Life.FirstCalled == 0)
+        {
+            call.Life.FirstCalled = tick;
+        }
+
+        if (call.Life.FirstCalled == tick)
+        {
+            return -1;
+        }
+
+        // It usually comes just after the calls of entities that have gone.
+        int index = end;
+        for (int tried = 0; tried < previousCount && searchBudget > 0; tried++)
+        {
+            if (index == previousCount)
+            {
+                index = 0;
+            }
+
+            if (previous[index].Life == call.Life && previous[index].Callee == call.Callee)
+            {
+                return index;
+            }
+
+            index++;
+            searchBudget--;
+        }
+
+        return -1;
+    }
+
+    /// <summary>Begins a stretch with the call that a search has found. The last stretch must have been taken.</summary>
+    public void BeginStretch(int index)
+    {
+        start = index;
+        end = index + 1;
+    }
+
+    /// <summary>Gives the calls that have been folded since the last time, to be reported.</summary>
+    public (int From, int Calls) TakeStretch()
+    {
+        int from = start;
+        int calls = end - from;
+        start = from + calls;
+        if (calls > 0 && MakeRoom(calls))
+        {
+            Array.Copy(previous, from, current, currentCount, calls);
+            currentCount += calls;
+        }
+
+        return (from, calls);
+    }
+
+    /// <summary>Notes a call that has been reported by itself.</summary>
+    public void Add(Entry call)
+    {
+        if (MakeRoom(1))
+        {
+            current[currentCount] = call;
+            currentCount++;
+        }
+    }
+
+    /// <summary>Says that the rest of the tick is not reported, so that the next must not refer to that.</summary>
+    public void Abandon() => currentIsWhole = false;
+
+    /// <summary>Begins a tick after one for which <see cref="RepeatsPrevious"/> holds.</summary>
+    public void Rewind()
+    {
+        start = 0;
+        end = 0;
+        searchBudget = (long)SearchRounds * previousCount;
+    }
+
+    /// <summary>Begins a tick after one that has been reported.</summary>
+    public void Advance()
+    {
+        // Old entries would keep a replaced Hotfix loaded.
+        Array.Clear(previous, 0, previousCount);
+        (previous, current) = (current, previous);
+        previousCount = currentCount;
+        previousIsWhole = currentIsWhole;
+        currentCount = 0;
+        currentIsWhole = true;
+        Rewind();
+    }
+
+    private bool MakeRoom(int calls)
+    {
+        int needed = currentCount + calls;
+        currentIsWhole &= needed <= MostCalls;
+        if (currentIsWhole && needed > current.Length)
+        {
+            Array.Resize(ref current, 2 * needed);
+        }
+
+        return currentIsWhole;
+    }
+
+    public readonly record struct Entry(Callee Callee, Life Life);
+}

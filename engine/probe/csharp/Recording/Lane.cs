@@ -1,0 +1,264 @@
+using System;
+using System.Diagnostics;
+using System.Runtime.CompilerServices;
+
+namespace Etctl.Recording;
+
+/// <summary>The parts of a tick. decode.go has the same list.</summary>
+internal enum Pass : byte
+{
+    None, Update, LateUpdate, FrameFinish,
+}
+
+internal readonly record struct LaneId(int Number, bool IsFiber);
+
+/// <summary>
+/// One order of calls: a fiber, or else a thread. Only one thread runs it at a time.
+/// The <see cref="Watcher"/> also looks at it, while holding the gate.
+/// </summary>
+internal sealed class Lane
+{
+    // A tick is cut after this many records, so that one which never ends cannot fill the disk.
+    private const int MostRecords = 1_000_000;
+    private const int MostRecordsIfStalled = 100_000;
+
+    private const int MostOpenCallsReported = 20;
+
+    private readonly Folder folder = new();
+    private OpenCall[] open = new OpenCall[16];
+    private long repeatedTicks;
+    private long recordsInTick;
+    private long outermostCalls;
+
+    /// <summary>The ticks go on from those of an earlier lane with the same id.</summary>
+    public Lane(LaneId id, long tick)
+    {
+        Id = id;
+        Tick = tick;
+    }
+
+    public LaneId Id { get; }
+
+    public long Tick { get; private set; }
+
+    public Pass Pass { get; set; }
+
+    /// <summary>The line that is calling into ET's plumbing within the innermost call, or 0.</summary>
+    public int Site { get; set; }
+
+    /// <summary>How many calls are open.</summary>
+    public int Depth { get; private set; }
+
+    public bool IsCut { get; private set; }
+
+    public bool IsStalled { get; private set; }
+
+    /// <summary>Whether an error is on its way through ET's layers of logging.</summary>
+    public bool IsLogging { get; set; }
+
+    /// <summary>The last exception that was reported as it was thrown.</summary>
+    public WeakReference LastThrown { get; } = new(null);
+
+    /// <summary>Whether a tick is at work. A game's own phase can run outside ET's passes.</summary>
+    public bool IsRunning => Pass != Pass.None || (Tick > 0 && Depth > 0);
+
+    /// <summary>Changes whenever an outermost call begins.</summary>
+    public (long Reported, int Folded) Progress => (outermostCalls, folder.Position);
+
+    public Who InnermostEntity => Depth > 0 ? open[Depth - 1].Entity : default;
+
+    /// <summary>The quick way for nearly all of a game's calls: no look-up, lock or record.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public bool TryBeginExpectedCall(object system, object? entity)
+    {
+        if (Depth != 0 || !folder.TryFollow(system, entity, out Folder.Entry call))
+        {
+            return false;
+        }
+
+        Push(call.Callee, call.Life);
+        return true;
+    }
+
+    public void BeginSystemCall(Callee callee, Life life)
+    {
+        if (Depth > 0)
+        {
+            BeginOtherCall(callee, life);
+            return;
+        }
+
+        var call = new Folder.Entry(callee, life);
+        lock (Output.Gate)
+        {
+            int index = folder.Search(call, Tick);
+            if (index >= 0)
+            {
+                SendFolded();
+                folder.BeginStretch(index);
+            }
+            else
+            {
+                SendCall(callee, life);
+                folder.Add(call);
+            }
+        }
+
+        Push(callee, life);
+    }
+
+    /// <summary>Begins a call that is never folded.</summary>
+    public void BeginOtherCall(Callee callee, Life life)
+    {
+        lock (Output.Gate)
+        {
+            SendCall(callee, life);
+        }
+
+        Push(callee, life);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public void EndCall()
+    {
+        Depth--;
+        ref OpenCall call = ref open[Depth];
+        Site = call.OuterSite;
+        if (call.Timer != null)
+        {
+            call.Timer.Finish(call.Began);
+            call.Timer = null;
+        }
+    }
+
+    // The caller of each method from here on holds the gate.
+
+    public void BeginTick()
+    {
+        if (recordsInTick == 0 && folder.RepeatsPrevious)
+        {
+            repeatedTicks++;
+            folder.Rewind();
+        }
+        else
+        {
+            SendFolded();
+            folder.Advance();
+        }
+
+        Tick++;
+        recordsInTick = 0;
+        IsCut = false;
+        IsStalled = false;
+    }
+
+    /// <summary>Begins a record, after the folded calls that came before it. Returns null if the tick is cut.</summary>
+    public Record? Begin(RecordKind kind, int site)
+    {
+        if (IsCut)
+        {
+            return null;
+        }
+
+        SendFolded();
+        if (recordsInTick >= (IsStalled ? MostRecordsIfStalled : MostRecords) && IsRunning)
+        {
+            Header(RecordKind.Cut, Tick, Depth, 0).Send();
+            IsCut = true;
+            folder.Abandon();
+            return null;
+        }
+
+        recordsInTick++;
+        return Header(kind, Tick, Depth, site);
+    }
+
+    /// <summary>Reports the ticks that only repeated their previous one.</summary>
+    public void SendRepeats()
+    {
+        if (repeatedTicks > 0)
+        {
+            Header(RecordKind.Repeat, Tick - repeatedTicks, 0, 0).Long(repeatedTicks).Send();
+            repeatedTicks = 0;
+        }
+    }
+
+    /// <summary>Reports all folded calls, also those of this tick.</summary>
+    public void SendFolded()
+    {
+        SendRepeats();
+        (int from, int calls) = folder.TakeStretch();
+        if (calls > 0 && !IsCut)
+        {
+            Header(RecordKind.Same, Tick, 0, 0).Int(from).Int(calls).Send();
+        }
+    }
+
+    public void SendStall(long milliseconds, bool busy)
+    {
+        SendFolded();
+        IsStalled = true;
+        recordsInTick++;
+
+        // The lane's own thread may be opening and closing calls meanwhile.
+        OpenCall[] calls = open;
+        int depth = Math.Min(Depth, calls.Length);
+        int reported = Math.Min(depth, MostOpenCallsReported);
+        Record record = Header(RecordKind.Stall, Tick, depth, 0).Long(milliseconds).Flag(busy).Int(reported);
+        foreach (OpenCall call in calls.AsSpan(0, reported))
+        {
+            record.Int(call.System).Who(call.Entity);
+        }
+
+        record.Send();
+    }
+
+    private void SendCall(Callee callee, Life life)
+    {
+        if (Depth == 0)
+        {
+            outermostCalls++;
+        }
+
+        Begin(RecordKind.Call, Site)?.Int(callee.Number).Who(life.Who).Flag(life.IsGone).Send();
+    }
+
+    private Record Header(RecordKind kind, long tick, int depth, int site)
+    {
+        int innermost = depth > 0 ? open[depth - 1].System : 0;
+        return Output.Begin(kind).Int(Id.Number).Flag(Id.IsFiber).Long(tick).Byte((byte)Pass).Int(depth).Int(innermost).Int(site);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private void Push(Callee callee, Life life)
+    {
+        if (Depth == open.Length)
+        {
+            Array.Resize(ref open, 2 * open.Length);
+        }
+
+        ref OpenCall call = ref open[Depth];
+        call.System = callee.Number;
+        call.Entity = life.Who;
+        call.OuterSite = Site;
+        Site = 0;
+        Depth++;
+        if (callee.Timer.CountCall())
+        {
+            call.Timer = callee.Timer;
+            call.Began = Stopwatch.GetTimestamp();
+        }
+    }
+
+    /// <summary>Holds numbers and not objects, since storing a reference costs a write barrier.</summary>
+    private struct OpenCall
+    {
+        public int System;
+        public int OuterSite;
+        public Who Entity;
+
+        /// <summary>Set only if the call is timed.</summary>
+        public CallTimer? Timer;
+        public long Began;
+    }
+}

@@ -1,0 +1,104 @@
+using System;
+using System.Runtime.CompilerServices;
+using System.Threading;
+
+namespace Etctl.Recording;
+
+/// <summary>A thread that reports ticks which do not end, and sends what would otherwise wait for ever: folded calls and times.</summary>
+internal sealed class Watcher
+{
+    private const int LongestIntervalMs = 100;
+    private const int SendEveryMs = 1000;
+
+    private readonly ConditionalWeakTable<Lane, Sighting> sightings = new();
+    private readonly long stallAfterMs;
+    private readonly int intervalMs;
+    private long sinceSentMs;
+
+    private Watcher(long stallAfterMs)
+    {
+        this.stallAfterMs = stallAfterMs;
+        intervalMs = (int)Math.Clamp(stallAfterMs / 4, 1, LongestIntervalMs);
+    }
+
+    public static void Start(long stallAfterMs)
+    {
+        new Thread(new Watcher(stallAfterMs).Run) { IsBackground = true, Name = "etctl probe" }.Start();
+        AppDomain.CurrentDomain.ProcessExit += (_, _) => Faults.Guard(SendAll);
+        AppDomain.CurrentDomain.UnhandledException += (_, _) => Faults.Guard(SendAll);
+    }
+
+    private static void SendAll()
+    {
+        lock (Output.Gate)
+        {
+            Lanes.All().ForEach(lane => lane.SendFolded());
+            CallTimer.SendAll();
+        }
+    }
+
+    private void Run()
+    {
+        // Time is counted in sleeps, so that a game is not blamed for having been suspended, or for waiting for etctl.
+        while (!Output.Stopped)
+        {
+            Thread.Sleep(intervalMs);
+            Faults.Guard(LookAtAll);
+        }
+    }
+
+    private void LookAtAll()
+    {
+        sinceSentMs += intervalMs;
+        bool sends = sinceSentMs >= SendEveryMs;
+        lock (Output.Gate)
+        {
+            foreach (Lane lane in Lanes.All())
+            {
+                LookAt(lane, sends);
+            }
+
+            if (sends)
+            {
+                CallTimer.SendAll();
+                sinceSentMs = 0;
+            }
+        }
+    }
+
+    private void LookAt(Lane lane, bool sends)
+    {
+        Sighting seen = sightings.GetOrCreateValue(lane);
+        bool sameTick = lane.Tick == seen.Tick;
+        bool running = lane.IsRunning;
+        seen.RunningMs = sameTick && running && seen.WasRunning ? seen.RunningMs + intervalMs : 0;
+        if (seen.RunningMs >= stallAfterMs && !lane.IsStalled)
+        {
+            lane.SendStall(seen.RunningMs, busy: lane.Progress != seen.Progress);
+        }
+        else if (sends && sameTick)
+        {
+            lane.SendFolded();
+        }
+        else if (sends)
+        {
+            lane.SendRepeats();
+        }
+
+        seen.Tick = lane.Tick;
+        seen.WasRunning = running;
+        seen.Progress = lane.Progress;
+    }
+
+    /// <summary>How a lane was at the last look.</summary>
+    private sealed class Sighting
+    {
+        public long Tick { get; set; }
+
+        public bool WasRunning { get; set; }
+
+        public long RunningMs { get; set; }
+
+        public (long, int) Progress { get; set; }
+    }
+}

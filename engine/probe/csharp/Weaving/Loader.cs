@@ -1,0 +1,165 @@
+using System;
+using System.Collections.Generic;
+using System.Collections.Immutable;
+using System.Diagnostics;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Reflection.Metadata;
+using System.Reflection.PortableExecutable;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Runtime.Loader;
+using Etctl.Recording;
+using Etctl.Rewriting;
+
+namespace Etctl.Weaving;
+
+/// <summary>Loads the game's assemblies, woven if possible and otherwise as they are. It writes no file.</summary>
+internal static class Loader
+{
+    private static readonly ConditionalWeakTable<Assembly, Origin> Origins = new();
+
+    /// <summary>
+    /// Takes over the assemblies that etctl has left out of the game's deps.json.
+    /// The runtime asks only for those that it cannot find by itself.
+    /// </summary>
+    public static void Provide(IEnumerable<string> names)
+    {
+        var provided = new Dictionary<string, Lazy<Assembly?>>(StringComparer.OrdinalIgnoreCase);
+        foreach (string name in names)
+        {
+            provided[name] = new Lazy<Assembly?>(() => LoadFile(Path.Combine(AppContext.BaseDirectory, name + ".dll")));
+        }
+
+        AssemblyLoadContext.Default.Resolving += (_, name) => provided.GetValueOrDefault(name.Name ?? "")?.Value;
+        AssemblyLoadContext.Default.ResolvingUnmanagedDll += FindNativeLibrary;
+    }
+
+    public static Assembly LoadInto(AssemblyLoadContext context, byte[] code, byte[]? pdb) =>
+        Load(code, pdb, (newCode, newPdb) => LoadStreams(context, newCode, newPdb));
+
+    /// <summary>Weaves an assembly, and hands it and its PDB to load: the very same arrays if nothing was changed.</summary>
+    public static Assembly Load(byte[] code, byte[]? pdb, Func<byte[], byte[]?, Assembly> load)
+    {
+        Outcome outcome = TryWeave(code, pdb);
+        Assembly assembly = load(outcome.Code, outcome.Pdb);
+        Origins.AddOrUpdate(assembly, new Origin(outcome.Symbols, Seen: true));
+        Faults.Guard(() => Report(assembly, outcome));
+        return assembly;
+    }
+
+    /// <summary>Says whether the assembly came through here, or else is the entry, which is loaded before the probe.</summary>
+    public static bool HasSeen(Assembly assembly) => assembly == Assembly.GetEntryAssembly() || OriginOf(assembly).Seen;
+
+    /// <summary>Gives the symbols of the original build, which know nothing of woven instructions.</summary>
+    public static Symbols? SymbolsOf(Assembly assembly) => OriginOf(assembly).Symbols;
+
+    /// <summary>Reports it if ET itself is in the entry assembly, where no hook can be put.</summary>
+    public static void CheckEntry(string path)
+    {
+        using var reader = new PEReader(File.OpenRead(path));
+        if (DefinesEntity(reader.GetMetadataReader()))
+        {
+            Output.Problem(Problem.CoreIsEntry, Path.GetFileNameWithoutExtension(path));
+        }
+    }
+
+    private static Origin OriginOf(Assembly assembly) => Origins.GetValue(assembly, unseen =>
+    {
+        if (unseen.IsDynamic || !File.Exists(unseen.Location))
+        {
+            return new Origin(null, Seen: false);
+        }
+
+        using var reader = new PEReader(File.OpenRead(unseen.Location));
+        return new Origin(Symbols.Open(reader, Symbols.ReadBeside(unseen.Location)), Seen: false);
+    });
+
+    private static Assembly? LoadFile(string path)
+    {
+        if (!File.Exists(path))
+        {
+            return null;
+        }
+
+        AssemblyLoadContext context = AssemblyLoadContext.Default;
+        byte[] original = File.ReadAllBytes(path);
+        return Load(original, Symbols.ReadBeside(path), (code, pdb) =>
+            code == original ? context.LoadFromAssemblyPath(path) : LoadStreams(context, code, pdb));
+    }
+
+    private static Assembly LoadStreams(AssemblyLoadContext context, byte[] code, byte[]? pdb) =>
+        context.LoadFromStream(new MemoryStream(code), pdb == null ? null : new MemoryStream(pdb));
+
+    /// <summary>An assembly that is loaded from memory has no folder, so look in the one that it came from.</summary>
+    private static IntPtr FindNativeLibrary(Assembly caller, string name)
+    {
+        bool found = NativeLibrary.TryLoad(name, Assembly.GetEntryAssembly() ?? caller, DllImportSearchPath.AssemblyDirectory, out IntPtr library);
+        return found ? library : IntPtr.Zero;
+    }
+
+    private static Outcome TryWeave(byte[] code, byte[]? pdb)
+    {
+        var outcome = new Outcome(code, pdb);
+        try
+        {
+            using var reader = new PEReader(ImmutableArray.Create(code));
+            MetadataReader metadata = reader.GetMetadataReader();
+            if (Output.Stopped || !ConcernsEt(metadata))
+            {
+                return outcome;
+            }
+
+            outcome = outcome with { Symbols = Symbols.Open(reader, pdb), DefinesEntity = DefinesEntity(metadata) };
+            var weaver = new Weaver(reader, outcome.Symbols);
+            weaver.Weave();
+            if (weaver.Image.MovedOffsets.Count == 0)
+            {
+                return outcome;
+            }
+
+            return outcome with { Code = weaver.Image.Save(), Pdb = outcome.Symbols?.RewriteFor(weaver.Image), Found = weaver.Found };
+        }
+        catch (Exception failure)
+        {
+            return outcome with { Failure = failure };
+        }
+    }
+
+    private static bool ConcernsEt(MetadataReader metadata)
+    {
+        bool IsEt(StringHandle space) => metadata.StringComparer.Equals(space, "ET") || metadata.StringComparer.StartsWith(space, "ET.");
+        return metadata.TypeReferences.Any(type => IsEt(metadata.GetTypeReference(type).Namespace))
+            || metadata.TypeDefinitions.Any(type => IsEt(metadata.GetTypeDefinition(type).Namespace));
+    }
+
+    private static bool DefinesEntity(MetadataReader metadata) => metadata.TypeDefinitions.Any(type => metadata.TypeName(type) == "ET.Entity");
+
+    private static void Report(Assembly assembly, Outcome outcome)
+    {
+        string name = assembly.GetName().Name ?? "";
+        if (outcome.Failure != null)
+        {
+            Output.Problem(outcome.DefinesEntity ? Problem.CoreNotRewritten : Problem.NotRewritten, name, outcome.Failure.Message);
+        }
+
+        if (outcome.Found == null)
+        {
+            return;
+        }
+
+        bool optimized = assembly.GetCustomAttribute<DebuggableAttribute>()?.IsJITOptimizerDisabled != true;
+        lock (Output.Gate)
+        {
+            Output.Begin(RecordKind.Woven).Text(name).Flag(outcome.DefinesEntity).Flag(optimized).Flag(outcome.Symbols != null)
+                .Texts(outcome.Found).Send();
+        }
+    }
+
+    private sealed record Origin(Symbols? Symbols, bool Seen);
+
+    /// <summary>What is to be loaded. Found is null unless it was woven.</summary>
+    private sealed record Outcome(
+        byte[] Code, byte[]? Pdb, Symbols? Symbols = null, bool DefinesEntity = false, SortedSet<string>? Found = null, Exception? Failure = null);
+}
