@@ -71,6 +71,9 @@ func (h *History) SetCapacity(capacity int) {
 	h.lives.resize(capacity)
 }
 
+// Reserve makes room for so many records, for a caller that knows how many will come.
+func (h *History) Reserve(records int) { h.records.reserve(records) }
+
 // Listen passes each new event to f. The event and its [Detail] are good only
 // until f returns.
 func (h *History) Listen(f func(*Event)) { h.listeners = append(h.listeners, f) }

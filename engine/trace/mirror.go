@@ -17,7 +17,8 @@ type Mirror struct {
 
 	now  int64
 	root *mirrorNode
-	// all holds every entity there has been, in order of creation.
+	// all holds every entity there has been, in order of creation. Where that is the order
+	// of their numbers, it finds them too, which BenchmarkRecording needs. The others are in byNumber.
 	all        []*mirrorNode
 	byNumber   map[int64]*mirrorNode
 	live       int
@@ -47,7 +48,7 @@ func (m *Mirror) Apply(e *Event) {
 	case Create, Restore:
 		m.create(e)
 	case Move, Dispose, Write, Fields, Unlink, Destroyed, Dequeue, Named:
-		if n := m.byNumber[e.Entity.Number]; n != nil && n.Usable() {
+		if n := m.find(e.Entity.Number); n != nil && n.Usable() {
 			m.change(n, e)
 		}
 	case Release:
@@ -63,10 +64,19 @@ func (m *Mirror) Apply(e *Event) {
 	}
 }
 
+func (m *Mirror) find(number int64) *mirrorNode {
+	if number < int64(len(m.all)) && m.all[number].who.Number == number {
+		return m.all[number]
+	}
+	return m.byNumber[number]
+}
+
 func (m *Mirror) register(who Who) *mirrorNode {
 	n := &mirrorNode{mirror: m, who: who}
+	if m.Forgets || who.Number != int64(len(m.all)) {
+		m.byNumber[who.Number] = n
+	}
 	m.all = append(m.all, n)
-	m.byNumber[who.Number] = n
 	m.live++
 	m.registered = max(m.registered, who.Number+1)
 	m.typeOf(who.Type).counts.Created++
@@ -74,7 +84,7 @@ func (m *Mirror) register(who Who) *mirrorNode {
 }
 
 func (m *Mirror) create(e *Event) {
-	if m.byNumber[e.Entity.Number] != nil {
+	if m.find(e.Entity.Number) != nil {
 		return
 	}
 	parent := m.parentIn(e)
@@ -89,14 +99,14 @@ func (m *Mirror) create(e *Event) {
 		n.queued[i] = len(t.systems[phase]) > 0
 	}
 	n.linkUnder(parent)
-	if previous := m.byNumber[birth.PreviousLife.Number]; previous != nil && previous.state == destroyed {
+	if previous := m.find(birth.PreviousLife.Number); previous != nil && previous.state == destroyed {
 		m.release(previous)
 	}
 }
 
 // parentIn is the root if the event does not say.
 func (m *Mirror) parentIn(e *Event) *mirrorNode {
-	if parent := m.byNumber[e.Other.Number]; parent != nil {
+	if parent := m.find(e.Other.Number); parent != nil {
 		return parent
 	}
 	return m.root
@@ -154,7 +164,7 @@ func (m *Mirror) release(n *mirrorNode) {
 		return
 	}
 	delete(m.byNumber, n.who.Number)
-	if len(m.all) > 2*len(m.byNumber) {
+	if len(m.all) > 2*m.live {
 		m.all = slices.DeleteFunc(m.all, func(other *mirrorNode) bool { return other.state == released })
 	}
 }
@@ -170,7 +180,7 @@ func (m *Mirror) name(n *mirrorNode, name string) {
 
 func (m *Mirror) named(name string) *mirrorNode {
 	if ref := m.variables[name].Referent(); ref != nil {
-		return m.byNumber[ref.Instance()]
+		return m.find(ref.Instance())
 	}
 	return nil
 }
@@ -191,7 +201,7 @@ func (m *Mirror) Len() int { return m.live }
 func (m *Mirror) Registered() int64 { return m.registered }
 
 // Find implements [Tree].
-func (m *Mirror) Find(number int64) Node { return m.byNumber[number].orNil() }
+func (m *Mirror) Find(number int64) Node { return m.find(number).orNil() }
 
 // Named implements [Tree].
 func (m *Mirror) Named(name string) Node { return m.named(name).orNil() }

@@ -4,11 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
+	stdjson "encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+
+	"github.com/segmentio/encoding/json" // five times as fast as the standard library's
 )
 
 // maxLine is the longest line of a trace file. One line holds all the fields of an entity.
@@ -81,7 +84,7 @@ func Read(in io.Reader) (*File, error) {
 // endsEarly reports whether a line is the first part of a JSON object.
 func endsEarly(text []byte) bool {
 	var whole json.RawMessage
-	err := json.NewDecoder(bytes.NewReader(text)).Decode(&whole)
+	err := stdjson.NewDecoder(bytes.NewReader(text)).Decode(&whole)
 	return text[0] == '{' && errors.Is(err, io.ErrUnexpectedEOF) && !isChrome(text)
 }
 
@@ -136,26 +139,47 @@ func (r *reader) readLine(text []byte) error {
 		return errors.New("this is a trace for Perfetto; to open one here, give --trace-file a name that ends in .jsonl")
 	}
 	r.line = line{}
-	err := json.Unmarshal(text, &r.line)
-	r.noteSeq()
-	read := lineReaders[r.line.Kind]
-	var wrongType *json.UnmarshalTypeError
-	switch {
-	case errors.As(err, new(*json.SyntaxError)):
-		return fmt.Errorf("it is not JSON: %w", err)
-	case r.line.Kind == "":
-		return errors.New(`it is not a line of a trace, which is a JSON object with a "kind"`)
-	case read == nil:
-		return nil
-	case r.line.Format > FormatVersion:
-		return fmt.Errorf("the trace has format %d, and this etctl reads up to %d; use a newer etctl", r.line.Format, FormatVersion)
-	case errors.As(err, &wrongType):
-		return fmt.Errorf("%q cannot be a JSON %s", wrongType.Field, wrongType.Value)
-	case err != nil:
+	if err := json.Unmarshal(text, &r.line); err != nil {
+		return r.explain(text, err)
+	}
+	read, err := r.readerOf(r.line.heading)
+	if read == nil {
 		return err
 	}
 	r.lines++
 	return read(r, &r.line)
+}
+
+// readerOf returns nil, and no error, for a kind that is not known.
+func (r *reader) readerOf(h heading) (func(*reader, *line) error, error) {
+	r.noteSeq(h.Seq)
+	read := lineReaders[h.Kind]
+	switch {
+	case h.Kind == "":
+		return nil, errNoKind
+	case read != nil && h.Format > FormatVersion:
+		return nil, fmt.Errorf("the trace has format %d, and this etctl reads up to %d; use a newer etctl", h.Format, FormatVersion)
+	}
+	return read, nil
+}
+
+var errNoKind = errors.New(`it is not a line of a trace, which is a JSON object with a "kind"`)
+
+// explain words the error of decoding a line. There is none if its kind is not
+// known, since such a line may use any key in a way of its own.
+func (r *reader) explain(text []byte, fault error) error {
+	var h heading
+	if err := stdjson.Unmarshal(text, &h); errors.As(err, new(*stdjson.SyntaxError)) {
+		return fmt.Errorf("it is not JSON: %w", err)
+	}
+	if read, err := r.readerOf(h); read == nil {
+		return err
+	}
+	var wrongType *stdjson.UnmarshalTypeError
+	if errors.As(stdjson.Unmarshal(text, &line{}), &wrongType) && wrongType.Field != "" {
+		return fmt.Errorf("%q cannot be a JSON %s", strings.TrimPrefix(wrongType.Field, "heading."), wrongType.Value)
+	}
+	return fault
 }
 
 func (r *reader) readHeader(l *line) error {
@@ -188,11 +212,11 @@ func (r *reader) endRun() {
 }
 
 // noteSeq notices lines that have been taken out of the file.
-func (r *reader) noteSeq() {
-	if r.line.Seq > r.seq+1 && r.file.GapAt == 0 {
+func (r *reader) noteSeq(seq int64) {
+	if seq > r.seq+1 && r.file.GapAt == 0 {
 		r.file.GapAt = r.number
 	}
-	r.seq = cmp.Or(r.line.Seq, r.seq+1)
+	r.seq = cmp.Or(seq, r.seq+1)
 }
 
 // readRewind drops the events that going back has undone.

@@ -49,6 +49,9 @@ func (r *reader) readEvent(kind Kind, l *line) error {
 	if err := read(e, l); err != nil {
 		return err
 	}
+	if len(r.events) == cap(r.events) { // append would grow a large slice by only a quarter
+		r.events = slices.Grow(r.events, len(r.events)+1)
+	}
 	r.events = append(r.events, *e)
 	return nil
 }

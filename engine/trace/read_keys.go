@@ -1,11 +1,16 @@
 package trace
 
-// A line has the keys of every kind of line.
-type line struct {
+// A heading has the keys that say how to read the rest of a line.
+type heading struct {
 	Seq    int64  `json:"seq"`
 	Kind   string `json:"kind"`
-	Origin string `json:"origin"`
 	Format int    `json:"format"`
+}
+
+// A line has the keys of every kind of line.
+type line struct {
+	heading
+	Origin string `json:"origin"`
 	Facts  int64  `json:"facts"`
 
 	Fiber   *int32   `json:"fiber"`

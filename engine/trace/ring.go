@@ -16,8 +16,10 @@ type Ring[T any] struct {
 func (r *Ring[T]) Next() *T {
 	r.count++
 	if len(r.items) < r.capacity {
-		var zero T
-		r.items = append(r.items, zero)
+		if len(r.items) == cap(r.items) { // append would grow a large slice by only a quarter
+			r.reserve(max(2*len(r.items), 16))
+		}
+		r.items = r.items[:len(r.items)+1]
 		return &r.items[len(r.items)-1]
 	}
 	item := &r.items[r.oldest]
@@ -26,6 +28,14 @@ func (r *Ring[T]) Next() *T {
 		r.oldest = 0
 	}
 	return item
+}
+
+// reserve makes room for so many items in all, as far as the capacity allows.
+func (r *Ring[T]) reserve(count int) {
+	count = min(count, r.capacity)
+	if count > cap(r.items) {
+		r.items = append(make([]T, 0, count), r.items...)
+	}
 }
 
 func (r *Ring[T]) full() bool { return len(r.items) == r.capacity }

@@ -59,12 +59,17 @@ func (r *Recording) restart() (undo func()) {
 // seek goes straight to a place, in silence and past every breakpoint. It pauses there if that is before a call.
 func (r *Recording) seek(to place) error {
 	undo := func() {}
+	if to == r.end() && r.final.place == to { // a cursor at the end never moves again
+		r.final.hazards.KeepClaims(r.at.hazards)
+		r.at = r.final
+	}
 	if to.precedes(r.at.place) {
 		undo = r.restart()
 	}
 	r.beginMotion(to)
 	c := r.at
 	c.stop = nil
+	c.history.Reserve(to.applied + to.applied/8) // with room for the steps that follow
 	for c.applied < to.applied {
 		c.applyNext()
 		if err := r.poll(); err != nil {
