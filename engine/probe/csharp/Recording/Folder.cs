@@ -16,8 +16,9 @@ internal sealed class Folder
     /// <summary>Bounds the memory of a lane that goes on calling but has stopped ticking.</summary>
     private const int MostCalls = 1 << 22;
 
-    /// <summary>How often, in one tick, searches may go over all of the previous one.</summary>
+    // In one tick, searches may go over all of the previous one this many times. After that, they look only a short way ahead.
     private const int SearchRounds = 8;
+    private const int ShortSearch = 64;
 
     private Entry[] previous = Array.Empty<Entry>();
     private Entry[] current = Array.Empty<Entry>();
@@ -55,26 +56,17 @@ internal sealed class Folder
     }
 
     /// <summary>Looks for a call elsewhere in the previous tick. Returns its index, or -1.</summary>
-    public int Search(Entry call, long tick)
+    public int Search(Entry call)
     {
-        if (!call.Callee.Recurs || call.Life.Entity == null)
-        {
-            return -1;
-        }
-
-        if (call.Life.FirstCalled == 0)
-        {
-            call.Life.FirstCalled = tick;
-        }
-
-        if (call.Life.FirstCalled == tick)
+        if (!call.Callee.Recurs || call.Life.Entity == null || !call.Life.NoteCall(call.Callee.Number))
         {
             return -1;
         }
 
         // It usually comes just after the calls of entities that have gone.
         int index = end;
-        for (int tried = 0; tried < previousCount && searchBudget > 0; tried++)
+        long reach = Math.Min(previousCount, Math.Max(searchBudget, ShortSearch));
+        for (int tried = 0; tried < reach; tried++)
         {
             if (index == previousCount)
             {

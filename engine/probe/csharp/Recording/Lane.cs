@@ -91,7 +91,7 @@ internal sealed class Lane
         var call = new Folder.Entry(callee, life);
         lock (Output.Gate)
         {
-            int index = folder.Search(call, Tick);
+            int index = folder.Search(call);
             if (index >= 0)
             {
                 SendFolded();

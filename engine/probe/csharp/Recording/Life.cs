@@ -13,6 +13,9 @@ internal sealed class Life
 
     private int disposalDepth = NotDisposing;
 
+    /// <summary>One bit for each system that has been noted, though several systems share a bit.</summary>
+    private uint calledBy;
+
     public Life(object? entity, Life? parent)
     {
         Entity = entity;
@@ -26,14 +29,20 @@ internal sealed class Life
 
     public Who Who { get; set; }
 
-    /// <summary>The tick in which a pass first called it, or 0. It is only a hint for <see cref="Folder"/>.</summary>
-    public long FirstCalled { get; set; }
-
     /// <summary>Whether its disposal is over.</summary>
     public bool IsGone => Entity == null && disposalDepth == NotDisposing && this != Nobody;
 
     /// <summary>Says whether it is being disposed, with no call opened since, given how many are open.</summary>
     public bool IsDisposingAt(int depth) => disposalDepth == depth;
+
+    /// <summary>Notes a call, and says whether the system may have been noted before. It spares <see cref="Folder"/> vain searches.</summary>
+    public bool NoteCall(int system)
+    {
+        uint bit = 1u << (system % 32);
+        bool known = (calledBy & bit) != 0;
+        calledBy |= bit;
+        return known;
+    }
 
     public void BeginDisposal(int depth)
     {

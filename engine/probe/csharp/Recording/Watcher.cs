@@ -1,5 +1,7 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 namespace Etctl.Recording;
@@ -9,6 +11,9 @@ internal sealed class Watcher
 {
     private const int LongestIntervalMs = 100;
     private const int SendEveryMs = 1000;
+
+    /// <summary>A handler is removed once it is collected.</summary>
+    private static readonly List<PosixSignalRegistration> SignalHandlers = new();
 
     private readonly ConditionalWeakTable<Lane, Sighting> sightings = new();
     private readonly long stallAfterMs;
@@ -26,6 +31,12 @@ internal sealed class Watcher
         new Thread(new Watcher(stallAfterMs).Run) { IsBackground = true, Name = "etctl probe" }.Start();
         AppDomain.CurrentDomain.ProcessExit += (_, _) => Faults.Guard(SendAll);
         AppDomain.CurrentDomain.UnhandledException += (_, _) => Faults.Guard(SendAll);
+
+        // A signal can end the process with no ProcessExit. These handlers do not cancel it.
+        foreach (PosixSignal signal in new[] { PosixSignal.SIGINT, PosixSignal.SIGTERM, PosixSignal.SIGHUP })
+        {
+            SignalHandlers.Add(PosixSignalRegistration.Create(signal, _ => Faults.Guard(SendAll)));
+        }
     }
 
     private static void SendAll()
