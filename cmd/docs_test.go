@@ -19,7 +19,7 @@ var (
 
 // TestDocs runs each page from the top, in a folder of its own. A python block
 // with a name is a module, a console block is shell commands with their output,
-// and the etctl blocks are one session at the prompt, unless one says "fresh".
+// and the etctl blocks are one session at the prompt, unless one says "fresh" or names a recording.
 func TestDocs(t *testing.T) {
 	for _, path := range append(must(filepath.Glob("../docs/*.md")), "../README.md") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
@@ -35,7 +35,9 @@ func TestDocs(t *testing.T) {
 				case kind == "console":
 					body = transcribeShell(folder, body)
 				case kind == "etctl":
-					if session == nil || name == "fresh" {
+					if strings.HasSuffix(name, ".gz") {
+						session = onTerminal(t, folder, nil, "open", must(filepath.Abs("testdata/recordings/"+name)))
+					} else if session == nil || name == "fresh" {
 						session = onTerminal(t, folder, nil, "repl", "--clock", "2027-01-02T13:14:52Z", "--process", "1")
 					}
 					body = transcribePrompt(t, session, body)

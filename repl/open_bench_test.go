@@ -16,7 +16,7 @@ import (
 )
 
 // writeLongRecording writes so many ticks of one fiber with 10,000 units, of which ten are replaced in each.
-func writeLongRecording(w io.Writer, ticks int) {
+func writeLongRecording(w *bufio.Writer, ticks int) {
 	const (
 		units, replaced = 10_000, 10
 		where           = `"type":"ET.Server.Unit","by":"async ET.Server.UnitFactory.Create","source":"Hotfix/Server/Demo/Map/UnitFactory.cs:14"`

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// ShortNames takes the namespaces off the C# names in a game's events. Classes
-// that would then share a name keep theirs whole. The zero value is ready to use.
+// ShortNames takes the namespaces off the C# names in a game's events, and the folders off
+// its files. Those that would then share a name keep theirs whole. The zero value is ready to use.
 type ShortNames struct {
 	// owners holds the full names that each short one has been seen to stand for.
 	owners map[string]map[string]bool
@@ -20,28 +20,33 @@ var namespaces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 
 func withoutNamespaces(name string) string { return namespaces().ReplaceAllString(name, "") }
 
+// withoutFolders takes a path of any system.
+func withoutFolders(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+
 func (n *ShortNames) prepare() {
 	if n.owners == nil {
 		*n = ShortNames{map[string]map[string]bool{}, map[string]string{}, map[string]string{}, map[*System]*System{}}
 	}
 }
 
-// Learn takes in the classes that an event describes. Two that share a short name
-// both stay whole only if both are learnt before either is shortened.
+// Learn takes in the classes that an event describes, and its file. Two that share a
+// short name both stay whole only if both are learnt before either is shortened.
 func (n *ShortNames) Learn(e *Event) {
 	n.prepare()
-	switch e.Kind {
-	case TypeDefined:
-		n.learn(e.Type.Name)
-	case SystemInstalled:
-		n.learn(e.Installed.Name)
-		n.learn(e.Installed.Subject)
-	default:
+	switch {
+	case e.Kind == TypeDefined:
+		n.learn(e.Type.Name, withoutNamespaces)
+	case e.Kind == SystemInstalled:
+		n.learn(e.Installed.Name, withoutNamespaces)
+		n.learn(e.Installed.Subject, withoutNamespaces)
+		n.learn(e.Installed.Source.File, withoutFolders)
+	case e.Detail != nil && e.At.File != "":
+		n.learn(e.At.File, withoutFolders)
 	}
 }
 
-func (n *ShortNames) learn(full string) (short string) {
-	short = withoutNamespaces(full)
+func (n *ShortNames) learn(full string, shorten func(string) string) (short string) {
+	short = shorten(full)
 	if n.owners[short] == nil {
 		n.owners[short] = map[string]bool{}
 	}
@@ -49,10 +54,13 @@ func (n *ShortNames) learn(full string) (short string) {
 	return short
 }
 
-func (n *ShortNames) class(full string) string {
+func (n *ShortNames) class(full string) string { return n.give(full, withoutNamespaces) }
+func (n *ShortNames) file(full string) string  { return n.give(full, withoutFolders) }
+
+func (n *ShortNames) give(full string, shorten func(string) string) string {
 	name, known := n.given[full]
 	if !known {
-		name = n.learn(full)
+		name = n.learn(full, shorten)
 		if len(n.owners[name]) > 1 {
 			name = full
 		}
@@ -84,6 +92,7 @@ func (n *ShortNames) system(full *System) *System {
 	if full != nil && n.systems[full] == nil {
 		short := *full
 		short.Name, short.Subject = n.class(full.Name), n.class(full.Subject)
+		short.Source.File, short.Path = n.file(full.Source.File), full.Source.File
 		n.systems[full] = &short
 	}
 	return n.systems[full]
@@ -98,7 +107,7 @@ func (n *ShortNames) Shorten(e *Event) {
 	}
 	e.Other, e.Installed = n.who(e.Other), n.system(e.Installed)
 	if e.By != "" {
-		e.By = n.method(e.By)
+		e.By, e.At.File = n.method(e.By), n.file(e.At.File)
 	}
 	switch e.Kind {
 	case Publish:
@@ -119,6 +128,7 @@ func (n *ShortNames) Shorten(e *Event) {
 func (n *ShortNames) shortType(full *Type) *Type {
 	short := *full
 	short.Name, short.FullName, short.Base = n.class(full.Name), full.Name, withoutNamespaces(full.Base)
+	short.Source.File = n.file(full.Source.File)
 	short.Marks = nil
 	for _, mark := range full.Marks {
 		if !strings.HasPrefix(string(mark), "System.") {

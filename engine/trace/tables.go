@@ -62,6 +62,8 @@ type System struct {
 	// Key is the number under which a real game invokes it.
 	Key    string
 	Source source.Place
+	// Path is the whole name of the file, if Source has a short one.
+	Path string
 	// Code holds the first lines of a script's function, from Source on.
 	Code string
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -19,13 +20,19 @@ type Pause struct {
 	// Calls lists the open calls, outermost first. With Before set, the last has not started.
 	Calls  []trace.Event
 	Before bool
-	// Code holds the first lines of the last call's function, if they are known.
-	Code string
-	Hits []Hit
+	// Excerpt is that of the last call's function.
+	Excerpt Excerpt
+	Hits    []Hit
 	// Pass is the phase of the pass that is under way, if one is.
 	Pass trace.Phase
 	// Waiting, if it is known, is who that pass has yet to visit.
 	Waiting *Some[trace.Who]
+}
+
+// An Excerpt is where a function begins, and its first lines if they are known.
+type Excerpt struct {
+	From source.Place
+	Code string
 }
 
 // A Hit is a breakpoint that has caused a pause.
@@ -42,9 +49,9 @@ func Stop(p *Pause) Result {
 	}
 	if len(p.Calls) > 0 {
 		s := p.Calls[len(p.Calls)-1].System
-		lines = append(lines, view.Styled(view.Accent, "  "+s.Name).Add(view.Faint, "  "+s.Source.String()))
-		number := s.Source.Line
-		for code := range strings.Lines(p.Code) {
+		lines = append(lines, view.Styled(view.Accent, "  "+s.Name).Add(view.Faint, "  "+p.Excerpt.From.String()))
+		number := p.Excerpt.From.Line
+		for code := range strings.Lines(p.Excerpt.Code) {
 			lines = append(lines, view.Styled(view.Faint, fmt.Sprintf("  %4d │ ", number)).Add(view.Plain, strings.TrimSuffix(code, "\n")))
 			number++
 		}

@@ -101,6 +101,9 @@ func (p Paths) stepFrom(n trace.Node, step string) (trace.Node, error) {
 		}
 		return nil, fmt.Errorf("%v has no child with Id %d", n.Who(), id)
 	}
+	if name, _, _ := strings.Cut(step, "["); p.Tree.Type(name) != nil { // which may be a full name
+		step = p.Tree.Type(name).Name + step[len(name):]
+	}
 	if component := n.Component(step); component != nil {
 		return component, nil
 	}

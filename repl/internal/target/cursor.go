@@ -95,15 +95,14 @@ func (c *cursor) upcoming() *trace.Event {
 }
 
 // applyNext makes the next event happen, or the rest of it.
-func (c *cursor) applyNext() *trace.Event {
+func (c *cursor) applyNext() {
 	e := &c.events[c.applied]
 	if e.IsFold() && c.inner > 0 {
 		c.applyFolded(e.FoldedCalls())
-		return e
+		return
 	}
 	c.place = place{applied: c.applied + 1}
 	c.apply(e)
-	return e
 }
 
 // applyFolded makes the calls of the next event, a fold, happen up to so many.
@@ -216,7 +215,7 @@ func (c *cursor) advance(s *stride) *debug.Stop {
 	case (hasCalls || e.Kind == trace.Call) && !c.before:
 		return c.considerCall(s)
 	case e.Kind == trace.Write && c.checker.Watches(e.Name):
-		c.hits = c.checker.AtWrite(e, func() { c.applyNext() }, func() *trace.Cause { return c.history.CauseOf(e) })
+		c.hits = c.checker.AtWrite(e, c.applyNext, func() *trace.Cause { return c.history.CauseOf(e) })
 	default:
 		c.applyNext()
 	}

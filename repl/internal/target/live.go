@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -210,7 +211,7 @@ func (l *live) Pause() *report.Pause {
 		p.Command = syntax.Brief(l.suspended.command.line.Text)
 	}
 	if len(p.Calls) > 0 {
-		p.Code = codeOf(p.Calls[len(p.Calls)-1].System)
+		p.Excerpt = excerptOf(p.Calls[len(p.Calls)-1].System)
 	}
 	if pass, active := l.world.Tools().Pass(); active {
 		const shown = 6
@@ -220,21 +221,29 @@ func (l *live) Pause() *report.Pause {
 	return p
 }
 
-// codeOf reads that of a system in Go or C# from its file, if the file is on this machine.
-func codeOf(s *trace.System) string {
+// excerptOf reads that of a system in Go or C# from its file, if the file is on this machine.
+func excerptOf(s *trace.System) report.Excerpt {
 	const largest = 16 << 20
-	if s.Code != "" || !slices.Contains([]string{".go", ".cs"}, filepath.Ext(s.Source.File)) {
-		return s.Code
+	path := cmp.Or(s.Path, s.Source.File)
+	excerpt := report.Excerpt{From: source.Place{File: path, Line: s.Source.Line}, Code: s.Code}
+	if s.Code != "" || !slices.Contains([]string{".go", ".cs"}, filepath.Ext(path)) {
+		return excerpt
 	}
-	if info, err := os.Stat(s.Source.File); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return ""
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return excerpt
 	}
-	data, _ := os.ReadFile(s.Source.File) // without it there is no line to show
+	data, _ := os.ReadFile(path) // without it there is no line to show
 	lines := strings.Split(strings.ToValidUTF8(string(data), "\uFFFD"), "\n")
-	return recorder.Excerpt(s, func(at source.Place) (string, bool) {
-		if at.Line > len(lines) {
+	lineAt := func(at source.Place) (string, bool) {
+		if at.Line < 1 || at.Line > len(lines) {
 			return "", false
 		}
 		return lines[at.Line-1], true
-	})
+	}
+	// A C# method's first line is its brace, and its name stands above that.
+	if first, _ := lineAt(excerpt.From); strings.TrimSpace(first) == "{" {
+		excerpt.From.Line--
+	}
+	excerpt.Code = recorder.Excerpt(&trace.System{Source: excerpt.From}, lineAt)
+	return excerpt
 }

@@ -122,7 +122,7 @@ func (r *Recording) Pause() *report.Pause {
 		p.Command = cmp.Or(c.command, "the program")
 	}
 	if len(p.Calls) > 0 {
-		p.Code = codeOf(p.Calls[len(p.Calls)-1].System)
+		p.Excerpt = excerptOf(p.Calls[len(p.Calls)-1].System)
 		if phase := p.Calls[0].System.Phase; phase.Queued() {
 			p.Pass = phase
 		}
