@@ -16,6 +16,7 @@ import (
 )
 
 // writeLongRecording writes so many ticks of one fiber with 10,000 units, of which ten are replaced in each.
+// An error shows when w is flushed.
 func writeLongRecording(w *bufio.Writer, ticks int) {
 	const (
 		units, replaced = 10_000, 10
@@ -23,7 +24,7 @@ func writeLongRecording(w *bufio.Writer, ticks int) {
 	)
 	tick, last := 1, 0
 	line := func(kind, keys string, args ...any) {
-		fmt.Fprintf(w, `{"kind":%q,"fiber":6,"tick":%d,%s}`+"\n", kind, tick, fmt.Sprintf(keys, args...))
+		_, _ = fmt.Fprintf(w, `{"kind":%q,"fiber":6,"tick":%d,%s}`+"\n", kind, tick, fmt.Sprintf(keys, args...))
 	}
 	var queue []int
 	add := func(count int) {
@@ -34,7 +35,7 @@ func writeLongRecording(w *bufio.Writer, ticks int) {
 			line("call", `"entity":%d,"phase":"update","type":"ET.Server.Unit","system":"ET.Server.UnitSystem+UpdateSystem"`, last)
 		}
 	}
-	fmt.Fprintln(w, `{"kind":"header","format":1,"origin":"probe"}`)
+	_, _ = fmt.Fprintln(w, `{"kind":"header","format":1,"origin":"probe"}`)
 	add(units)
 	random := rand.New(rand.NewPCG(1, 2))
 	for tick = 2; tick <= ticks; tick++ {

@@ -50,18 +50,19 @@ func Read(in io.Reader) (*File, error) {
 	r := newReader()
 	scanner := bufio.NewScanner(in)
 	scanner.Buffer(make([]byte, 1<<16), maxLine)
-	isUnfinished := false // the line has no line ending
-	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		length, text, err := bufio.ScanLines(data, atEOF)
-		isUnfinished = length > 0 && data[length-1] != '\n'
-		return length, text, err
-	})
+	var unfinished error // of a line that ends early, as only the last one may
 	for scanner.Scan() {
 		r.number++
 		text := bytes.TrimSpace(scanner.Bytes())
+		if len(text) == 0 {
+			continue
+		}
+		if unfinished != nil {
+			return nil, &LineError{r.file.CutAt, unfinished}
+		}
 		err := r.readLine(text)
-		if err != nil && isUnfinished && endsEarly(text) {
-			r.file.CutAt = r.number
+		if err != nil && endsEarly(text) {
+			r.file.CutAt, unfinished = r.number, err
 		} else if err != nil {
 			return nil, &LineError{r.number, err}
 		}
@@ -129,9 +130,6 @@ func (r *reader) beginRun() {
 }
 
 func (r *reader) readLine(text []byte) error {
-	if len(text) == 0 {
-		return nil
-	}
 	if bytes.HasPrefix(text, []byte("\x1f\x8b")) {
 		return errors.New("it is compressed with gzip; give the file a name that ends in .gz")
 	}
