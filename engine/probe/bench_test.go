@@ -2,7 +2,7 @@ package probe_test
 
 import (
 	"bytes"
-	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,7 +13,7 @@ import (
 )
 
 // timedTicks follow as many ticks of warming up.
-const timedTicks = "500"
+const timedTicks = "200"
 
 // BenchmarkFrame's target is an x-plain of at most 2.
 func BenchmarkFrame(b *testing.B) { compare(b, "frame", "unit") }
@@ -21,24 +21,33 @@ func BenchmarkFrame(b *testing.B) { compare(b, "frame", "unit") }
 // BenchmarkCreateAndDispose's target is at most 2,000 added-ns.
 func BenchmarkCreateAndDispose(b *testing.B) { compare(b, "churn", "create") }
 
-// compare runs a scenario without and with the probe in turns, and reports the best that the game measures for each.
+// compare runs a scenario without and with the probe in turns, and reports the medians of what the game measures.
+// A ratio is taken within each pair, since the speed of a machine drifts.
 func compare(b *testing.B, name, unit string) {
 	for _, shape := range shapes {
 		for _, build := range []string{"Release", "Debug"} {
 			b.Run("et"+shape+"/"+build, func(b *testing.B) {
 				entry := standin.Build(b, shape, build == "Release")
-				plain, probed := math.Inf(1), math.Inf(1)
+				var plains, added, ratios []float64
 				for b.Loop() {
-					plain = min(plain, figure(b, plainOutput(b, entry, name, timedTicks)))
-					probed = min(probed, figure(b, probedOutput(b, entry, name, timedTicks)))
+					plain := figure(b, plainOutput(b, entry, name, timedTicks))
+					probed := figure(b, probedOutput(b, entry, name, timedTicks))
+					plains = append(plains, plain)
+					added = append(added, probed-plain)
+					ratios = append(ratios, probed/plain)
 				}
 				b.ReportMetric(0, "ns/op")
-				b.ReportMetric(plain, "plain-ns/"+unit)
-				b.ReportMetric(probed-plain, "added-ns/"+unit)
-				b.ReportMetric(probed/plain, "x-plain")
+				b.ReportMetric(median(plains), "plain-ns/"+unit)
+				b.ReportMetric(median(added), "added-ns/"+unit)
+				b.ReportMetric(median(ratios), "x-plain")
 			})
 		}
 	}
+}
+
+func median(figures []float64) float64 {
+	slices.Sort(figures)
+	return figures[len(figures)/2]
 }
 
 // probedOutput has every event decoded, and drops it.

@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -120,7 +121,7 @@ func (d *decoder) readDescription(kind byte) (isEvent bool) {
 		d.defineSystem()
 	case tablesRecord:
 		release := int(f.byte())
-		d.coverage.tablesBuilt(release)
+		d.coverage.release = release
 		e.Kind = trace.TablesReplaced
 		e.Rules = &trace.Rules{Profile: fmt.Sprint("et", release), ChildrenByID: release >= 8}
 	case entityTypeRecord:
@@ -166,7 +167,7 @@ func phaseOf(name string) trace.Phase {
 	name = endOfWord.ReplaceAllString(name, "${1}_$2")
 	phase := trace.Phase(strings.ToLower(name))
 	// A game's own phase must not pass for a kind of handler, since only systems are folded.
-	if probe := (trace.System{Phase: phase}); phase == "" || !probe.IsOfType() {
+	if slices.Contains(roles, phase) || phase == trace.Callback {
 		return trace.Phase(strings.TrimPrefix(string(phase)+"_system", "_"))
 	}
 	return phase

@@ -21,8 +21,9 @@ import (
 const DefaultStallAfter = 2 * time.Second
 
 const (
-	// pollEvery is short enough that a busy game cannot fill the ring in between.
-	pollEvery = 5 * time.Millisecond
+	// The wait between reads doubles while little comes. The shortest is too short for a game to fill the ring.
+	shortestWait = time.Millisecond
+	longestWait  = 8 * time.Millisecond
 	// outputGrace is how long to wait for output after the game's end, since a child of it can keep the pipe open.
 	outputGrace = time.Second
 )
@@ -132,15 +133,17 @@ func (g *Game) connect(o Options) {
 func (g *Game) Follow(handle func(*trace.Event), idle func()) {
 	defer g.cleanUp()
 	d := newDecoder(handle)
-	poll := time.NewTicker(pollEvery)
-	defer poll.Stop()
+	wait := shortestWait
 	for ended := false; !ended; {
 		select {
 		case <-g.ended:
 			ended = true
-		case <-poll.C:
+		case <-time.After(wait):
 		}
-		g.catchUp(d)
+		wait = min(2*wait, longestWait)
+		if g.catchUp(d) {
+			wait = shortestWait
+		}
 		if idle != nil {
 			idle()
 		}
@@ -152,7 +155,9 @@ func (g *Game) Follow(handle func(*trace.Event), idle func()) {
 	handle(&trace.Event{Kind: trace.Exit, Detail: &trace.Detail{Message: g.ending()}})
 }
 
-func (g *Game) catchUp(d *decoder) {
+// catchUp reports whether the game is writing fast.
+func (g *Game) catchUp(d *decoder) (busy bool) {
+	before := g.ring.read
 	gaveUp, err := g.ring.drain(d.decode)
 	switch {
 	case err != nil:
@@ -161,6 +166,7 @@ func (g *Game) catchUp(d *decoder) {
 		d.coverage.gaveUp()
 	}
 	d.coverage.remind()
+	return g.ring.read-before > ringCapacity/32
 }
 
 // cleanUp removes what the probe has not, as when the runtime failed to start.

@@ -214,7 +214,7 @@ func TestTheGameGoesOnIfNobodyReads(t *testing.T) {
 	p.watch = func(*probe.Game, *trace.Event) { <-finished }
 	r := p.record(t)
 	r.expectMissing(t, "let the game go on")
-	if r.status != 0 || len(r.all(trace.Create)) < 10_000 {
+	if r.status != 0 || len(r.all(trace.Create)) < 1000 {
 		t.Errorf("the status is %d, after %d creations", r.status, len(r.all(trace.Create)))
 	}
 }

@@ -114,8 +114,6 @@ func (c *coverage) problem(p problem, subject, detail string) {
 	}
 }
 
-func (c *coverage) tablesBuilt(release int) { c.release = release }
-
 // judgeHooks is called once the game is running, when all of ET has been loaded.
 func (c *coverage) judgeHooks() {
 	if c.judged {
@@ -136,7 +134,7 @@ func (c *coverage) remind() {
 		return
 	}
 	if !c.sawCore {
-		c.say("After %v the program has not loaded a class ET.Entity, so it seems to be no ET game, and nothing has been recorded.", patience)
+		c.sayNoGame()
 	} else if c.release != 0 || !c.hooks["tables"] {
 		c.judgeHooks()
 	}
@@ -149,12 +147,16 @@ func (c *coverage) finish() {
 	case !c.started:
 		c.say("The program ended before the probe had started, so nothing was recorded.")
 	case !c.sawCore:
-		c.say("The program never loaded a class ET.Entity, so it is not an ET game, or it ended too early; nothing was recorded.")
+		c.sayNoGame()
 	case c.release == 0 && c.hooks["tables"]:
 		c.say("The game ended before ET had built its tables, so types and systems are missing.")
 	default:
 		c.judgeHooks()
 	}
+}
+
+func (c *coverage) sayNoGame() {
+	c.say("None of the program's own assemblies that it has loaded holds a class ET.Entity, so it is not an ET game, or has not got that far; nothing is recorded.")
 }
 
 func (c *coverage) gaveUp() {

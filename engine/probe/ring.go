@@ -14,11 +14,12 @@ const (
 	writtenOffset = 0 // how many bytes the probe has written, then whether it has given up
 	readOffset    = 64
 	headerSize    = 4096
-	ringCapacity  = 8 << 20
+	// ringCapacity is small, because a larger ring would push the game's own data out of the processor's cache.
+	ringCapacity = 1 << 20
 )
 
 // batchSize is more than the longest record. The probe is given room after each batch.
-const batchSize = 512 << 10
+const batchSize = 256 << 10
 
 var errDamaged = errors.New("a record is damaged")
 

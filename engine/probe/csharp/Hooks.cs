@@ -10,7 +10,7 @@ namespace Etctl;
 
 /// <summary>
 /// All that woven code calls; <see cref="HookPoint"/> says from where. What a Begin returns is handed to its End.
-/// No hook lets an exception of its own reach the game, and none writes to the game's objects.
+/// No hook lets an exception of its own reach the game, and none writes to a field of the game's own.
 /// </summary>
 public static class Hooks
 {
@@ -26,7 +26,7 @@ public static class Hooks
     public static object? BeginSystem(object system, object? entity)
     {
         Lane lane = Lanes.Current;
-        return lane.TryBeginExpectedCall(system, entity) ? lane : Faults.Guard(static (s, e) => Calls.BeginSystem(s, e), system, entity);
+        return lane.TryBeginExpectedCall(system, Lives.SlotOf(entity)) ? lane : Faults.Guard(static (s, e) => Calls.BeginSystem(s, e), system, entity);
     }
 
     public static object? BeginEvent(object handler, object? scene) =>

@@ -40,13 +40,13 @@ internal sealed class Folder
     /// <summary>Whether the tick so far is all of the previous one, and nothing of it has been reported.</summary>
     public bool RepeatsPrevious => previousIsWhole && currentIsWhole && currentCount == 0 && start == 0 && end == previousCount;
 
-    /// <summary>Lengthens the stretch if this is the call that came next in the previous tick.</summary>
+    /// <summary>Lengthens the stretch if this call came next in the previous tick. The slot is from <see cref="Lives.SlotOf"/>.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public bool TryFollow(object system, object? entity, out Entry call)
+    public bool TryFollow(object system, object? slot, out Entry call)
     {
         int next = end;
         call = next < previousCount ? previous[next] : default;
-        if (call.Callee == null || call.Callee.Target != system || call.Life.Entity != entity)
+        if (call.Callee == null || call.Callee.Target != system || call.Life != slot)
         {
             return false;
         }

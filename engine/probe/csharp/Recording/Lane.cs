@@ -69,9 +69,9 @@ internal sealed class Lane
 
     /// <summary>The quick way for nearly all of a game's calls: no look-up, lock or record.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public bool TryBeginExpectedCall(object system, object? entity)
+    public bool TryBeginExpectedCall(object system, object? slot)
     {
-        if (Depth != 0 || !folder.TryFollow(system, entity, out Folder.Entry call))
+        if (Depth != 0 || !folder.TryFollow(system, slot, out Folder.Entry call))
         {
             return false;
         }
@@ -239,7 +239,7 @@ internal sealed class Lane
 
         ref OpenCall call = ref open[Depth];
         call.System = callee.Number;
-        call.Entity = life.Who;
+        call.Life = life;
         call.OuterSite = Site;
         Site = 0;
         Depth++;
@@ -250,15 +250,17 @@ internal sealed class Lane
         }
     }
 
-    /// <summary>Holds numbers and not objects, since storing a reference costs a write barrier.</summary>
+    /// <summary>It is not cleared when the call ends, so it holds the system's number, which keeps no Hotfix loaded.</summary>
     private struct OpenCall
     {
         public int System;
         public int OuterSite;
-        public Who Entity;
+        public Life? Life;
 
         /// <summary>Set only if the call is timed.</summary>
         public CallTimer? Timer;
         public long Began;
+
+        public readonly Who Entity => Life?.Who ?? default;
     }
 }

@@ -4,29 +4,27 @@ using System.Runtime.CompilerServices;
 
 namespace Etctl.Recording;
 
-/// <summary>Follows the game's entities, and records their creation, moves and disposal. It keeps none of them alive.</summary>
+/// <summary>Follows the game's entities, and records their creation, moves and disposal.</summary>
 internal static class Lives
 {
-    private static readonly ConditionalWeakTable<object, Life> Latest = new();
     private static readonly ConditionalWeakTable<Type, EntityClass> Classes = new();
     private static EntityFields? fields;
     private static long lastNumber;
 
-    /// <summary>ET's EntityStatus.</summary>
-    [Flags]
-    private enum Status : byte
-    {
-        FromPool = 1,
-        Registered = 2,
-        Component = 4,
-        Created = 8,
-    }
+    /// <summary>Gives an entity's life if it is alive, and otherwise something else.</summary>
+    public static object? SlotOf(object? entity) => fields?.Slot(entity);
 
     /// <summary>Gives an object's present or last life.</summary>
-    public static Life Of(object? entity) => entity != null && Latest.TryGetValue(entity, out Life? life) ? life : Life.Nobody;
+    public static Life Of(object? entity) => SlotOf(entity) switch
+    {
+        // MemberwiseClone copies the slot too.
+        Life life when life.Entity == entity => life,
+        Ended ended => ended.Life,
+        _ => Life.Nobody,
+    };
 
     /// <summary>Gives null for an entity that is about to get its first parent, which is no move.</summary>
-    public static Life? OfRegistered(object entity) => (FieldsOf(entity).StatusOf(entity) & Status.Registered) != 0 ? Of(entity) : null;
+    public static Life? OfRegistered(object entity) => SlotOf(entity) as Life;
 
     public static void Begin(Lane lane, object entity)
     {
@@ -38,7 +36,7 @@ internal static class Lives
 
         EntityFields read = FieldsOf(entity);
         EntityClass type = Classes.GetValue(entity.GetType(), static unknown => new EntityClass(unknown));
-        Status status = read.StatusOf(entity);
+        EntityStatus status = read.Status(entity);
         string? sceneKind = type.SceneKind?.GetValue(entity)?.ToString();
         Life parent = Of(read.Parent(entity));
         var life = new Life(entity, parent);
@@ -49,11 +47,11 @@ internal static class Lives
             life.Who = new Who(lastNumber, type.Number);
             lane.Begin(RecordKind.Create, site)?.Who(life.Who).Who(parent.Who).Who(previous.Who)
                 .Long(read.Id(entity)).Long(read.InstanceId(entity))
-                .Flag((status & Status.Created) != 0).Flag((status & Status.Component) != 0).Flag((status & Status.FromPool) != 0)
+                .Flag((status & EntityStatus.Created) != 0).Flag((status & EntityStatus.Component) != 0).Flag((status & EntityStatus.FromPool) != 0)
                 .Text(sceneKind).Send();
         }
 
-        Latest.AddOrUpdate(entity, life);
+        read.SetSlot(entity, life);
     }
 
     /// <summary>Records a move if the entity's parent has changed.</summary>
@@ -91,6 +89,7 @@ internal static class Lives
         Who takenAlongBy = life.Parent is Life parent && parent.IsDisposingAt(lane.Depth) ? parent.Who : default;
         int site = Sites.OfCaller(lane);
         life.BeginDisposal(lane.Depth);
+        FieldsOf(entity).SetSlot(entity, new Ended(life));
         lock (Output.Gate)
         {
             lane.Begin(RecordKind.Dispose, site)?.Who(life.Who).Who(takenAlongBy).Send();
@@ -101,33 +100,11 @@ internal static class Lives
 
     private static EntityFields FieldsOf(object entity) => fields ??= new EntityFields(entity.GetType());
 
-    /// <summary>Reads the fields of the class ET.Entity.</summary>
-    private sealed class EntityFields
-    {
-        private readonly Func<object, byte> status;
-
-        public EntityFields(Type subclass)
-        {
-            Type entity = subclass;
-            while (entity.FullName != "ET.Entity")
-            {
-                entity = entity.BaseType!;
-            }
-
-            status = Members.Reader<byte>(entity, "status");
-            Id = Members.Reader<long>(entity, "Id");
-            InstanceId = Members.Reader<long>(entity, "InstanceId");
-            Parent = Members.Reader<object?>(entity, "parent");
-        }
-
-        public Func<object, long> Id { get; }
-
-        public Func<object, long> InstanceId { get; }
-
-        public Func<object, object?> Parent { get; }
-
-        public Status StatusOf(object entity) => (Status)status(entity);
-    }
+    /// <summary>
+    /// Replaces a life in its entity's slot once the disposal begins. So <see cref="Folder"/> can tell from
+    /// the slot alone that an entity is the same and alive, without a cache miss on its life.
+    /// </summary>
+    private sealed record Ended(Life Life);
 
     private sealed class EntityClass
     {

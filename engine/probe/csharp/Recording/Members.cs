@@ -1,7 +1,6 @@
 using System;
 using System.Collections.Generic;
 using System.Reflection;
-using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 
 namespace Etctl.Recording;
@@ -18,26 +17,6 @@ internal static class Members
     public static object? Read(object? owner, string name) => owner == null ? null : Find(owner.GetType(), name)?.GetValue(owner);
 
     public static FieldInfo? Find(Type type, string name) => FieldsByType.GetValue(type, static unknown => ListFields(unknown)).GetValueOrDefault(name);
-
-    /// <summary>Compiles a reader for a field that is read often. An enum is read as its number.</summary>
-    public static Func<object, T> Reader<T>(Type type, string name)
-    {
-        FieldInfo field = Find(type, name) ?? throw new MissingFieldException(type.FullName, name);
-        Type stored = field.FieldType.IsEnum ? field.FieldType.GetEnumUnderlyingType() : field.FieldType;
-        if (field.IsStatic || (stored.IsValueType ? stored != typeof(T) : !typeof(T).IsAssignableFrom(stored)))
-        {
-            throw new MissingFieldException(type.FullName, name);
-        }
-
-        // The unused first parameter lets the delegate be a bound one, which is quicker to call.
-        var method = new DynamicMethod(name, typeof(T), new[] { typeof(object), typeof(object) }, type, skipVisibility: true);
-        ILGenerator code = method.GetILGenerator();
-        code.Emit(OpCodes.Ldarg_1);
-        code.Emit(OpCodes.Castclass, type);
-        code.Emit(OpCodes.Ldfld, field);
-        code.Emit(OpCodes.Ret);
-        return method.CreateDelegate<Func<object, T>>(field);
-    }
 
     private static Dictionary<string, FieldInfo> ListFields(Type type)
     {

@@ -73,6 +73,25 @@ internal sealed class AssemblyImage
 
     public int AddLocalsToken(byte[] locals) => Tables.Add(TableIndex.StandAloneSig, AddBlob(locals));
 
+    public int AddString(string text)
+    {
+        List<byte> heap = streams[StringStream];
+        int start = heap.Count;
+        heap.AddRange(Encoding.UTF8.GetBytes(text + "\0"));
+        return start;
+    }
+
+    public int AddBlob(byte[] content)
+    {
+        var blob = new BlobBuilder();
+        blob.WriteCompressedInteger(content.Length);
+        blob.WriteBytes(content);
+        List<byte> heap = streams[BlobStream];
+        int start = heap.Count;
+        heap.AddRange(blob.ToArray());
+        return start;
+    }
+
     public void ReplaceBody(MethodDefinitionHandle method, BlobBuilder body, int[] newOffsets)
     {
         appendix.Align(4);
@@ -123,25 +142,6 @@ internal sealed class AssemblyImage
         }
 
         return header;
-    }
-
-    private int AddString(string text)
-    {
-        List<byte> heap = streams[StringStream];
-        int start = heap.Count;
-        heap.AddRange(Encoding.UTF8.GetBytes(text + "\0"));
-        return start;
-    }
-
-    private int AddBlob(byte[] content)
-    {
-        var blob = new BlobBuilder();
-        blob.WriteCompressedInteger(content.Length);
-        blob.WriteBytes(content);
-        List<byte> heap = streams[BlobStream];
-        int start = heap.Count;
-        heap.AddRange(blob.ToArray());
-        return start;
     }
 
     private void AppendMetadata()

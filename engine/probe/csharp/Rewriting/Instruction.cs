@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection.Emit;
 using System.Reflection.Metadata;
+using System.Reflection.Metadata.Ecma335;
 
 namespace Etctl.Rewriting;
 
@@ -20,6 +21,12 @@ internal readonly record struct Instruction(ILOpCode Code, int Start, int End, i
 
     /// <summary>Nothing may come between a prefix and the next instruction.</summary>
     public bool IsPrefix => Known[(int)Code].OpCodeType == OpCodeType.Prefix;
+
+    /// <summary>The field that it names, if that is one of the assembly's own.</summary>
+    public FieldDefinitionHandle? DefinedField =>
+        Known[(int)Code].OperandType is OperandType.InlineField or OperandType.InlineTok && Operand >> 24 == (int)TableIndex.Field
+            ? (FieldDefinitionHandle)MetadataTokens.EntityHandle(Operand)
+            : null;
 
     public static List<Instruction> Decode(byte[] il)
     {

@@ -109,6 +109,9 @@ internal sealed class MetadataTables
 
     public IEnumerable<int> RowCounts => tables.Select(rows => rows.Count);
 
+    /// <summary>Gives a table to change. A token's row is its index plus one.</summary>
+    public List<int[]> Rows(TableIndex table) => tables[(int)table];
+
     /// <summary>Appends a row, and returns its token. No other token changes.</summary>
     public int Add(TableIndex table, params int[] columns)
     {

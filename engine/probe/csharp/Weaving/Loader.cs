@@ -59,7 +59,7 @@ internal static class Loader
     public static void CheckEntry(string path)
     {
         using var reader = new PEReader(File.OpenRead(path));
-        if (DefinesEntity(reader.GetMetadataReader()))
+        if (!FindEntity(reader.GetMetadataReader()).IsNil)
         {
             Output.Problem(Problem.CoreIsEntry, Path.GetFileNameWithoutExtension(path));
         }
@@ -111,8 +111,11 @@ internal static class Loader
                 return outcome;
             }
 
-            outcome = outcome with { Symbols = Symbols.Open(reader, pdb), DefinesEntity = DefinesEntity(metadata) };
-            var weaver = new Weaver(reader, outcome.Symbols);
+            TypeDefinitionHandle entity = FindEntity(metadata);
+            outcome = outcome with { Symbols = Symbols.Open(reader, pdb), DefinesEntity = !entity.IsNil };
+            byte[] prepared = entity.IsNil ? code : FieldInserter.Insert(reader, entity, EntityFields.SlotName);
+            using var preparedReader = new PEReader(ImmutableArray.Create(prepared));
+            var weaver = new Weaver(preparedReader, outcome.Symbols);
             weaver.Weave();
             if (weaver.Image.MovedOffsets.Count == 0)
             {
@@ -134,7 +137,8 @@ internal static class Loader
             || metadata.TypeDefinitions.Any(type => IsEt(metadata.GetTypeDefinition(type).Namespace));
     }
 
-    private static bool DefinesEntity(MetadataReader metadata) => metadata.TypeDefinitions.Any(type => metadata.TypeName(type) == "ET.Entity");
+    private static TypeDefinitionHandle FindEntity(MetadataReader metadata) =>
+        metadata.TypeDefinitions.FirstOrDefault(type => metadata.TypeName(type) == "ET.Entity");
 
     private static void Report(Assembly assembly, Outcome outcome)
     {
