@@ -1,13 +1,14 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"strconv"
 	"strings"
-	"syscall"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -72,7 +73,7 @@ func runRecording(command *cobra.Command, options record.Options, strict bool) e
 	// The signals that would end etctl are for the game. The recording ends when the game does.
 	received := takeOverSignals()
 	defer signal.Stop(received)
-	starting, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	starting, stop := cancelOnSignal(command.Context(), received)
 	recording, err := record.Start(starting, newPrinter(), options)
 	stop()
 	if err != nil {
@@ -93,6 +94,27 @@ func runRecording(command *cobra.Command, options record.Options, strict bool) e
 		return fmt.Errorf("--strict: %w", result.Unhealthy)
 	}
 	return nil
+}
+
+// cancelOnSignal cancels a context if a signal comes before stop is called. It leaves the signal in the channel.
+func cancelOnSignal(parent context.Context, received chan os.Signal) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancel(parent)
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		select {
+		case s := <-received:
+			cancel()
+			select {
+			case received <- s:
+			default: // another has come meanwhile
+			}
+		case <-ctx.Done():
+		}
+	})
+	return ctx, func() {
+		cancel()
+		watching.Wait()
+	}
 }
 
 // terminalInterrupts reports whether Ctrl-C comes from a terminal, which gives it to the game too.

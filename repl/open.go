@@ -67,7 +67,7 @@ func notesOnRun(events []trace.Event) (notes []string) {
 		case trace.Missing:
 			notes = append(notes, e.Message)
 		case trace.Cut:
-			notes = append(notes, trace.Moment(e.Lane, e.Tick)+" made too many events, and the rest of it is missing")
+			notes = append(notes, report.CutTick(e))
 		case trace.Full:
 			notes = append(notes, "it reached its limit of size, and of what came later holds only the hazards")
 		case trace.LeftPaused:

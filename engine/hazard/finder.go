@@ -91,7 +91,7 @@ func (f *Finder) raise(e *trace.Event, at place, who trace.Who, explain func(*Ha
 		f.add(at, h)
 		message = h.Message
 	}
-	open, detail := e.OpenCalls(), &trace.Detail{Name: at.kind.Name, Message: message}
+	open, detail := e.OpenCalls(), &trace.Detail{Name: at.kind.Name, Message: message, Ordinal: h.ordinal, Count: h.Count + 1}
 	if h.Count == 0 {
 		detail.Cycle = h.Cycle
 	}
@@ -104,10 +104,11 @@ func (f *Finder) raise(e *trace.Event, at place, who trace.Who, explain func(*Ha
 func (f *Finder) add(at place, h *Hazard) {
 	f.byPlace[at] = h
 	f.found = append(f.found, h)
+	h.ordinal = len(f.found)
 }
 
 func (f *Finder) count(h *Hazard, record *trace.Event) {
-	h.Count++
+	h.Count = max(h.Count+1, record.Count)
 	f.history.Add(record)
 	if f.Raised != nil {
 		f.Raised(h, record.Entity)
@@ -122,6 +123,11 @@ func (f *Finder) Adopt(record *trace.Event) {
 		f.history.Add(record)
 		return
 	}
+	if record.Ordinal > 0 && record.Ordinal <= len(f.found) && f.found[record.Ordinal-1].Kind == kind {
+		f.count(f.found[record.Ordinal-1], record)
+		return
+	}
+	// A trace without a header does not number its hazards.
 	inSystem := place{kind: kind, typeName: record.Entity.Type, system: record.System}
 	ofType := place{kind: kind, typeName: record.Entity.Type}
 	h := f.byPlace[inSystem]

@@ -18,6 +18,8 @@ type Kind struct {
 	When, InET, Fix string
 	// FixInCSharp is what to change in a real game.
 	FixInCSharp string
+	// SeenInGames is set if the recording of a real game has the facts that show it.
+	SeenInGames bool
 }
 
 // Kinds lists every hazard.
@@ -32,6 +34,16 @@ func Kinds() []*Kind {
 func Names() (names []string) {
 	for _, kind := range Kinds() {
 		names = append(names, kind.Name)
+	}
+	return names
+}
+
+// NamesSeenInGames lists the names of those that a real game is checked for.
+func NamesSeenInGames() (names []string) {
+	for _, kind := range Kinds() {
+		if kind.SeenInGames {
+			names = append(names, kind.Name)
+		}
 	}
 	return names
 }
@@ -60,6 +72,7 @@ type Hazard struct {
 	// FromLimit says that it explains the failure of a call that passed a limit.
 	FromLimit bool
 	Count     int64
+	ordinal   int
 }
 
 // Fix says what to change, in the words of a model or of a real game.

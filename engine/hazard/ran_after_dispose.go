@@ -12,6 +12,7 @@ var ranAfterDispose = &Kind{
 	InET:        "the same: it checks IsDisposed once per entity, not once per system.",
 	Fix:         "dispose in the last system of the phase, merge the systems, or defer it with after(1, self.dispose).",
 	FixInCSharp: "check self.IsDisposed at the start of the later system, or dispose in the last one.",
+	SeenInGames: true,
 }
 
 func (f *Finder) findRanAfterDispose(call *trace.Event) {

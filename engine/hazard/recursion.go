@@ -14,6 +14,7 @@ var recursion = &Kind{
 	InET:        "a stack overflow, which kills the process and cannot be caught.",
 	Fix:         "give the cycle an end, or break it with after(1, ...).",
 	FixInCSharp: "give the cycle an end, or break it with await TimerComponent.WaitFrameAsync().",
+	SeenInGames: true,
 }
 
 // findRecursion reports whether a model's failure is due to calls that nest without end.

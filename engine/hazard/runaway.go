@@ -14,6 +14,7 @@ var runaway = &Kind{
 	InET:        "the frame never ends: the process hangs until its memory runs out.",
 	Fix:         "give the cycle an end, or create the next entity in a callback with after(1, ...). Under --queue safe every tick ends.",
 	FixInCSharp: "give the cycle an end, or create the next entity after await TimerComponent.WaitFrameAsync(), so that it joins the next frame.",
+	SeenInGames: true,
 }
 
 // findRunaway is for a model, whose pass is cut at a limit. If newcomers fill the

@@ -13,6 +13,7 @@ var stall = &Kind{
 	InET:        "nothing else on that thread runs meanwhile: no timer, no message and no other entity.",
 	Fix:         "give the loop an end.",
 	FixInCSharp: "look in the innermost call for a loop with no end, a lock, or a blocking Wait, Result or Sleep; await instead, or spread the work over frames.",
+	SeenInGames: true,
 }
 
 func (f *Finder) findStall(e *trace.Event) {

@@ -137,8 +137,8 @@ func (h *History) Cause(openCalls int, line source.Place) *Cause {
 	return h.causeAt(openCalls-1).at(line, "")
 }
 
-// reach is [History.CauseOf], and also notes the line for the calls that e leads to.
-func (h *History) reach(e *Event) *Cause {
+// noteCause is [History.CauseOf], and also notes the line for the calls that e leads to.
+func (h *History) noteCause(e *Event) *Cause {
 	cause := h.CauseOf(e)
 	if cause.System != nil {
 		h.frames[e.Depth-1].cause = cause

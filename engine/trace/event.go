@@ -82,6 +82,8 @@ type Detail struct {
 	// Harmless marks a [Missing] that takes nothing away from the finding of hazards.
 	Harmless bool
 	Count    int64
+	// Ordinal numbers the [Hazard]s of a run from 1, and is the same for the repeats of one.
+	Ordinal int
 	// Cycle holds the steps that repeat, for a [Hazard] that has them.
 	Cycle     []string
 	Elapsed   time.Duration

@@ -134,19 +134,19 @@ func (h *History) addOther(e *Event) {
 	case Hazard:
 		h.keep(e, e.Detail)
 	case Create, Restore:
-		h.lives.begin(e, h.reach(e))
+		h.lives.begin(e, h.noteCause(e))
 		h.keep(e, nil)
 	case Move:
 		h.keep(e, nil)
 	case Dispose:
-		h.lives.end(e.Entity, h.reach(e))
+		h.lives.end(e.Entity, h.noteCause(e))
 		h.writes.forget(e.Entity.Number)
 		h.keep(e, nil)
 	case Publish:
-		h.reach(e) // which notes the line, for what the handlers cause
+		h.noteCause(e) // for what the handlers cause
 		h.keep(e, h.topic(e.Name))
 	case Post:
-		h.posters[e.Ticket] = h.reach(e).shortened()
+		h.posters[e.Ticket] = h.noteCause(e).shortened()
 	case Return:
 		cost := h.costOf(e.System)
 		cost.addTime(e.Elapsed, Timing{Calls: 1, First: cost.calls <= TimedExactly})

@@ -7,7 +7,7 @@ type Kind uint8
 const (
 	Call    Kind = iota // Entity and State; a handler has its scene in Other and the event's Values; a callback has a Ticket
 	Error               // Message and Failure, with Entity and Other as for its call
-	Hazard              // Entity, Name and Message
+	Hazard              // Entity, Name and Message; this is occurrence Count of the hazard Ordinal
 	Create              // Entity, under the parent Other, with Birth; Values if it is Reused
 	Restore             // Entity, under the parent Other, with Birth and Values
 	Move                // Entity, to the parent Other

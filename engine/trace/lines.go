@@ -158,6 +158,10 @@ func (w *linesWriter) recordKeys(e *Event) {
 	case Dispose:
 		w.entity("with", e.Other)
 	case Hazard:
+		if e.Lane != (Lane{}) { // only a game's file can lack the facts
+			w.number("number", int64(e.Ordinal))
+			w.number("count", e.Count)
+		}
 		if len(e.Cycle) > 0 {
 			w.value("cycle", textList(e.Cycle))
 		}

@@ -223,7 +223,8 @@ func (r *reader) namedValues(pairs [][2]jsonValue) (fields []value.Named) {
 
 // readDetail is for every kind but calls and births.
 func (r *reader) readDetail(e *Event, l *line) (err error) {
-	if e.Kind != Error && e.Kind != Return {
+	endsCall := (e.Kind == Error || e.Kind == Return) && r.file.Producer != ByProbe
+	if !endsCall { // which has given its entity
 		e.Entity = r.who(l.Entity, l.Type)
 	}
 	d := &Detail{
@@ -238,6 +239,8 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 	switch e.Kind {
 	case Error:
 		d.Failure = &Failure{Placed: l.Placed || r.file.Producer == ByEarlierEtctl, Logged: l.Logged, Backtrace: l.Backtrace, Limit: l.Limit, LimitText: l.LimitText, Generation: l.Generation}
+	case Hazard:
+		d.Ordinal = l.Number
 	case Publish:
 		d.Name = cmp.Or(d.Name, r.text(l.Type))
 	case Write, Variable:

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etctl/etctl/engine/trace"
@@ -16,13 +17,17 @@ type output struct {
 	warn     func(string)
 	isFull   bool
 	err      error
+	// repeats holds the latest occurrence of each hazard that has come again since the file is full, oldest first.
+	repeats []*trace.Event
+	// hasNews is set if something has been added since the last flush.
+	hasNews bool
 }
 
 func (o *output) add(e *trace.Event) {
 	if o.err != nil || o.isFull && e.Kind != trace.Exit && e.Kind != trace.Missing {
 		return
 	}
-	o.file.Add(e)
+	o.write(e)
 	if !o.isFull && o.file.Size() >= o.maxBytes {
 		o.isFull = true
 		o.file.Add(&trace.Event{Kind: trace.Full, Detail: &trace.Detail{}})
@@ -31,19 +36,41 @@ func (o *output) add(e *trace.Event) {
 	}
 }
 
+// addHazard keeps e. A full file gets one line for all the repeats of a hazard, with their count.
 func (o *output) addHazard(e *trace.Event) {
-	if o.err == nil {
-		o.file.Add(e)
+	switch {
+	case o.err != nil:
+	case o.isFull && e.Count > 1:
+		o.repeats = slices.DeleteFunc(o.repeats, func(earlier *trace.Event) bool { return earlier.Ordinal == e.Ordinal })
+		o.repeats = append(o.repeats, e)
+	default:
+		o.write(e)
 	}
 }
 
+func (o *output) write(e *trace.Event) {
+	o.writeRepeats()
+	o.file.Add(e)
+	o.hasNews = true
+}
+
+// writeRepeats comes before any later line, as a lane's ticks must not go back.
+func (o *output) writeRepeats() {
+	for _, repeat := range o.repeats {
+		o.file.Add(repeat)
+	}
+	o.repeats = nil
+}
+
 func (o *output) flush() {
-	if o.err == nil {
+	if o.err == nil && o.hasNews {
+		o.hasNews = false
 		o.fail(o.file.Flush())
 	}
 }
 
 func (o *output) close() {
+	o.writeRepeats()
 	if err := o.file.Close(); o.err == nil {
 		o.fail(err)
 	}

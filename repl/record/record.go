@@ -11,6 +11,7 @@ import (
 	"github.com/etctl/etctl/engine/probe"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/files"
+	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -41,24 +42,35 @@ type Recording struct {
 	watcher *watcher
 	// fault is set once etctl has failed to take in an event. The game goes on without it.
 	fault error
+	// hasBeenCut keeps a game whose every tick is too long from being told so each time.
+	hasBeenCut bool
 }
 
 // Start starts the game on our standard streams. All that etctl says goes to the printer's standard error.
 func Start(ctx context.Context, printer *view.Printer, o Options) (*Recording, error) {
-	file, err := files.CreateRecording(o.Path, o.Force, o.Command)
+	r, err := newRecording(printer, o)
 	if err != nil {
 		return nil, &files.InputError{Err: err}
 	}
-	r := &Recording{printer: printer}
-	r.output = &output{file: file, maxBytes: o.MaxBytes, warn: r.warn}
-	r.watcher = newWatcher(printer, r.output.addHazard)
 	r.game, err = probe.Start(ctx, probe.Options{
 		Command: o.Command, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, StallAfter: o.StallAfter, Say: r.say,
 	})
 	if err != nil {
-		file.Abandon()
+		r.output.file.Abandon()
 		return nil, &files.InputError{Err: err}
 	}
+	return r, nil
+}
+
+// newRecording makes one that has no game yet.
+func newRecording(printer *view.Printer, o Options) (*Recording, error) {
+	file, err := files.CreateRecording(o.Path, o.Force, o.Command)
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{printer: printer}
+	r.output = &output{file: file, maxBytes: o.MaxBytes, warn: r.warn}
+	r.watcher = newWatcher(printer, r.output.addHazard)
 	return r, nil
 }
 
@@ -84,11 +96,15 @@ type Result struct {
 // Wait follows the game until it has ended, and then sums up.
 func (r *Recording) Wait() Result {
 	r.game.Follow(r.take, r.output.flush)
+	r.finish()
+	return Result{r.game.Status(), r.unhealthy()}
+}
+
+func (r *Recording) finish() {
 	r.output.close()
 	for _, line := range r.summary() {
 		r.say(line)
 	}
-	return Result{r.game.Status(), r.unhealthy()}
 }
 
 func (r *Recording) take(e *trace.Event) {
@@ -102,6 +118,10 @@ func (r *Recording) take(e *trace.Event) {
 	}()
 	if e.Kind == trace.Missing {
 		r.warn(e.Message)
+	}
+	if e.Kind == trace.Cut && !r.hasBeenCut {
+		r.hasBeenCut = true
+		r.warn(report.CutTick(e))
 	}
 	if err := r.watcher.game.Complete(e); err != nil {
 		r.giveUp(err)

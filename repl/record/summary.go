@@ -18,7 +18,15 @@ func (r *Recording) summary() []string {
 	}
 	recorded := fmt.Sprintf("recorded %s in %s, and %s, to %s (%s)", report.Counted(w.calls, "call"), report.Counted(len(w.lanes), "lane"),
 		report.Counted(w.mirror.Registered()-1, "entity"), file.Path(), formatSize(file.Size()))
-	found, next := cmp.Or(r.foundHazards(), "no hazards"), "etctl open "+syntax.Quote(file.Path())
+	switch {
+	case r.output.err != nil:
+		recorded += ", which lacks the later ones since writing it failed"
+	case r.output.isFull:
+		recorded += ", which lacks the later ones since it is full"
+	case r.fault != nil || w.isIncomplete:
+		recorded += "; as said above, some of the run is missing"
+	}
+	found, next := cmp.Or(r.foundHazards(), report.NoHazards(true)), "etctl open "+syntax.Quote(file.Path())
 	if w.errors > 0 {
 		found += ", and " + report.Counted(w.errors, "error") + " in the game"
 	}

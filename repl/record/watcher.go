@@ -7,7 +7,7 @@ import (
 	"github.com/etctl/etctl/repl/view"
 )
 
-// A watcher finds the hazards of a running game, and counts what it does, in bounded memory.
+// A watcher finds the hazards of a running game, and counts what it does. It forgets old records and disposed entities.
 type watcher struct {
 	game    trace.Game
 	names   trace.ShortNames
@@ -77,6 +77,8 @@ func (w *watcher) count(e *trace.Event) {
 		w.calls += e.FoldedCalls()
 	case e.Kind == trace.Missing:
 		w.isIncomplete = w.isIncomplete || !e.Harmless
+	case e.Kind == trace.Cut:
+		w.isIncomplete = true
 	case e.Kind == trace.Error:
 		w.errors++
 	}

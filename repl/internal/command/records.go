@@ -133,7 +133,7 @@ func timeline(l look, r *Request) (report.Result, error) {
 }
 
 func listHazards(l look, r *Request) (report.Result, error) {
-	return report.Hazards(l.Hazards.Found(), r.Output), nil
+	return report.Hazards(l.Hazards.Found(), l.IsGame(), r.Output), nil
 }
 
 func why(l look, r *Request) (report.Result, error) {

@@ -69,16 +69,20 @@ const private = 0o600
 
 // A lateFile keeps what is written in memory, until it is told to start.
 type lateFile struct {
-	file     *os.File
-	holdsOld bool
-	waiting  *bytes.Buffer // nil once it has started
-	size     int64
-	err      error
+	file *os.File
+	// isRegular is false for a device or a pipe.
+	isRegular bool
+	holdsOld  bool
+	waiting   *bytes.Buffer // nil once it has started
+	size      int64
+	err       error
 }
 
 func (f *lateFile) start() {
-	if f.holdsOld {
+	if f.isRegular {
 		_ = f.file.Chmod(private) // a file that is another user's keeps its mode
+	}
+	if f.holdsOld {
 		f.err = f.file.Truncate(0)
 	}
 	if f.err == nil {
@@ -145,7 +149,13 @@ func createTrace(path string, force bool, inputs []string, producer trace.Produc
 	if err != nil {
 		return nil, t.explain(err)
 	}
-	t.out = &lateFile{file: file, holdsOld: store.HoldsData(path), waiting: &bytes.Buffer{}}
+	info, err := file.Stat()
+	isRegular := err == nil && info.Mode().IsRegular()
+	if isRegular && !tryLock(file) {
+		file.Close()
+		return nil, fmt.Errorf("another etctl is writing %s; give this trace another name", path)
+	}
+	t.out = &lateFile{file: file, isRegular: isRegular, holdsOld: store.HoldsData(path), waiting: &bytes.Buffer{}}
 	var out io.Writer = t.out
 	if isCompressed(path) {
 		t.compressor, _ = gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid

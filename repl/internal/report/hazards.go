@@ -12,10 +12,10 @@ import (
 )
 
 // Hazards explains those that have been found.
-func Hazards(found []*hazard.Hazard, o Options) (blocks Result) {
+func Hazards(found []*hazard.Hazard, isGame bool, o Options) (blocks Result) {
 	if !o.Drawn() || len(found) == 0 {
 		columns := []string{"hazard", "count", "tick", "type", "@entity", "message", "cycle", "in_et", "fix"}
-		return Result{view.Map(columns, found, hazardRow).Or("no hazards")}
+		return Result{view.Map(columns, found, hazardRow).Or(NoHazards(isGame))}
 	}
 	for _, h := range found[:min(len(found), o.Room())] {
 		blocks = append(blocks, view.Text{Lines: ExplainHazard(h)})
@@ -24,6 +24,14 @@ func Hazards(found []*hazard.Hazard, o Options) (blocks Result) {
 		blocks = append(blocks, view.More(more))
 	}
 	return blocks
+}
+
+// NoHazards says that none was found, and for a real game, which were looked for.
+func NoHazards(isGame bool) string {
+	if !isGame {
+		return "no hazards"
+	}
+	return "no hazards of the kinds that a recording shows (" + strings.Join(hazard.NamesSeenInGames(), ", ") + ")"
 }
 
 func hazardRow(h *hazard.Hazard) view.Row {
@@ -47,8 +55,12 @@ func ExplainHazard(h *hazard.Hazard) []view.Line {
 
 // ExplainKind says what raises a kind of hazard, and what to do about it in a model and in a real game.
 func ExplainKind(kind *hazard.Kind) []view.Line {
+	when := kind.When
+	if !kind.SeenInGames {
+		when += " It is not looked for in the recording of a real game."
+	}
 	return slices.Concat([]view.Line{view.Styled(view.Strong, kind.Name)},
-		Labelled("  When:  ", kind.When), advice(kind, kind.Fix), Labelled("  In C#: ", kind.FixInCSharp))
+		Labelled("  When:  ", when), advice(kind, kind.Fix), Labelled("  In C#: ", kind.FixInCSharp))
 }
 
 // advice says what real ET does about a kind of hazard, and what to change.

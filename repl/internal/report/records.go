@@ -103,3 +103,8 @@ func recordRow(seq int64, r *trace.Event, o Options) view.Row {
 		whoCell(r.Entity), Optional(system), Optional(message),
 	}
 }
+
+// CutTick explains a [trace.Cut].
+func CutTick(e *trace.Event) string {
+	return trace.Moment(e.Lane, e.Tick) + " made too many events, so the rest of it is missing, and the tree lacks what it then changed"
+}
