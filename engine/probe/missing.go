@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -21,6 +22,12 @@ const (
 	notSeen
 	noTable
 )
+
+// unsupported words the formats that AssemblyImage.cs refuses.
+var unsupported = map[string]string{
+	"ReadyToRun":   "it was built with PublishReadyToRun",
+	"Uncompressed": "its metadata is in a form that no compiler writes, as after an obfuscator",
+}
 
 // An assembly is one that the probe has rewritten.
 type assembly struct {
@@ -88,14 +95,12 @@ func (c *coverage) woven(a assembly) {
 	}
 	if a.optimized && !c.sawOptimized {
 		c.sawOptimized = true
-		c.say("The game is an optimized build, so the line of an exception may be missing or a little off; a Debug build has exact ones.")
+		c.say("%s is an optimized build, so the line of an exception may be missing or a little off; a Debug build has exact ones.", a.name)
 	}
 }
 
 func (c *coverage) problem(p problem, subject, detail string) {
-	if detail == "ReadyToRun" {
-		detail = "it is a ReadyToRun image; build it without PublishReadyToRun"
-	}
+	detail = cmp.Or(unsupported[detail], detail)
 	switch p {
 	case fault:
 		c.say("The probe has failed in %s (%s), so some records may be missing.", subject, detail)

@@ -25,6 +25,7 @@ internal sealed class AssemblyImage
     private readonly BlobBuilder appendix = new();
     private readonly Dictionary<MethodDefinitionHandle, int[]> movedOffsets = new();
 
+    /// <exception cref="NotSupportedException">Its message names the format, and missing.go has the words for that.</exception>
     public AssemblyImage(PEReader original)
     {
         if (original.PEHeaders.CorHeader!.ManagedNativeHeaderDirectory.Size != 0)
@@ -35,7 +36,8 @@ internal sealed class AssemblyImage
         this.original = original;
         Metadata = original.GetMetadataReader();
         rootHeader = ReadStreams(original.GetMetadata());
-        Tables = new MetadataTables(streams[TableStream].ToArray());
+        List<byte> tables = streams.GetValueOrDefault(TableStream) ?? throw new NotSupportedException("Uncompressed");
+        Tables = new MetadataTables(tables.ToArray());
     }
 
     /// <summary>The metadata as it was, without what has been added.</summary>
