@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etctl/etctl/engine/trace"
@@ -70,6 +71,10 @@ func notesOnRun(events []trace.Event) (notes []string) {
 			notes = append(notes, report.CutTick(e))
 		case trace.Full:
 			notes = append(notes, "it reached its limit of size, and of what came later holds only the hazards")
+		case trace.Exit:
+			if note := report.UnusualExit(e); note != "" {
+				notes = append(notes, note)
+			}
 		case trace.LeftPaused:
 			if i == len(events)-1 {
 				notes = append(notes, "its run was left while paused, so it ends in the middle of its work")
@@ -86,6 +91,10 @@ func notesOnRun(events []trace.Event) (notes []string) {
 func notesOnFile(file *trace.File) (notes []string) {
 	if file.CutAt > 0 {
 		notes = append(notes, fmt.Sprintf("it ends in the middle of line %d, and is open up to there", file.CutAt))
+	}
+	isExit := func(e trace.Event) bool { return e.Kind == trace.Exit }
+	if file.Producer == trace.ByProbe && file.CutAt == 0 && !slices.ContainsFunc(file.Runs[len(file.Runs)-1], isExit) {
+		notes = append(notes, "it does not hold the game's end, so the recording was broken off or is still going on")
 	}
 	if file.GapAt > 0 {
 		notes = append(notes, fmt.Sprintf("lines are missing before line %d, so what it shows may be wrong", file.GapAt))

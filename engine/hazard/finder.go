@@ -105,6 +105,7 @@ func (f *Finder) add(at place, h *Hazard) {
 	f.byPlace[at] = h
 	f.found = append(f.found, h)
 	h.ordinal = len(f.found)
+	h.inGame = h.inGame || h.Lane != trace.Lane{}
 }
 
 func (f *Finder) count(h *Hazard, record *trace.Event) {
@@ -136,6 +137,7 @@ func (f *Finder) Adopt(record *trace.Event) {
 	}
 	if h == nil || !strings.HasPrefix(record.Message, repeatPrefix) {
 		h = &Hazard{Kind: kind, Lane: record.Lane, Tick: record.Tick, Entity: record.Entity, Message: record.Message, Cycle: record.Cycle}
+		h.inGame = record.Ordinal > 0
 		f.add(inSystem, h)
 		f.byPlace[ofType] = h
 	}

@@ -61,7 +61,7 @@ func Lookup(name string) (*Kind, error) {
 // A Hazard is the first occurrence of a kind at one place, and a count of all.
 type Hazard struct {
 	Kind *Kind
-	// Lane is zero unless it was found in a real game.
+	// Lane is zero in a model, and for an overflow whose lane is not known.
 	Lane   trace.Lane
 	Tick   int64
 	Entity trace.Who
@@ -72,15 +72,24 @@ type Hazard struct {
 	// FromLimit says that it explains the failure of a call that passed a limit.
 	FromLimit bool
 	Count     int64
+	inGame    bool
 	ordinal   int
 }
 
 // Fix says what to change, in the words of a model or of a real game.
 func (h *Hazard) Fix() string {
-	if h.Lane == (trace.Lane{}) {
-		return h.Kind.Fix
+	if h.inGame {
+		return h.Kind.FixInCSharp
 	}
-	return h.Kind.FixInCSharp
+	return h.Kind.Fix
+}
+
+// When reads as in "tick 3".
+func (h *Hazard) When() string {
+	if h.inGame && h.Lane == (trace.Lane{}) {
+		return "as the game died"
+	}
+	return trace.Moment(h.Lane, h.Tick)
 }
 
 // A place is what the repeats of a hazard have in common.

@@ -40,12 +40,16 @@ func (f *Finder) findOverflow(e *trace.Event) {
 	const fewestNested = 50 // with fewer calls open, it is the methods within one that recurse
 	calls := f.history.OpenCalls(e.OpenCalls())
 	f.raise(e, place{kind: recursion, system: e.System}, trace.Self(calls), func(h *Hazard) {
+		h.inGame = true
 		if len(calls) >= fewestNested {
 			h.Message = fmt.Sprintf("Calls nested without end, and the stack overflowed at a depth of %d.", len(calls))
 			h.Cycle = nestedCycle(calls)
 			return
 		}
 		h.Message = "Methods called each other without end, and the stack overflowed."
+		if e.By != "" {
+			h.Message += fmt.Sprintf(" It was inside %v.", &trace.Cause{By: e.By, At: e.At})
+		}
 		h.Cycle = e.Failure.Backtrace[:min(len(e.Failure.Backtrace), longestCycle)]
 	})
 }

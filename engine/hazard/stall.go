@@ -3,6 +3,7 @@ package hazard
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/etctl/etctl/engine/trace"
 )
@@ -45,6 +46,9 @@ func unended(e *trace.Event) string {
 	}
 	if e.Elapsed == 0 {
 		return what + " has not ended."
+	}
+	if e.Elapsed < time.Second {
+		return fmt.Sprintf("%s has not ended after %d ms.", what, e.Elapsed.Milliseconds())
 	}
 	return fmt.Sprintf("%s has not ended after %.1f s.", what, e.Elapsed.Seconds())
 }

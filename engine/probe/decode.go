@@ -183,6 +183,9 @@ func (d *decoder) readOnLane(kind byte) {
 	e.System = pick(f, d.systems, f.int())
 	site := pick(f, d.sites, f.int())
 	e.By, e.At = site.method, site.place
+	if e.Lane == d.deep.Lane && e.Depth < suspectDepth {
+		d.deep = trace.Event{}
+	}
 
 	switch kind {
 	case callRecord:
@@ -226,8 +229,6 @@ func (d *decoder) readCall() {
 	}
 	if e.Depth >= suspectDepth {
 		d.deep = trace.Event{Lane: e.Lane, Tick: e.Tick, InTick: e.InTick, Depth: e.Depth + 1, System: e.System}
-	} else if e.Lane == d.deep.Lane {
-		d.deep = trace.Event{}
 	}
 }
 
@@ -277,10 +278,18 @@ func (d *decoder) readStall() {
 }
 
 // overflow reports the game's death. Its lane is known only if the recursion went through calls.
-func (d *decoder) overflow(methods []string) {
+func (d *decoder) overflow(repeating, stack []string) {
 	e := d.deep
 	e.Kind = trace.Overflow
-	e.Detail = &trace.Detail{Failure: &trace.Failure{Backtrace: methods}}
+	e.Detail = &trace.Detail{Failure: &trace.Failure{Backtrace: repeating}}
+	for _, method := range slices.Backward(stack) {
+		class := method[:max(strings.LastIndexByte(method, '.'), 0)]
+		for _, system := range d.systems[1:] {
+			if system.Name == class {
+				e.By, e.At = method, system.Source
+			}
+		}
+	}
 	d.handle(&e)
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // DefaultStallAfter is used if [Options] give no time.
-const DefaultStallAfter = 2 * time.Second
+const DefaultStallAfter = 3 * time.Second
 
 const (
 	// The wait between reads doubles while little comes. The shortest is too short for a game to fill the ring.
@@ -67,6 +67,9 @@ func Start(ctx context.Context, o Options) (*Game, error) {
 	}
 	hook, err := tools.probe(ctx, o.Say)
 	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	ring, err := newRing()
@@ -150,9 +153,9 @@ func (g *Game) Follow(handle func(*trace.Event), idle func()) {
 	}
 	d.coverage.finish()
 	if methods, overflowed := g.stderr.overflow(); overflowed && g.Status() != 0 {
-		d.overflow(methods)
+		d.overflow(methods, g.stderr.everyMethod)
 	}
-	handle(&trace.Event{Kind: trace.Exit, Detail: &trace.Detail{Message: g.ending()}})
+	handle(&trace.Event{Kind: trace.Exit, Detail: &trace.Detail{Message: g.ending(), Count: int64(g.Status())}})
 }
 
 // catchUp reports whether the game is writing fast.

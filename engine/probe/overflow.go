@@ -37,6 +37,8 @@ type overflowWatcher struct {
 	// rules counts the lines of dashes, and frames lists methods, innermost first, up to the second of those.
 	rules  int
 	frames []string
+	// everyMethod lists each method of the whole stack once, innermost first.
+	everyMethod []string
 }
 
 // Write never fails, since the game would then block on a pipe that nobody reads.
@@ -54,9 +56,14 @@ func (w *overflowWatcher) Write(p []byte) (int, error) {
 
 func (w *overflowWatcher) readLine(line string) {
 	frame, isFrame := strings.CutPrefix(line, "at ")
+	if w.reported && isFrame && len(w.everyMethod) < mostFrames {
+		if method := methodOf(frame); !slices.Contains(w.everyMethod, method) {
+			w.everyMethod = append(w.everyMethod, method)
+		}
+	}
 	switch {
 	case strings.HasSuffix(line, "Stack overflow."):
-		w.reported, w.rules, w.frames = true, 0, nil
+		w.reported, w.rules, w.frames, w.everyMethod = true, 0, nil, nil
 	case !w.reported || w.rules == 2:
 	case strings.HasPrefix(line, "--------"):
 		w.rules++

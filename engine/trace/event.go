@@ -117,7 +117,7 @@ type Timing struct {
 
 // A Hang is what a lane is doing in a tick that has not ended.
 type Hang struct {
-	// Open lists the outermost of the calls that are running, outermost first.
+	// Open lists the innermost of the calls that are running, outermost first.
 	Open []OpenCall
 	// Busy is set if new outermost calls are still being started.
 	Busy bool

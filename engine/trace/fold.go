@@ -50,8 +50,11 @@ func (u *Unfolder[T]) enter(e *Event) *laneCalls[T] {
 	return l
 }
 
-// AddCall takes in a call for which [Event.IsFoldable] holds.
+// AddCall takes in a call for which [Event.IsFoldable] holds. No fold stands for one before the first tick.
 func (u *Unfolder[T]) AddCall(e *Event, kept T) {
+	if e.Tick == 0 { // a thread that never ticks would fill the memory
+		return
+	}
 	l := u.enter(e)
 	l.current = append(l.current, kept)
 }

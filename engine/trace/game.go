@@ -61,6 +61,8 @@ func (g *Game) completeOwn(e *Event) {
 	switch {
 	case e.IsFoldable():
 		g.calls.AddCall(e, &OpenCall{e.System, e.Entity})
+	case e.Kind == Full: // the hazards that follow lie in calls that are missing
+		clear(g.open)
 	case e.Kind == Error:
 		e.State = InsideCalls
 	case e.Kind == Dispose:

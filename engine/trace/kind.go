@@ -40,7 +40,7 @@ const (
 	Repeat   // each of the Ticks of Fold, from Tick on, makes just the previous tick's calls again
 	Stall    // the tick has not ended after Elapsed: Pass and Hang
 	Cut      // the tick has made too many events, and the rest of it is missing
-	Overflow // the stack has overflowed; the Backtrace of Failure holds the methods that repeat
+	Overflow // the stack has overflowed; the Backtrace of Failure holds the methods that repeat, and By the system around them
 
 	// The descriptions, which say how to read the rest, and are no part of the run.
 
@@ -60,7 +60,7 @@ const (
 	Time            // calls of System have taken Elapsed, as Timing says
 	Missing         // Message says what a recording lacks, and why
 	Full            // the file has reached its limit, and from here on holds only hazards
-	Exit            // the game has ended; Message says how
+	Exit            // the game has ended with the status Count; Message says how
 )
 
 // kindNames are those of a trace file.

@@ -28,7 +28,8 @@ var editNames = [...]string{value.EditPut: "put", value.EditDelete: "delete", va
 // A linesWriter writes one JSON object a line.
 type linesWriter struct {
 	output
-	seq int64
+	producer Producer
+	seq      int64
 	// described holds the systems that have had a line of their own.
 	described map[*System]bool
 	// pass is the phase of the outermost call.
@@ -39,7 +40,7 @@ type linesWriter struct {
 
 // NewLinesWriter writes events as JSON Lines, which [Read] reads.
 func NewLinesWriter(file io.Writer, producer Producer) Writer {
-	w := &linesWriter{output: newOutput(file), described: map[*System]bool{}}
+	w := &linesWriter{output: newOutput(file), producer: producer, described: map[*System]bool{}}
 	w.begin("header")
 	w.number("format", FormatVersion)
 	w.text("origin", string(producer))
@@ -158,7 +159,7 @@ func (w *linesWriter) recordKeys(e *Event) {
 	case Dispose:
 		w.entity("with", e.Other)
 	case Hazard:
-		if e.Lane != (Lane{}) { // only a game's file can lack the facts
+		if w.producer == ByProbe { // only a game's file can lack the facts
 			w.number("number", int64(e.Ordinal))
 			w.number("count", e.Count)
 		}
@@ -268,7 +269,7 @@ func (w *linesWriter) otherKeys(e *Event) {
 	case Claimed:
 		w.text("hazard", e.Name)
 		w.number("count", e.Count)
-	case Same, Repeat, Stall, Overflow, Time:
+	case Same, Repeat, Stall, Overflow, Time, Exit:
 		w.gameKeys(e)
 	default:
 		w.entity("other", e.Other)

@@ -28,6 +28,10 @@ func (w *linesWriter) gameKeys(e *Event) {
 		w.value("open", openCallList(e.Hang.Open))
 	case Overflow:
 		w.value("backtrace", textList(e.Failure.Backtrace))
+		w.text("by", e.By)
+	case Exit:
+		w.text("message", e.Message)
+		w.number("status", e.Count)
 	case Time:
 		w.number("number", int64(e.System.Number))
 		w.number("calls", e.Timing.Calls)

@@ -49,7 +49,8 @@ func (m *mirrorTables) topicOf(name string) *Topic {
 func (m *mirrorTables) describe(e *Event) {
 	switch e.Kind {
 	case TablesReplaced: // types stay, as their entities do
-		m.rules, m.topics = *e.Rules, nil
+		m.rules = *e.Rules
+		m.topics = slices.DeleteFunc(m.topics, func(topic Topic) bool { return !isMessage(topic) })
 		for _, t := range m.typeList {
 			clear(t.systems)
 		}
@@ -70,6 +71,12 @@ func (m *mirrorTables) describe(e *Event) {
 	}
 }
 
+// isMessage reports whether a topic is a game's message. Its handlers are in no table, and are
+// described at their first call, so they are kept through a reload until they are described again.
+func isMessage(topic Topic) bool {
+	return len(topic.Handlers) > 0 && topic.Handlers[0].Phase == Message
+}
+
 func (m *mirrorTables) install(s *System) {
 	switch {
 	case s.Subject == "":
@@ -81,6 +88,7 @@ func (m *mirrorTables) install(s *System) {
 		}
 	default:
 		topic := m.topicOf(s.Subject)
+		topic.Handlers = slices.DeleteFunc(topic.Handlers, func(old *System) bool { return old.Phase == Message && old.Name == s.Name })
 		topic.Handlers = append(topic.Handlers, s)
 	}
 }

@@ -31,6 +31,8 @@ func (r *reader) readGameDetail(e *Event, l *line) (err error) {
 		e.Fold = &Fold{Ticks: l.Ticks}
 	case Overflow:
 		e.Failure = &Failure{Backtrace: l.Backtrace}
+	case Exit:
+		e.Count = l.Status
 	case Time:
 		e.Timing = &Timing{Calls: l.Calls, First: l.First}
 		e.System, err = r.systems.numbered(l.Number)

@@ -74,12 +74,13 @@ type line struct {
 	Key          string      `json:"key"`
 	Code         string      `json:"code"`
 
-	From  int            `json:"from"`
-	Calls int64          `json:"calls"`
-	Ticks int64          `json:"ticks"`
-	First bool           `json:"first"`
-	Busy  bool           `json:"busy"`
-	Open  []lineOpenCall `json:"open"`
+	From   int            `json:"from"`
+	Calls  int64          `json:"calls"`
+	Ticks  int64          `json:"ticks"`
+	First  bool           `json:"first"`
+	Busy   bool           `json:"busy"`
+	Status int64          `json:"status"`
+	Open   []lineOpenCall `json:"open"`
 }
 
 type lineEdit struct {

@@ -28,7 +28,7 @@ func (f *Filter) passes(r *Event) bool {
 	isOfCall := r.System != nil && (r.Kind == Call || r.Kind == Error || r.Kind == Hazard)
 	return (f.Kinds == nil || slices.Contains(f.Kinds, r.Kind)) &&
 		(f.Lane == Lane{} || r.Lane == f.Lane) &&
-		(f.Subject == "" || r.Subject() == f.Subject || r.Kind == Call && r.System.Subject == f.Subject) &&
+		(f.Subject == "" || r.Subject() == f.Subject || isOfCall && r.Kind != Hazard && r.System.Subject == f.Subject) &&
 		(f.Entity.IsNobody() || r.Entity == f.Entity) &&
 		(f.Phases == nil || isOfCall && slices.Contains(f.Phases, r.System.Phase)) &&
 		(!f.OfEntities || !r.Entity.IsNobody())

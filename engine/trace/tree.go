@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/value"
@@ -135,6 +137,9 @@ func TypeNames(tree Tree) (names []string) {
 func LookupType(tree Tree, name string) (*Type, error) {
 	if t := tree.Type(name); t != nil {
 		return t, nil
+	}
+	if sharers := slices.DeleteFunc(TypeNames(tree), func(full string) bool { return withoutNamespaces(full) != name }); len(sharers) > 0 {
+		return nil, fmt.Errorf("%s is the name of several types; write %s", name, strings.Join(sharers, " or "))
 	}
 	return nil, &spelling.UnknownError{What: "type", Name: name, Known: TypeNames(tree)}
 }

@@ -18,7 +18,7 @@ import (
 // The defaults of the [Options].
 const (
 	DefaultMaxBytes   = 1 << 30
-	DefaultStallAfter = 3 * time.Second
+	DefaultStallAfter = probe.DefaultStallAfter
 )
 
 // Options say what to record, and where.

@@ -11,10 +11,16 @@ import (
 )
 
 // summary says what was recorded and found, and what to type next.
-func (r *Recording) summary() []string {
+func (r *Recording) summary() (lines []string) {
 	w, file := r.watcher, r.output.file
+	if w.unusualExit != "" {
+		lines = append(lines, w.unusualExit)
+	}
+	if file.Untouched() {
+		return append(lines, "nothing was recorded, so nothing is known about this run, and "+file.Path()+" still holds an earlier one")
+	}
 	if w.calls == 0 {
-		return []string{"no call of a system was recorded, so nothing is known about this run"}
+		return append(lines, "no call of a system was recorded, so nothing is known about this run")
 	}
 	recorded := fmt.Sprintf("recorded %s in %s, and %s, to %s (%s)", report.Counted(w.calls, "call"), report.Counted(len(w.lanes), "lane"),
 		report.Counted(w.mirror.Registered()-1, "entity"), file.Path(), formatSize(file.Size()))
@@ -33,10 +39,10 @@ func (r *Recording) summary() []string {
 	switch {
 	case len(w.hazards.Found()) > 0:
 		next += " -e hazards"
-	case w.errors > 0:
+	case w.errors > 0 && !r.output.isFull:
 		next += ` -e "trace --kind error"`
 	}
-	return []string{recorded, "found " + found, "next: " + next}
+	return append(lines, recorded, "found "+found, "next: "+next)
 }
 
 // foundHazards lists their kinds, and is empty if there are none.

@@ -21,6 +21,8 @@ type watcher struct {
 	lanes         map[trace.Lane]bool
 	// isIncomplete is set if the probe has said that it cannot see something.
 	isIncomplete bool
+	// unusualExit says how the game has ended, if it crashed or failed.
+	unusualExit string
 }
 
 // newWatcher explains each new hazard on the printer, and gives keep the record of every occurrence.
@@ -77,6 +79,8 @@ func (w *watcher) count(e *trace.Event) {
 		w.calls += e.FoldedCalls()
 	case e.Kind == trace.Missing:
 		w.isIncomplete = w.isIncomplete || !e.Harmless
+	case e.Kind == trace.Exit:
+		w.unusualExit = report.UnusualExit(e)
 	case e.Kind == trace.Cut:
 		w.isIncomplete = true
 	case e.Kind == trace.Error:

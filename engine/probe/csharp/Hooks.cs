@@ -104,6 +104,8 @@ public static class Hooks
 
     public static Assembly Load(byte[] assembly, byte[]? symbols) => Loader.Load(assembly, symbols, Assembly.Load);
 
+    public static string Location(object assembly) => Loader.LocationOf((Assembly)assembly);
+
     private static Lanes.PassScope? BeginPass(object? fiber, Pass pass) => Faults.Guard(static (f, p) => Lanes.BeginPass(f, p), fiber, pass);
 
     private static byte[] ReadAll(Stream stream)

@@ -131,6 +131,9 @@ func (c *completer) param(name string, before []string) {
 	case "PHASE":
 		c.narrow(",")
 		c.offer("", report.Names(c.tree.Phases())...)
+		if c.viewer.Subject().IsGame() {
+			c.offer("", report.Names([]trace.Phase{trace.Handler, trace.Message, trace.Timer, trace.Invoke})...)
+		}
 	case "TICK":
 		if _, isTrace := c.viewer.(target.BackSearcher); isTrace {
 			c.offer(" ", "start", "end")

@@ -40,13 +40,13 @@ func stats(l look, _ *Request) (report.Result, error)      { return report.Stats
 
 func listSystems(l look, r *Request) (report.Result, error) {
 	if len(r.Words) == 0 {
-		return report.Systems(l.Tree, l.Tree.Types()), nil
+		return report.Systems(l.Subject, l.Tree.Types()), nil
 	}
 	t, err := trace.LookupType(l.Tree, r.Arg(0))
 	if err != nil {
 		return nil, err
 	}
-	return report.Systems(l.Tree, []*trace.Type{t}), nil
+	return report.Systems(l.Subject, []*trace.Type{t}), nil
 }
 
 func listModules(world target.Inspector, _ *Request) (report.Result, error) {

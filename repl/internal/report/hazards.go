@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine/hazard"
-	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -43,7 +42,7 @@ func hazardRow(h *hazard.Hazard) view.Row {
 
 // ExplainHazard is what is shown when a hazard first occurs.
 func ExplainHazard(h *hazard.Hazard) []view.Line {
-	lines := []view.Line{view.Styled(view.Warning, "hazard "+h.Kind.Name).Add(view.Plain, fmt.Sprintf(" (%s%s)", trace.Moment(h.Lane, h.Tick), Times(h.Count)))}
+	lines := []view.Line{view.Styled(view.Warning, "hazard "+h.Kind.Name).Add(view.Plain, fmt.Sprintf(" (%s%s)", h.When(), Times(h.Count)))}
 	for sentence := range strings.SplitAfterSeq(h.Message, ". ") {
 		lines = append(lines, view.Styled(view.Plain, "  "+strings.TrimSpace(sentence)))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -50,14 +51,29 @@ func Records(s Subject, f trace.Filter, empty string, o Options) Result {
 		for seq, r := range records {
 			row := recordRow(seq, &r, o)[:len(columns)]
 			if s.IsGame() {
-				row = slices.Insert(row, laneColumn, Text(r.Lane.String()))
+				row = slices.Insert(row, laneColumn, laneCell(r.Lane))
 			}
 			if !yield(row) {
 				return
 			}
 		}
 	}
-	return slices.Concat(Result{rows}, earlierNote(dropped), forgottenNote(s.History, f.From))
+	return slices.Concat(Result{rows}, earlierNote(dropped), laneNote(f.Lane), forgottenNote(s.History, f.From))
+}
+
+// laneNote says which lane of a real game a view is limited to, if any.
+func laneNote(lane trace.Lane) Result {
+	if lane == (trace.Lane{}) {
+		return nil
+	}
+	return Result{view.Note(fmt.Sprintf("these are the ticks of %v; fibers chooses another lane", lane))}
+}
+
+func laneCell(lane trace.Lane) value.Value {
+	if lane == (trace.Lane{}) {
+		return Optional("")
+	}
+	return Text(lane.String())
 }
 
 // laneColumn is where the records of a real game have their lane: before the tick, which counts in it.
@@ -88,6 +104,10 @@ func recordRow(seq int64, r *trace.Event, o Options) view.Row {
 	if r.System != nil && (r.Kind == trace.Call || r.Kind == trace.Error) {
 		phase = string(r.System.Phase)
 	}
+	subject := r.Subject()
+	if phase == string(trace.Message) { // the entity is only its receiver
+		subject = r.System.Subject
+	}
 	switch {
 	case r.Kind == trace.Hazard && o.Drawn():
 		message = r.Name
@@ -99,7 +119,7 @@ func recordRow(seq int64, r *trace.Event, o Options) view.Row {
 		message = r.Message
 	}
 	return view.Row{
-		Number(seq), Text(r.Kind.String()), Number(r.Tick), Number(r.Depth), Optional(phase), Text(r.Subject()),
+		Number(seq), Text(r.Kind.String()), Number(r.Tick), Number(r.Depth), Optional(phase), Text(subject),
 		whoCell(r.Entity), Optional(system), Optional(message),
 	}
 }
@@ -107,4 +127,13 @@ func recordRow(seq int64, r *trace.Event, o Options) view.Row {
 // CutTick explains a [trace.Cut].
 func CutTick(e *trace.Event) string {
 	return trace.Moment(e.Lane, e.Tick) + " made too many events, so the rest of it is missing, and the tree lacks what it then changed"
+}
+
+// UnusualExit explains a [trace.Exit], and is empty if the game has ended well or was told to stop.
+func UnusualExit(e *trace.Event) string {
+	const bySIGINT, bySIGTERM, byCtrlCOnWindows = 130, 143, 0xC000013A
+	if slices.Contains([]int64{0, bySIGINT, bySIGTERM, byCtrlCOnWindows}, e.Count) {
+		return ""
+	}
+	return "the game ended " + e.Message
 }

@@ -65,7 +65,7 @@ func TestViewsNeedOnlyEvents(t *testing.T) {
 	want(t, report.Why(s.History, s.Tree.Find(2).Who(), drawn), drawn,
 		"Bag @2 was created by think (update of Unit @1, m.star:3) in tick 1",
 		"Unit @1 was created by `new Unit --as hero` (a.et:1) before the first tick")
-	want(t, report.Systems(s.Tree, s.Tree.Types()), csv,
+	want(t, report.Systems(s, s.Tree.Types()), csv,
 		"phase,type,system,module,source",
 		"update,Unit,think,m,m.star:1")
 	want(t, report.Writes(s, hero, "Hp", csv), csv,

@@ -42,7 +42,11 @@ func typeSource(t *trace.Type) string {
 }
 
 // Systems lists the systems of those types by phase, in run order.
-func Systems(tree trace.Tree, types []*trace.Type) Result {
+func Systems(subject Subject, types []*trace.Type) Result {
+	tree, empty := subject.Tree, "no systems yet; try: on Unit update"
+	if subject.IsGame() {
+		empty = "no systems"
+	}
 	var all []*trace.System
 	for _, phase := range tree.Phases() {
 		for _, t := range types {
@@ -51,7 +55,7 @@ func Systems(tree trace.Tree, types []*trace.Type) Result {
 	}
 	return Result{view.Map([]string{"phase", "type", "system", "module", "source"}, all, func(s *trace.System) view.Row {
 		return Texts(string(s.Phase), s.Subject, s.Name, s.Module, s.Source.String())
-	}).Or("no systems yet; try: on Unit update")}
+	}).Or(empty)}
 }
 
 // Events lists the handlers of each event, in run order.

@@ -34,10 +34,7 @@ type timelineStep struct {
 func Timeline(s Subject, f trace.Filter, mostTicks int, o Options) Result {
 	f.OfEntities = true
 	ticks, earlier := s.History.LastTicks(f, mostTicks)
-	var notes Result
-	if s.IsGame() {
-		notes = Result{view.Note(fmt.Sprintf("these are the ticks of %v; fibers chooses another lane", f.Lane))}
-	}
+	notes := laneNote(f.Lane)
 	// As data, a model's timeline is whole. A real game's could have billions of rows.
 	if earlier > 0 && (o.Drawn() || s.IsGame()) {
 		f.From = ticks[0]

@@ -98,6 +98,9 @@ func linkLine(l link) view.Line {
 		line = view.Styled(view.Strong, view.OneLine(l.subject.String()))
 	}
 	line = line.Add(view.Plain, fmt.Sprintf(" %s %v", l.relation, l.cause))
+	if l.cause.Tick == 0 && l.cause.Lane != (trace.Lane{}) {
+		return line.Add(view.Faint, fmt.Sprintf(" on %v, outside any tick", l.cause.Lane))
+	}
 	if l.cause.Tick == 0 {
 		return line.Add(view.Faint, " before the first tick")
 	}

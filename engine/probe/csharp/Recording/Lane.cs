@@ -20,7 +20,7 @@ internal sealed class Lane
 {
     // A tick is cut after this many records, so that one which never ends cannot fill the disk.
     private const int MostRecords = 1_000_000;
-    private const int MostRecordsIfStalled = 100_000;
+    private const int MostRecordsAfterStall = 100_000;
 
     private const int MostOpenCallsReported = 20;
 
@@ -161,7 +161,7 @@ internal sealed class Lane
         }
 
         SendFolded();
-        if (recordsInTick >= (IsStalled ? MostRecordsIfStalled : MostRecords) && IsRunning)
+        if (recordsInTick >= (IsStalled ? MostRecordsAfterStall : MostRecords) && IsRunning)
         {
             Header(RecordKind.Cut, Tick, Depth, 0).Send();
             IsCut = true;
@@ -198,14 +198,14 @@ internal sealed class Lane
     {
         SendFolded();
         IsStalled = true;
-        recordsInTick++;
+        recordsInTick = 1;
 
         // The lane's own thread may be opening and closing calls meanwhile.
         OpenCall[] calls = open;
         int depth = Math.Min(Depth, calls.Length);
         int reported = Math.Min(depth, MostOpenCallsReported);
         Record record = Header(RecordKind.Stall, Tick, depth, 0).Long(milliseconds).Flag(busy).Int(reported);
-        foreach (OpenCall call in calls.AsSpan(0, reported))
+        foreach (OpenCall call in calls.AsSpan(depth - reported, reported))
         {
             record.Int(call.System).Who(call.Entity);
         }

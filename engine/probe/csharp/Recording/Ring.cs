@@ -18,8 +18,11 @@ internal sealed unsafe class Ring
     private const int ReadComplementOffset = 72;
     private const int HeaderSize = 4096;
 
-    /// <summary>How many sleeps of a millisecond to wait for room. A clock would also count time that the game was suspended.</summary>
-    private const int Patience = 4000;
+    /// <summary>How long to wait for room.</summary>
+    private const int PatienceMs = 4000;
+
+    /// <summary>The shortest sleep takes 16 ms on Windows. What one takes beyond this is time that the game was suspended.</summary>
+    private const int LongestSleepMs = 20;
 
     private readonly byte* file;
     private readonly int capacity;
@@ -72,7 +75,8 @@ internal sealed unsafe class Ring
 
     private bool WaitForRoom(int size)
     {
-        for (int sleeps = 0; sleeps < Patience; sleeps++)
+        long waitedMs = 0;
+        while (waitedMs < PatienceMs)
         {
             // etctl's write need not be atomic. The complement shows that it is whole.
             long read = Volatile.Read(ref Header(ReadOffset));
@@ -86,7 +90,9 @@ internal sealed unsafe class Ring
                 return true;
             }
 
+            long before = Environment.TickCount64;
             Thread.Sleep(1);
+            waitedMs += Math.Min(Environment.TickCount64 - before, LongestSleepMs);
         }
 
         return false;

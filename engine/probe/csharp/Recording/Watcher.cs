@@ -30,6 +30,7 @@ internal sealed class Watcher
     {
         new Thread(new Watcher(stallAfterMs).Run) { IsBackground = true, Name = "etctl probe" }.Start();
         AppDomain.CurrentDomain.ProcessExit += (_, _) => Faults.Guard(SendAll);
+        AppDomain.CurrentDomain.UnhandledException += (_, crash) => Faults.Guard(() => Errors.Thrown(crash.ExceptionObject));
         AppDomain.CurrentDomain.UnhandledException += (_, _) => Faults.Guard(SendAll);
 
         // A signal can end the process with no ProcessExit. These handlers do not cancel it.
@@ -83,9 +84,11 @@ internal sealed class Watcher
         bool sameTick = lane.Tick == seen.Tick;
         bool running = lane.IsRunning;
         seen.RunningMs = sameTick && running && seen.WasRunning ? seen.RunningMs + intervalMs : 0;
+        seen.UnchangedMs = lane.Progress == seen.Progress ? seen.UnchangedMs + intervalMs : 0;
         if (seen.RunningMs >= stallAfterMs && !lane.IsStalled)
         {
-            lane.SendStall(seen.RunningMs, busy: lane.Progress != seen.Progress);
+            // One look without progress could be a pause of the garbage collector.
+            lane.SendStall(seen.RunningMs, busy: seen.UnchangedMs < stallAfterMs / 2);
         }
         else if (sends && sameTick)
         {
@@ -111,5 +114,8 @@ internal sealed class Watcher
         public long RunningMs { get; set; }
 
         public (long, int) Progress { get; set; }
+
+        /// <summary>For how long <see cref="Progress"/> has not changed.</summary>
+        public long UnchangedMs { get; set; }
     }
 }

@@ -19,6 +19,7 @@ namespace Etctl.Weaving;
 internal static class Loader
 {
     private static readonly ConditionalWeakTable<Assembly, Origin> Origins = new();
+    private static readonly ConditionalWeakTable<Assembly, string> Paths = new();
 
     /// <summary>
     /// Takes over the assemblies that etctl has left out of the game's deps.json.
@@ -43,7 +44,17 @@ internal static class Loader
     public static Assembly Load(byte[] code, byte[]? pdb, Func<byte[], byte[]?, Assembly> load)
     {
         Outcome outcome = TryWeave(code, pdb);
-        Assembly assembly = load(outcome.Code, outcome.Pdb);
+        Assembly assembly;
+        try
+        {
+            assembly = load(outcome.Code, outcome.Pdb);
+        }
+        catch (BadImageFormatException rejection) when (outcome.Code != code)
+        {
+            outcome = outcome with { Found = null, Failure = rejection };
+            assembly = load(code, pdb);
+        }
+
         Origins.AddOrUpdate(assembly, new Origin(outcome.Symbols, Seen: true));
         Faults.Guard(() => Report(assembly, outcome));
         return assembly;
@@ -54,6 +65,9 @@ internal static class Loader
 
     /// <summary>Gives the symbols of the original build, which know nothing of woven instructions.</summary>
     public static Symbols? SymbolsOf(Assembly assembly) => OriginOf(assembly).Symbols;
+
+    /// <summary>Gives the location that an assembly would have without the probe, which loads it from memory.</summary>
+    public static string LocationOf(Assembly assembly) => Paths.TryGetValue(assembly, out string? path) ? path : assembly.Location;
 
     /// <summary>Reports it if ET itself is in the entry assembly, where no hook can be put.</summary>
     public static void CheckEntry(string path)
@@ -85,8 +99,10 @@ internal static class Loader
 
         AssemblyLoadContext context = AssemblyLoadContext.Default;
         byte[] original = File.ReadAllBytes(path);
-        return Load(original, Symbols.ReadBeside(path), (code, pdb) =>
+        Assembly assembly = Load(original, Symbols.ReadBeside(path), (code, pdb) =>
             code == original ? context.LoadFromAssemblyPath(path) : LoadStreams(context, code, pdb));
+        Paths.AddOrUpdate(assembly, path);
+        return assembly;
     }
 
     private static Assembly LoadStreams(AssemblyLoadContext context, byte[] code, byte[]? pdb) =>

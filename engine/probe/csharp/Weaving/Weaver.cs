@@ -184,7 +184,7 @@ internal sealed class Weaver
             }
 
             CalledMethod called = Called(instruction.Operand);
-            if (ReplacementForLoad(called) is int replacement)
+            if (ReplacementFor(called) is int replacement)
             {
                 editor.Redirect(instruction, replacement);
                 continue;
@@ -220,9 +220,14 @@ internal sealed class Weaver
             });
     }
 
-    /// <summary>Finds the hook that stands in for a method which loads an assembly from memory, as ET does with Hotfix.</summary>
-    private int? ReplacementForLoad(CalledMethod called)
+    /// <summary>Finds the hook that stands in for a method which loads an assembly from memory, as ET does with Hotfix, or asks where one lies.</summary>
+    private int? ReplacementFor(CalledMethod called)
     {
+        if (called is { Type: "System.Reflection.Assembly", Name: "get_Location" })
+        {
+            return Import(nameof(Hooks.Location), Signature.Read(metadata, called.Signature).Result, Signature.Object);
+        }
+
         if (called is { Type: "System.Runtime.Loader.AssemblyLoadContext", Name: "LoadFromStream" })
         {
             Signature signature = Signature.Read(metadata, called.Signature);
