@@ -45,6 +45,7 @@ func TestARecordedGameOpensWithItsOwnNamesAndLines(t *testing.T) {
 				t.Errorf("the recording has the mode %v", mode)
 			}
 			g.open("systems Unit", "trace --kind error --format json", "trace --phase think --limit 1", "stats").want(t, 0, "UnitAwakeSystem", "Tour.cs:", "think")
+			g.open("break AttackRequest", "rewind", "trace --type AttackRequest").want(t, 0, "before message AttackRequest")
 			g.open("break Unit awake", "rewind", "why @"+g.firstOf(t, "Unit")).want(t, 0, "before awake of Unit @", "void Awake(", "was created by")
 		})
 	}
@@ -79,16 +80,29 @@ func TestAFrameThatNeverEndsIsReportedWhileItHangs(t *testing.T) {
 }
 
 func TestAStackOverflowIsARecursion(t *testing.T) {
-	for scenario, step := range map[string]string{"overflow": "↻ event Ping (PingHandler", "overflow-inside": "FaultUpdateSystem.Descend"} {
+	for scenario, step := range map[string]string{"overflow": "↻ event Ping (PingHandler", "overflow-inside": "It was inside FaultUpdateSystem.Descend (Faults.cs:"} {
 		t.Run(scenario, func(t *testing.T) {
 			g := newGame(t, "7")
 			recorded := etctl(g.folder, g.recordArgs(scenario)...).want(t, 134, "Stack overflow", "hazard recursion")
 			if _, explained, _ := strings.Cut(recorded.stderr, "hazard recursion"); !strings.Contains(explained, step) {
 				t.Errorf("the cycle lacks %s:%s", step, explained)
 			}
-			g.open("hazards").want(t, 0, "hazard recursion", step)
+			g.open("hazards").want(t, 0, "hazard recursion", step, "WaitFrameAsync")
 		})
 	}
+}
+
+func TestACrashIsSaidAndItsExceptionIsRecorded(t *testing.T) {
+	g := newGame(t, "7")
+	etctl(g.folder, g.recordArgs("crash")...).want(t, 134, "etctl: the game ended by SIGABRT", "1 error in the game")
+	// The message also shows that an assembly still knows where it lies.
+	g.open("trace --kind error --format json").want(t, 0, "the game ended by SIGABRT", "InvalidOperationException: in Core.dll")
+}
+
+func TestAnOptimizedBuildCanBeHealthy(t *testing.T) {
+	entry := standin.Build(t, "7", true)
+	g := game{filepath.Dir(entry), entry, filepath.Join(t.TempDir(), "game.jsonl")}
+	etctl(g.folder, g.recordArgs("tour", "--strict")...).want(t, 0, "is an optimized build", "found no hazards")
 }
 
 func TestTheGameKeepsItsConsoleItsCtrlCAndItsStatus(t *testing.T) {

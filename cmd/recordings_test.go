@@ -75,3 +75,9 @@ func TestAnExportHasATrackForEachFiber(t *testing.T) {
 		}
 	}
 }
+
+func TestAFiberCanBeChosenByItsScene(t *testing.T) {
+	t.Parallel()
+	openRecording("et8-robot", "fibers realm", "trace --tick 9021 --kind error").want(t, 0, "now count in fiber 1", "these are the ticks of fiber 1")
+	openRecording("et8-robot", "fibers Gate").want(t, 1, "choose fiber 2 or fiber 3")
+}

@@ -95,6 +95,7 @@ func (d *decoder) decode(record []byte) error {
 		return errDamaged
 	}
 	if d.event.Tick > 0 {
+		d.coverage.sawTick = true
 		d.coverage.judgeHooks()
 	}
 	if isEvent {

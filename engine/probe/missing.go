@@ -66,7 +66,7 @@ type coverage struct {
 	// release is 6, 7 or 8 once tables have been built.
 	release int
 
-	started, sawCore, sawOptimized bool
+	started, sawCore, sawOptimized, sawTick bool
 	// judged is set once the hooks have been, or if there is no point in that.
 	judged bool
 	// blind is set if the records have stopped coming, so that nothing follows from their absence.
@@ -78,10 +78,18 @@ func newCoverage(handle func(*trace.Event)) coverage {
 }
 
 func (c *coverage) say(format string, arguments ...any) {
-	message := fmt.Sprintf(format, arguments...)
-	if !c.said[message] {
-		c.said[message] = true
-		c.handle(&trace.Event{Kind: trace.Missing, Detail: &trace.Detail{Message: message}})
+	c.sayOnce(&trace.Detail{Message: fmt.Sprintf(format, arguments...)})
+}
+
+// remark is for what keeps no hazard from being found.
+func (c *coverage) remark(format string, arguments ...any) {
+	c.sayOnce(&trace.Detail{Message: fmt.Sprintf(format, arguments...), Harmless: true})
+}
+
+func (c *coverage) sayOnce(missing *trace.Detail) {
+	if !c.said[missing.Message] {
+		c.said[missing.Message] = true
+		c.handle(&trace.Event{Kind: trace.Missing, Detail: missing})
 	}
 }
 
@@ -91,11 +99,11 @@ func (c *coverage) woven(a assembly) {
 		c.hooks[hook] = true
 	}
 	if !a.hasSymbols {
-		c.say("%s has no portable PDB from the same build, so its files and lines will be missing.", a.name)
+		c.remark("%s has no portable PDB from the same build, so its files and lines will be missing.", a.name)
 	}
 	if a.optimized && !c.sawOptimized {
 		c.sawOptimized = true
-		c.say("%s is an optimized build, so the line of an exception may be missing or a little off; a Debug build has exact ones.", a.name)
+		c.remark("%s is an optimized build, so the line of an exception may be missing or a little off; a Debug build has exact ones.", a.name)
 	}
 }
 
@@ -135,20 +143,25 @@ func (c *coverage) judgeHooks() {
 
 // remind speaks up about a program that has run for a while without a tick.
 func (c *coverage) remind() {
-	if c.blind || c.judged || time.Since(c.began) < patience {
+	if c.blind || c.sawTick || time.Since(c.began) < patience {
 		return
 	}
 	if !c.sawCore {
 		c.sayNoGame()
-	} else if c.release != 0 || !c.hooks["tables"] {
+		return
+	}
+	if c.release != 0 || !c.hooks["tables"] {
 		c.judgeHooks()
+	}
+	if c.hooks["update"] {
+		c.remark("No tick had begun after %v, so the game was still starting, or hung there.", patience)
 	}
 }
 
 // finish is called when the game has ended.
 func (c *coverage) finish() {
 	switch {
-	case c.blind || c.judged:
+	case c.blind || c.sawTick:
 	case !c.started:
 		c.say("The program ended before the probe had started, so nothing was recorded.")
 	case !c.sawCore:
@@ -157,6 +170,9 @@ func (c *coverage) finish() {
 		c.say("The game ended before ET had built its tables, so types and systems are missing.")
 	default:
 		c.judgeHooks()
+		if c.hooks["update"] {
+			c.say("The game ended before its first tick, so only its start is recorded.")
+		}
 	}
 }
 

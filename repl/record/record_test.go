@@ -148,3 +148,14 @@ func TestAnEmptyFileThatOthersCanReadBecomesPrivate(t *testing.T) {
 		t.Errorf("it is %v, %v", info.Mode(), err)
 	}
 }
+
+func TestAFileWithoutTheGamesEndSaysSo(t *testing.T) {
+	r := newRig(t, newPath(t), DefaultMaxBytes)
+	r.output.flush()
+	wantIn(t, r.open(t, "tree"), "broken off or is still going on")
+	r.take(&trace.Event{Kind: trace.Exit, Detail: &trace.Detail{Message: "with status 0"}})
+	r.finish()
+	if shown := r.open(t, "tree"); strings.Contains(shown, r.path) {
+		t.Errorf("a whole recording has a note:\n%s", shown)
+	}
+}

@@ -51,7 +51,7 @@ func stepCommands() []*Command {
 		Name: "fibers", Aliases: []string{"fiber"}, Params: "[LANE...]", Action: needing(target.ChooseLane, fibers),
 		Summary:  "In a real game's recording, list the fibers and threads, or choose one",
 		Details:  "Each has its own ticks. goto, tick, step, back and timeline count in the chosen one, and a breakpoint chooses the one that it stops in.",
-		Examples: []string{"fibers", "fibers 6", "fibers thread 1"},
+		Examples: []string{"fibers", "fibers 6", "fibers Map", "fibers thread 1"},
 	}, {
 		Name: "pause", Action: needing(target.HoldLoop, pauseLoop),
 		Summary: "Stop the loop of an attached program", Details: "It runs again when you resume, continue or leave.",

@@ -74,6 +74,7 @@ func (r *Recording) Lanes() (all []*report.Lane, chosen trace.Lane) {
 func (r *Recording) ChooseLane(name string) error {
 	unknown := &spelling.UnknownError{What: "lane", Name: name}
 	var chosen *report.Lane
+	var withScene []string
 	all, _ := r.Lanes()
 	for _, lane := range all {
 		unknown.Known = append(unknown.Known, lane.String())
@@ -81,6 +82,13 @@ func (r *Recording) ChooseLane(name string) error {
 		if strings.EqualFold(name, lane.String()) || name == strconv.Itoa(int(lane.ID)) && (chosen == nil || lane.Fiber) {
 			chosen = lane
 		}
+		if kind, _, _ := strings.Cut(lane.Scene, " "); strings.EqualFold(name, kind) {
+			withScene = append(withScene, lane.String())
+			chosen = lane
+		}
+	}
+	if len(withScene) > 1 {
+		return fmt.Errorf("several lanes have a scene %s; choose %s", name, strings.Join(withScene, " or "))
 	}
 	if chosen == nil {
 		return unknown

@@ -157,7 +157,7 @@ type Looper interface {
 type LaneChooser interface {
 	// Lanes lists none for the trace of a model.
 	Lanes() (all []*report.Lane, chosen trace.Lane)
-	// ChooseLane takes "fiber 6", "thread 1", or a bare number.
+	// ChooseLane takes "fiber 6", "thread 1", a bare number, or the kind of a lane's scene.
 	ChooseLane(name string) error
 }
 

@@ -7,7 +7,7 @@ public static class Scenario
 {
     private static readonly string[] Names =
     {
-        "tour", "console", "idle", "hang", "runaway", "overflow", "overflow-inside", "frame", "churn",
+        "tour", "console", "idle", "hang", "runaway", "overflow", "overflow-inside", "crash", "frame", "churn",
     };
 
     public static string Name { get; private set; } = "";

@@ -32,6 +32,11 @@ public sealed class FaultUpdateSystem : UpdateSystem<Fault>
             case "overflow-inside":
                 Console.WriteLine(Descend(0));
                 break;
+            case "crash":
+                var worker = new Thread(() => throw new InvalidOperationException($"in {Path.GetFileName(typeof(Entity).Assembly.Location)}"));
+                worker.Start();
+                worker.Join();
+                break;
         }
     }
 
