@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.CompilerServices;
+using System.Runtime.Intrinsics.X86;
 
 namespace Etctl.Recording;
 
@@ -19,6 +20,8 @@ internal sealed class Folder
     // In one tick, searches may go over all of the previous one this many times. After that, they look only a short way ahead.
     private const int SearchRounds = 8;
     private const int ShortSearch = 64;
+
+    private const int PrefetchDistance = 8;
 
     private Entry[] previous = Array.Empty<Entry>();
     private Entry[] current = Array.Empty<Entry>();
@@ -52,6 +55,11 @@ internal sealed class Folder
         }
 
         end = next + 1;
+        if (next + PrefetchDistance < previousCount)
+        {
+            Prefetch(previous[next + PrefetchDistance].Entity);
+        }
+
         return true;
     }
 
@@ -141,6 +149,22 @@ internal sealed class Folder
         Rewind();
     }
 
+    /// <summary>
+    /// Asks the processor for an entity that is about to be called. A plain pass is short enough for it to look that far
+    /// ahead by itself, and a probed one is not. It is only a hint, so it does no harm if the object moves meanwhile.
+    /// </summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    private static unsafe void Prefetch(object? entity)
+    {
+        const int CacheLine = 64;
+        if (Sse.IsSupported)
+        {
+            byte* address = (byte*)Unsafe.As<object?, IntPtr>(ref entity);
+            Sse.Prefetch0(address);
+            Sse.Prefetch0(address + CacheLine);
+        }
+    }
+
     private bool MakeRoom(int calls)
     {
         int needed = currentCount + calls;
@@ -153,5 +177,5 @@ internal sealed class Folder
         return currentIsWhole;
     }
 
-    public readonly record struct Entry(Callee Callee, Life Life);
+    public readonly record struct Entry(Callee Callee, Life Life, object? Entity);
 }

@@ -88,7 +88,7 @@ internal sealed class Lane
             return;
         }
 
-        var call = new Folder.Entry(callee, life);
+        var call = new Folder.Entry(callee, life, life.Entity);
         lock (Output.Gate)
         {
             int index = folder.Search(call);
