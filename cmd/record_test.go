@@ -143,6 +143,7 @@ func TestRecordRefusesBeforeItStartsAnything(t *testing.T) {
 	etctl(folder, "record", "--max-size", "12", "App.dll").want(t, 2, "with KB, MB or GB")
 	etctl(folder, "record", "-o", "notes.jsonl", "App.dll").want(t, 2, "something other than an earlier trace")
 	etctl(folder, "record", "-o", "run.json", "App.dll").want(t, 2, "end it in .jsonl")
+	etctl(folder, "record", "-o", "-", "App.dll").want(t, 2, "standard output is the game's own")
 	etctl(folder, "record", "dotnet", "App.dll").want(t, 2, "App.dll")
 	if left := must(os.ReadDir(folder)); len(left) != 1 || read(folder, "notes.jsonl") != "precious" {
 		t.Errorf("the folder holds %v", left)

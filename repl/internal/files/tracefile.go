@@ -122,6 +122,9 @@ func CreateRecording(path string, force bool, inputs []string) (*TraceFile, erro
 	if IsForPerfetto(path) {
 		return nil, fmt.Errorf("%s is a name for Perfetto's format; end it in .jsonl, and export from etctl open", path)
 	}
+	if path == "-" {
+		return nil, errors.New("standard output is the game's own; give the recording a file")
+	}
 	return createTrace(path, force, inputs, trace.ByProbe)
 }
 
