@@ -5,6 +5,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/value"
 )
 
@@ -82,6 +83,16 @@ func (o *output) text(key, text string) {
 	}
 }
 
+// place writes what [source.Place.String] gives, without making that string.
+func (o *output) place(key string, at source.Place) {
+	o.text(key, at.File)
+	if at.Line != 0 {
+		o.line[len(o.line)-1] = ':' // in place of the closing quote
+		o.line = strconv.AppendInt(o.line, int64(at.Line), 10)
+		o.raw(`"`)
+	}
+}
+
 // flag leaves out a member that is false.
 func (o *output) flag(key string, set bool) {
 	if set {
@@ -108,7 +119,8 @@ func (o *output) record(e *Event) {
 	if e.System != nil && (e.Kind == Call || e.Kind == Error) {
 		o.text("phase", string(e.System.Phase))
 	}
-	o.value("type", value.String(e.Subject()))
+	o.key("type")
+	o.line = value.AppendJSONString(o.line, e.Subject())
 	if e.Entity.IsNobody() {
 		o.value("entity", value.Value{})
 	} else {

@@ -10,29 +10,43 @@ import (
 // from a file, with what follows from the earlier ones. The zero Game is ready for the first.
 type Game struct {
 	calls Unfolder[*OpenCall]
-	// open holds each lane's running calls, outermost first, and ticks its last tick.
-	open  map[Lane][]OpenCall
-	ticks map[Lane]int64
+	lanes map[Lane]*laneState
+}
+
+type laneState struct {
+	// open holds the running calls, outermost first.
+	open []OpenCall
+	tick int64
+}
+
+func (g *Game) stateOf(lane Lane) *laneState {
+	state := g.lanes[lane]
+	if state == nil {
+		if g.lanes == nil {
+			g.lanes = map[Lane]*laneState{}
+		}
+		state = &laneState{}
+		g.lanes[lane] = state
+	}
+	return state
 }
 
 // Complete sets the depth and the system of e to those of the calls that are known
 // to be open, and says of a fold how many calls it has and which is the last.
 func (g *Game) Complete(e *Event) error {
-	if g.open == nil {
-		g.open, g.ticks = map[Lane][]OpenCall{}, map[Lane]int64{}
-	}
+	lane := g.stateOf(e.Lane)
 	if e.Lane == (Lane{}) {
 		e.Tick = 0
 	}
-	if last := g.ticks[e.Lane]; e.Tick < last {
-		return fmt.Errorf("%v cannot go back from tick %d to %d", e.Lane, last, e.Tick)
+	if e.Tick < lane.tick {
+		return fmt.Errorf("%v cannot go back from tick %d to %d", e.Lane, lane.tick, e.Tick)
 	}
-	g.ticks[e.Lane] = e.Tick
+	lane.tick = e.Tick
 	e.InTick = e.Tick > 0
 	if e.IsFold() {
-		return g.completeFold(e)
+		return g.completeFold(e, lane)
 	}
-	open := g.open[e.Lane]
+	open := lane.open
 	if !isSeenFromOutside(e.Kind) {
 		open = open[:min(int(e.Depth), len(open))]
 	}
@@ -46,7 +60,7 @@ func (g *Game) Complete(e *Event) error {
 	default:
 		e.System = nil
 	}
-	g.open[e.Lane] = open
+	lane.open = open
 	g.completeOwn(e)
 	return nil
 }
@@ -62,7 +76,9 @@ func (g *Game) completeOwn(e *Event) {
 	case e.IsFoldable():
 		g.calls.AddCall(e, &OpenCall{e.System, e.Entity})
 	case e.Kind == Full: // the hazards that follow lie in calls that are missing
-		clear(g.open)
+		for _, lane := range g.lanes {
+			lane.open = nil
+		}
 	case e.Kind == Error:
 		e.State = InsideCalls
 	case e.Kind == Dispose:
@@ -72,7 +88,7 @@ func (g *Game) completeOwn(e *Event) {
 	}
 }
 
-func (g *Game) completeFold(e *Event) error {
+func (g *Game) completeFold(e *Event, lane *laneState) error {
 	if e.Lane == (Lane{}) {
 		return fmt.Errorf(`a %v needs a "fiber" or a "thread"`, e.Kind)
 	}
@@ -81,12 +97,12 @@ func (g *Game) completeFold(e *Event) error {
 	}
 	calls := g.calls.AddFold(e)
 	e.Depth, e.Fold.Calls = 0, len(calls)
-	g.ticks[e.Lane] = e.Tick + e.FoldedTicks() - 1
-	g.open[e.Lane] = g.open[e.Lane][:0]
+	lane.tick = e.Tick + e.FoldedTicks() - 1
+	lane.open = lane.open[:0]
 	if e.Kind == Same {
 		last := *calls[len(calls)-1]
 		e.System, e.Entity = last.System, last.Entity
-		g.open[e.Lane] = append(g.open[e.Lane], last)
+		lane.open = append(lane.open, last)
 	}
 	return nil
 }

@@ -118,7 +118,7 @@ func (w *linesWriter) write(e *Event) {
 		w.otherKeys(e)
 	}
 	if e.Detail != nil && e.At.File != "" {
-		w.text("source", e.At.String())
+		w.place("source", e.At)
 	}
 	// Inside a call, the call tells. A real game is always in a tick.
 	w.flag("in_tick", e.InTick && e.OpenCalls() == 0 && e.Lane == Lane{})

@@ -59,7 +59,14 @@ func closeJSON(b []byte, bracket byte) []byte {
 // [DrivesTerminal], as JSON is read on terminals too. Invalid UTF-8 becomes U+FFFD.
 func AppendJSONString(b []byte, text string) []byte {
 	b = append(b, '"')
-	for _, r := range text {
+	for {
+		plain := plainPrefix(text)
+		b = append(b, text[:plain]...)
+		if plain == len(text) {
+			return append(b, '"')
+		}
+		r, size := utf8.DecodeRuneInString(text[plain:])
+		text = text[plain+size:]
 		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))
@@ -71,7 +78,23 @@ func AppendJSONString(b []byte, text string) []byte {
 			b = utf8.AppendRune(b, r)
 		}
 	}
-	return append(b, '"')
+}
+
+// isPlain marks the bytes that stand for themselves in a JSON string. A long trace is mostly these.
+var isPlain = func() (plain [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		plain[c] = c != '"' && c != '\\'
+	}
+	return plain
+}()
+
+func plainPrefix(text string) int {
+	for i := range len(text) {
+		if !isPlain[text[i]] {
+			return i
+		}
+	}
+	return len(text)
 }
 
 // DrivesTerminal reports whether r is a control character, or one that reorders a line.

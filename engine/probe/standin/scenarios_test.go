@@ -256,7 +256,7 @@ func TestOverflows(t *testing.T) {
 
 func TestMeters(t *testing.T) {
 	forEachShape(t, func(t *testing.T, shape, _ string) {
-		for scenario, unit := range map[string]string{"frame": "unit", "churn": "create"} {
+		for scenario, unit := range map[string]string{"frame": "unit", "churn": "create", "bursts": "create"} {
 			output := start(t, Build(t, shape, true), scenario, "3").succeed()
 			if !regexp.MustCompile(`^[1-9]\d*\.\d ns/` + unit + "\n$").MatchString(output) {
 				t.Errorf("%s printed %q", scenario, output)

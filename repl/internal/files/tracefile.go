@@ -69,7 +69,8 @@ const private = 0o600
 
 // A lateFile keeps what is written in memory, until it is told to start.
 type lateFile struct {
-	file *os.File
+	file   *os.File
+	writer backgroundWriter
 	// isRegular is false for a device or a pipe.
 	isRegular bool
 	holdsOld  bool
@@ -86,7 +87,7 @@ func (f *lateFile) start() {
 		f.err = f.file.Truncate(0)
 	}
 	if f.err == nil {
-		_, f.err = f.waiting.WriteTo(f.file)
+		_, f.err = f.waiting.WriteTo(&f.writer)
 	}
 	f.waiting = nil
 }
@@ -99,7 +100,7 @@ func (f *lateFile) Write(b []byte) (int, error) {
 	case f.waiting != nil:
 		return f.waiting.Write(b)
 	}
-	return f.file.Write(b)
+	return f.writer.Write(b)
 }
 
 func refuseAsInput(tracePath, input string) error {
@@ -158,7 +159,7 @@ func createTrace(path string, force bool, inputs []string, producer trace.Produc
 		file.Close()
 		return nil, fmt.Errorf("another etctl is writing %s; give this trace another name", path)
 	}
-	t.out = &lateFile{file: file, isRegular: isRegular, holdsOld: store.HoldsData(path), waiting: &bytes.Buffer{}}
+	t.out = &lateFile{file: file, writer: backgroundWriter{out: file}, isRegular: isRegular, holdsOld: store.HoldsData(path), waiting: &bytes.Buffer{}}
 	var out io.Writer = t.out
 	if isCompressed(path) {
 		t.compressor, _ = gzip.NewWriterLevel(out, gzip.BestSpeed) // the level is valid
@@ -191,7 +192,7 @@ func (t *TraceFile) Flush() error {
 	if err == nil && t.compressor != nil {
 		err = t.compressor.Flush()
 	}
-	return t.explain(cmp.Or(err, t.out.err))
+	return t.explain(cmp.Or(err, t.out.err, t.out.writer.Flush()))
 }
 
 // Untouched reports whether nothing has been recorded, so that the file still holds an earlier trace.
@@ -220,7 +221,7 @@ func (t *TraceFile) Close() error {
 	if err == nil && t.compressor != nil {
 		err = t.compressor.Close()
 	}
-	return t.explain(cmp.Or(err, t.out.err, t.out.file.Close()))
+	return t.explain(cmp.Or(err, t.out.err, t.out.writer.Flush(), t.out.file.Close()))
 }
 
 func (t *TraceFile) explain(err error) error {

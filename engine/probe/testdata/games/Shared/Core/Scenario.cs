@@ -7,7 +7,7 @@ public static class Scenario
 {
     private static readonly string[] Names =
     {
-        "tour", "console", "idle", "hang", "runaway", "overflow", "overflow-inside", "crash", "frame", "churn",
+        "tour", "console", "idle", "hang", "runaway", "overflow", "overflow-inside", "crash", "frame", "churn", "bursts",
     };
 
     public static string Name { get; private set; } = "";
@@ -37,7 +37,7 @@ public static class Scenario
         {
             if (sleeps)
             {
-                Thread.Sleep(1);
+                Thread.Sleep(Name == "bursts" ? 10 : 1);
             }
             Tick++;
             Journal.Heading("tick", Tick);

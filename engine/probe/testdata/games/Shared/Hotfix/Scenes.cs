@@ -22,7 +22,7 @@ public static class Scenes
             case "frame":
                 map.AddComponent<FrameMeter>();
                 break;
-            case "churn":
+            case "churn" or "bursts":
                 map.AddComponent<ChurnMeter>();
                 break;
             default:
