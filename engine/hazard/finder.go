@@ -128,7 +128,7 @@ func (f *Finder) Adopt(record *trace.Event) {
 		f.count(f.found[record.Ordinal-1], record)
 		return
 	}
-	// A trace without a header does not number its hazards.
+	// It is new, or from a trace without a header, which does not number its hazards.
 	inSystem := place{kind: kind, typeName: record.Entity.Type, system: record.System}
 	ofType := place{kind: kind, typeName: record.Entity.Type}
 	h := f.byPlace[inSystem]

@@ -72,8 +72,11 @@ type Hazard struct {
 	// FromLimit says that it explains the failure of a call that passed a limit.
 	FromLimit bool
 	Count     int64
-	inGame    bool
-	ordinal   int
+
+	// inGame is set if it was found in a real game, whose lane need not be known.
+	inGame bool
+	// ordinal is its number among those of the run, from 1.
+	ordinal int
 }
 
 // Fix says what to change, in the words of a model or of a real game.

@@ -83,7 +83,7 @@ func (o *output) text(key, text string) {
 	}
 }
 
-// place writes what [source.Place.String] gives, without making that string.
+// place writes what [source.Place.String] gives, without making that string. The place must have a file.
 func (o *output) place(key string, at source.Place) {
 	o.text(key, at.File)
 	if at.Line != 0 {
