@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/chzyer/readline"
@@ -37,11 +38,17 @@ type Prompt struct {
 	input   io.Closer
 	resized func()
 	width   int
+
+	// taking is held from asking the backend for its prompt until the editor has it.
+	taking sync.Mutex
+	// outdated is set while the screen may show an earlier prompt than the editor has.
+	outdated atomic.Bool
 }
 
 // New takes over the terminal until [Prompt.Run] returns.
 func New(backend Backend, printer *view.Printer) (*Prompt, error) {
-	p := &Prompt{backend: backend, printer: printer, keys: &keyboard{in: readline.Stdin}}
+	p := &Prompt{backend: backend, printer: printer}
+	p.keys = &keyboard{in: readline.Stdin, beforeKey: p.redraw}
 	input := readline.NewCancelableStdin(p.keys)
 	var err error
 	p.editor, err = readline.NewEx(&readline.Config{
@@ -67,11 +74,13 @@ func historyFile() string {
 // A keyboard hands readline one byte at a time, so that the last one is known.
 // Readline reports the end of input for Delete and Ctrl-Space too.
 type keyboard struct {
-	in    io.Reader
-	ended atomic.Bool // by Ctrl-D, or for real
+	in        io.Reader
+	beforeKey func()
+	ended     atomic.Bool // by Ctrl-D, or for real
 }
 
 func (k *keyboard) Read(b []byte) (n int, err error) {
+	k.beforeKey()
 	for len(b) > 0 {
 		n, err = k.in.Read(b[:1])
 		if n == 0 || b[0] != 0 {
@@ -86,10 +95,28 @@ func (k *keyboard) Read(b []byte) (n int, err error) {
 // that arrives meanwhile.
 func (p *Prompt) Writers() (out, err io.Writer) { return p.editor.Stdout(), p.editor.Stderr() }
 
-// Refresh redraws the prompt with new text. Any goroutine may call it.
-func (p *Prompt) Refresh(text string) {
-	p.editor.SetPrompt(view.Paint(view.Span{Text: text, Style: view.Accent}, p.printer.ColourOut))
-	p.editor.Refresh()
+// Refresh shows the backend's present prompt. It may be called from any goroutine
+// that may ask the backend for it.
+func (p *Prompt) Refresh() {
+	p.takePrompt()
+	p.outdated.Store(true)
+	p.redraw()
+}
+
+func (p *Prompt) takePrompt() {
+	p.taking.Lock()
+	defer p.taking.Unlock()
+	text := view.Span{Text: p.backend.Prompt(), Style: view.Accent}
+	p.editor.SetPrompt(view.Paint(text, p.printer.ColourOut))
+}
+
+// redraw replaces an outdated prompt. Readline cannot do that between drawing
+// a prompt and starting to read, so it is tried again before each key.
+func (p *Prompt) redraw() {
+	if p.outdated.Load() && p.editor.Terminal.IsReading() {
+		p.outdated.Store(false)
+		p.editor.Refresh()
+	}
 }
 
 // Run reads and runs lines until quit, Ctrl-D, or the end of ctx. A failing
@@ -142,7 +169,8 @@ func (p *Prompt) read() (string, error) {
 		p.width = width
 		p.resized()
 	}
-	p.Refresh(p.backend.Prompt())
+	p.outdated.Store(false)
+	p.takePrompt()
 	text, err := p.editor.Readline()
 	return strings.TrimSpace(text), err
 }

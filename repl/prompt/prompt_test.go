@@ -48,7 +48,7 @@ func TestPaintMovesBackOverTheSecondCellOfWideCharacters(t *testing.T) {
 }
 
 func TestOnlyCtrlDAndTheRealEndCountAsTheEndOfInput(t *testing.T) {
-	k := &keyboard{in: strings.NewReader("a\x00\x04~")}
+	k := &keyboard{in: strings.NewReader("a\x00\x04~"), beforeKey: func() {}}
 	var got []string
 	for range 4 {
 		buffer := make([]byte, 8)

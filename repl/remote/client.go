@@ -32,7 +32,7 @@ type Client struct {
 	mutex    sync.Mutex
 	out, err io.Writer
 	prompt   string
-	prompted func(string)
+	prompted func()
 }
 
 // whyEnded explains a connection that has ended without a word.
@@ -86,8 +86,8 @@ func (c *Client) Close() {
 // Context ends with the connection, and its cause says why.
 func (c *Client) Context() context.Context { return c.ctx }
 
-// Redirect sends further output to out and err, and new prompts to prompted.
-func (c *Client) Redirect(out, err io.Writer, prompted func(string)) {
+// Redirect sends further output to out and err, and calls prompted whenever there is a new prompt.
+func (c *Client) Redirect(out, err io.Writer, prompted func()) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.out, c.err, c.prompted = out, err, prompted
@@ -143,15 +143,16 @@ func (c *Client) receive() error {
 
 func (c *Client) show(r reply) (err error) {
 	c.mutex.Lock()
-	defer c.mutex.Unlock()
 	c.prompt = cmp.Or(r.Prompt, c.prompt)
+	out, errOut, prompted := c.out, c.err, c.prompted
+	c.mutex.Unlock()
 	switch {
 	case r.Op == opOut:
-		_, err = c.out.Write(r.Data)
+		_, err = out.Write(r.Data)
 	case r.Op == opErr:
-		_, _ = c.err.Write(r.Data)
-	case r.Op == opPrompt && c.prompted != nil:
-		c.prompted(r.Prompt)
+		_, _ = errOut.Write(r.Data)
+	case r.Op == opPrompt && prompted != nil:
+		prompted()
 	}
 	return err
 }
@@ -193,7 +194,7 @@ func (c *Client) Complete(line repl.Line) (stem string, candidates []string) {
 	return r.Stem, r.Candidates
 }
 
-// Prompt shows the tick of the program's last answer.
+// Prompt is the one that the program sent last.
 func (c *Client) Prompt() string {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()

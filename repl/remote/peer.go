@@ -132,11 +132,13 @@ func (p *peer) handle(j job) reply {
 				wait = make(chan struct{})
 			}
 		}
-		p.waiting, p.sawHeld, done.Prompt = wait, s.guest.Held(), s.guest.Prompt()
+		p.waiting = wait
+		if j.Op != opComplete {
+			p.sendPrompt()
+		}
 		s.announce()
 	})
 	if wait != nil {
-		done.Prompt = "" // it is announced with the stop
 		select {
 		case <-wait:
 		case <-j.ctx.Done():
@@ -147,6 +149,13 @@ func (p *peer) handle(j job) reply {
 		done.describe(repl.ErrInterrupted)
 	}
 	return done
+}
+
+// sendPrompt must run on the world's goroutine, so that the prompt which arrives
+// last is the newest. An answer is sent later, when the world may have moved on.
+func (p *peer) sendPrompt() {
+	p.sawHeld = p.server.guest.Held()
+	p.outbox.send(reply{Op: opPrompt, Prompt: p.server.guest.Prompt()})
 }
 
 func (r *reply) describe(err error) {

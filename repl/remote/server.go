@@ -87,9 +87,8 @@ func (s *Server) leave(p *peer) {
 // announce tells the clients that the loop has stopped or restarted.
 func (s *Server) announce() {
 	for _, p := range s.peers {
-		if held := s.guest.Held(); held != p.sawHeld {
-			p.sawHeld = held
-			p.outbox.send(reply{Op: opPrompt, Prompt: s.guest.Prompt()})
+		if s.guest.Held() != p.sawHeld {
+			p.sendPrompt()
 		}
 		if p.waiting != nil && s.guest.Held() {
 			close(p.waiting)
