@@ -14,7 +14,7 @@ import (
 	"strings"
 )
 
-//go:embed csharp/*.cs csharp/Recording/*.cs csharp/Rewriting/*.cs csharp/Weaving/*.cs
+//go:embed csharp/*.cs csharp/*/*.cs
 var sources embed.FS
 
 const assemblyFile = "EtctlProbe.dll"
