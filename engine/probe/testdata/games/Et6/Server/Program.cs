@@ -2,7 +2,7 @@ namespace ET;
 
 internal static class Program
 {
-    private static int Main(string[] args) => Scenario.Play(args, Start, Frame);
+    private static int Main(string[] args) => Scenario.Play(args, Start, Frame, Game.Close);
 
     private static void Start()
     {

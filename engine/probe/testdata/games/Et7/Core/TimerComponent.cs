@@ -22,17 +22,28 @@ public sealed class TimerComponent
 
     public long NewFrameTimer(int type, object args) => Add(Scenario.Tick + 1, 1, type, args);
 
-    public void Remove(long id)
+    /// <summary>Removes a timer, if it is pending, and zeroes its id.</summary>
+    public bool Remove(ref long id)
     {
-        schedule.Remove(id);
-        timerActions.Remove(id);
+        bool wasPending = Remove(id);
+        id = 0;
+        return wasPending;
     }
 
-    public ETTask WaitAsync(long time)
+    public async ETTask WaitAsync(long time, ETCancellationToken? cancellationToken = null)
     {
         ETTask task = ETTask.Create();
-        Add(Scenario.Tick + time, 0, TimerType.Wait, task);
-        return task;
+        long id = Add(Scenario.Tick + time, 0, TimerType.Wait, task);
+        void WakeEarly()
+        {
+            if (Remove(id))
+            {
+                task.SetResult();
+            }
+        }
+        cancellationToken?.Add(WakeEarly);
+        await task;
+        cancellationToken?.Remove(WakeEarly);
     }
 
     public void Update()
@@ -42,6 +53,10 @@ public sealed class TimerComponent
             Run(timerActions[id]);
         }
     }
+
+    internal void Destroy() => timerActions.Clear();
+
+    private bool Remove(long id) => timerActions.Remove(id) && schedule.Remove(id);
 
     private long Add(long tillTime, long period, int type, object args)
     {

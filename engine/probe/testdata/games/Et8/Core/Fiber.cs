@@ -3,12 +3,14 @@ namespace ET;
 public readonly record struct FiberInit(Fiber Fiber);
 
 /// <summary>A tree with its own queues, which one thread at a time runs.</summary>
-public sealed class Fiber
+public sealed class Fiber : IDisposable
 {
     [ThreadStatic]
     internal static Fiber? Instance;
 
     public int Id;
+
+    public bool IsDisposed;
 
     private readonly ThreadSynchronizationContext frameFinishTasks = new();
 
@@ -31,6 +33,12 @@ public sealed class Fiber
         ETTask task = ETTask.Create();
         frameFinishTasks.Post(task.SetResult);
         return task;
+    }
+
+    public void Dispose()
+    {
+        IsDisposed = true;
+        Root.Dispose();
     }
 
     internal void Update() => EntitySystem.Update();

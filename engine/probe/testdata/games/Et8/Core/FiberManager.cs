@@ -3,7 +3,7 @@ using System.Collections.Concurrent;
 namespace ET;
 
 /// <summary>Runs the main fiber on the main thread, and each of the others on another pool thread in every tick.</summary>
-public sealed class FiberManager
+public sealed class FiberManager : Singleton<FiberManager>
 {
     public const int MainId = -1;
 
@@ -19,9 +19,17 @@ public sealed class FiberManager
         fibers.Add(fiber);
     }
 
-    /// <summary>Runs one frame of each fiber. In the tour they take turns, so that its output has one order.</summary>
+    /// <summary>Disposes a fiber, on its own thread, at the end of its next frame.</summary>
+    public void Remove(int id)
+    {
+        Fiber fiber = fibers.Single(candidate => candidate.Id == id);
+        fiber.ThreadSynchronizationContext.Post(fiber.Dispose);
+    }
+
+    /// <summary>Runs one frame of each fiber. In a scripted scenario they take turns, so that its output has one order.</summary>
     public void RunFrames()
     {
+        fibers.RemoveAll(fiber => fiber.IsDisposed);
         var frames = new List<Task>();
         foreach (Fiber fiber in fibers)
         {
@@ -33,12 +41,18 @@ public sealed class FiberManager
             var frame = new Task(() => RunFrame(fiber));
             frames.Add(frame);
             pool[(Scenario.Tick + fiber.Id) % pool.Length].Add(frame);
-            if (Journal.Enabled)
+            if (Scenario.IsScripted)
             {
                 frame.Wait();
             }
         }
         frames.ForEach(frame => frame.Wait());
+    }
+
+    internal override void Destroy()
+    {
+        fibers.ForEach(fiber => fiber.Dispose());
+        fibers.Clear();
     }
 
     private static void RunFrame(Fiber fiber)

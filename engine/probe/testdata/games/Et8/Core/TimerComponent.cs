@@ -20,18 +20,31 @@ public static class TimerComponentSystem
 
     public static long NewFrameTimer(this TimerComponent self, int type, object args) => self.Add(Scenario.Tick + 1, 1, type, args);
 
-    public static void Remove(this TimerComponent self, long id)
+    /// <summary>Removes a timer, if it is pending, and zeroes its id.</summary>
+    public static bool Remove(this TimerComponent self, ref long id)
     {
-        self.Schedule.Remove(id);
-        self.Actions.Remove(id);
+        bool wasPending = self.Remove(id);
+        id = 0;
+        return wasPending;
     }
 
-    public static ETTask WaitAsync(this TimerComponent self, long time)
+    public static async ETTask WaitAsync(this TimerComponent self, long time, ETCancellationToken? cancellationToken = null)
     {
         ETTask task = ETTask.Create();
-        self.Add(Scenario.Tick + time, 0, TimerType.Wait, task);
-        return task;
+        long id = self.Add(Scenario.Tick + time, 0, TimerType.Wait, task);
+        void WakeEarly()
+        {
+            if (self.Remove(id))
+            {
+                task.SetResult();
+            }
+        }
+        cancellationToken?.Add(WakeEarly);
+        await task;
+        cancellationToken?.Remove(WakeEarly);
     }
+
+    private static bool Remove(this TimerComponent self, long id) => self.Actions.Remove(id) && self.Schedule.Remove(id);
 
     private static long Add(this TimerComponent self, long tillTime, long period, int type, object args)
     {

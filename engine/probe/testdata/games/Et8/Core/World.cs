@@ -3,6 +3,8 @@ namespace ET;
 public abstract class ASingleton
 {
     internal abstract void Register();
+
+    internal virtual void Destroy() { }
 }
 
 public abstract class Singleton<T> : ASingleton where T : Singleton<T>
@@ -20,7 +22,7 @@ public interface ISingletonAwake
     void Awake();
 }
 
-public sealed class World
+public sealed class World : IDisposable
 {
     private static World? instance;
     private readonly Dictionary<Type, ASingleton> singletons = new();
@@ -31,6 +33,15 @@ public sealed class World
     {
         singletons[singleton.GetType()] = singleton;
         singleton.Register();
+    }
+
+    public void Dispose()
+    {
+        instance = null;
+        foreach (ASingleton singleton in singletons.Values)
+        {
+            singleton.Destroy();
+        }
     }
 }
 

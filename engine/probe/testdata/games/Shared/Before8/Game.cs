@@ -28,6 +28,16 @@ public static class Game
 
     public static void LateUpdate() => EventSystem.Instance.LateUpdate();
 
+    /// <summary>Disposes every entity and drops the timers. Coroutines that sleep are left asleep.</summary>
+    public static void Close()
+    {
+        root?.Dispose();
+        root = null;
+#if ET7
+        TimerComponent.Instance.Destroy();
+#endif
+    }
+
 #if ET6
     public static void FrameFinish() => FrameFinishCallbacks.Update();
 #else

@@ -1,3 +1,5 @@
+using MongoDB.Bson.Serialization.Attributes;
+
 namespace ET;
 
 public sealed class Scene : Entity
@@ -25,6 +27,7 @@ public sealed class Scene : Entity
 
     public string Name { get; }
 
+    [BsonIgnore]
     public new Entity? Parent
     {
         get => parent;

@@ -6,7 +6,8 @@ namespace ET;
 public static class Code
 {
     private static readonly Dictionary<Type, object> Instances = new();
-    private static Type[] classes = Array.Empty<Type>();
+
+    public static IReadOnlyList<Type> Classes { get; private set; } = Array.Empty<Type>();
 
     public static Dictionary<string, Type> TypesOf(IEnumerable<Assembly> assemblies) => assemblies
         .SelectMany(assembly => assembly.GetTypes())
@@ -15,12 +16,12 @@ public static class Code
 
     public static void Reset(IEnumerable<Type> types)
     {
-        classes = types.Where(type => type.IsClass && !type.IsAbstract).ToArray();
+        Classes = types.Where(type => type.IsClass && !type.IsAbstract).ToArray();
         Instances.Clear();
     }
 
     /// <summary>Returns the objects that implement T, in the order of their classes.</summary>
-    public static List<T> All<T>() => classes.Where(typeof(T).IsAssignableFrom).Select(InstanceOf).Cast<T>().ToList();
+    public static List<T> All<T>() => Classes.Where(typeof(T).IsAssignableFrom).Select(InstanceOf).Cast<T>().ToList();
 
     private static object InstanceOf(Type type)
     {

@@ -13,16 +13,17 @@ public partial class Entity
 {
     private ChildTable? children;
     private ComponentTable? components;
-    private List<Entity>? childrenDB;
-    private List<Entity>? componentsDB;
 
     public ChildTable Children => children ??= new ChildTable();
 
     public ComponentTable Components => components ??= new ComponentTable();
 
-    public T GetParent<T>() where T : Entity => (T)parent!;
+    // As in ET, these three return null when there is no such entity, and their types do not say so.
+    public T GetParent<T>() where T : Entity => (parent as T)!;
 
-    public T GetComponent<T>() where T : Entity => (T)Components[KeyOf(typeof(T))];
+    public T GetComponent<T>() where T : Entity => components != null && components.TryGetValue(KeyOf(typeof(T)), out Entity? found) ? (T)found : null!;
+
+    public T GetChild<T>(long id) where T : Entity => (children?.GetValueOrDefault(id) as T)!;
 
     public T AddComponent<T>(bool isFromPool = false) where T : Entity, IAwake, new()
     {
@@ -32,7 +33,15 @@ public partial class Entity
         return component;
     }
 
-    public void RemoveComponent<T>() where T : Entity => GetComponent<T>().Dispose();
+    public void RemoveComponent<T>() where T : Entity
+    {
+        if (!IsDisposed)
+        {
+            GetComponent<T>()?.Dispose();
+        }
+    }
+
+    public void RemoveChild(long id) => GetChild<Entity>(id)?.Dispose();
 
     public T AddChild<T>(bool isFromPool = false) where T : Entity, IAwake, new()
     {
@@ -56,13 +65,6 @@ public partial class Entity
     /// <summary>Moves a live component here, or restores a deserialized one.</summary>
     public void AddComponent(Entity component) => component.ComponentParent = this;
 
-    /// <summary>Does a deserializer's work: it gives an entity that is in no tree its stored descendants.</summary>
-    public void SetStored(IEnumerable<Entity> storedComponents, IEnumerable<Entity> storedChildren)
-    {
-        componentsDB = storedComponents.ToList();
-        childrenDB = storedChildren.ToList();
-    }
-
 #if ET8
     // ET 8 sorts components by a hash of their class's name. A token is as repeatable.
     private static long KeyOf(Type type) => ((long)type.FullName!.Length << 32) | (uint)type.MetadataToken;
@@ -78,25 +80,5 @@ public partial class Entity
         entity.IsNew = true;
         entity.Id = id;
         return entity;
-    }
-
-    /// <summary>As in ET, stored descendants get their parent without a call to either setter.</summary>
-    private void AdoptStored()
-    {
-        if (componentsDB == null || childrenDB == null)
-        {
-            return;
-        }
-        foreach (Entity component in componentsDB)
-        {
-            component.SetStatus(EntityStatus.IsComponent, true);
-            Components.Add(KeyOf(component.GetType()), component);
-            component.parent = this;
-        }
-        foreach (Entity child in childrenDB)
-        {
-            Children.Add(child.Id, child);
-            child.parent = this;
-        }
     }
 }

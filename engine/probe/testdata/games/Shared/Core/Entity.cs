@@ -1,3 +1,5 @@
+using MongoDB.Bson.Serialization.Attributes;
+
 namespace ET;
 
 [Flags]
@@ -12,7 +14,7 @@ public enum EntityStatus : byte
 }
 
 /// <summary>A node of the tree. This part attaches, registers and disposes it.</summary>
-public partial class Entity : IDisposable
+public partial class Entity : Object, IDisposable
 {
 #if ET8
     private Entity? parent;
@@ -22,18 +24,22 @@ public partial class Entity : IDisposable
     protected Scene? domain;
     private EntityStatus status;
 
+    [BsonId]
+    [BsonIgnoreIfDefault]
     public long Id { get; set; }
 
+    [BsonIgnore]
     public long InstanceId { get; protected set; }
 
     public bool IsDisposed => InstanceId == 0;
 
+    [BsonIgnore]
     public Entity? Parent
     {
         get => parent;
         private set
         {
-            Leave();
+            Leave(value!);
             parent = value!;
             SetStatus(EntityStatus.IsComponent, false);
             parent.Children.Add(Id, this);
@@ -41,8 +47,8 @@ public partial class Entity : IDisposable
         }
     }
 
-    /// <summary>The scene that the entity is in.</summary>
-    public Scene Domain => domain ?? throw new InvalidOperationException($"{GetType().Name} is in no scene");
+    /// <summary>The scene that the entity is in. As in ET, it is null once the disposal has ended.</summary>
+    public Scene Domain => domain!;
 
     protected bool IsCreated
     {
@@ -84,7 +90,7 @@ public partial class Entity : IDisposable
     {
         set
         {
-            Leave();
+            Leave(value);
             parent = value;
             SetStatus(EntityStatus.IsComponent, true);
             parent.Components.Add(KeyOf(GetType()), this);
@@ -152,9 +158,13 @@ public partial class Entity : IDisposable
 
     private void SetStatus(EntityStatus bit, bool value) => status = value ? status | bit : status & ~bit;
 
-    /// <summary>Begins a move, if the entity has a parent already.</summary>
-    private void Leave()
+    /// <summary>Refuses a new parent whose disposal has ended, and begins a move if the entity has a parent already.</summary>
+    private void Leave(Entity next)
     {
+        if (next.domain == null)
+        {
+            throw new InvalidOperationException($"{next.GetType().Name} is in no scene, and cannot take {GetType().Name}");
+        }
         if (parent != null)
         {
             Journal.Change("move", this);

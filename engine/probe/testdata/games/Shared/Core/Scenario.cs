@@ -12,6 +12,9 @@ public static class Scenario
 
     public static string Name { get; private set; } = "";
 
+    /// <summary>Whether the scenario prints lines whose order matters.</summary>
+    public static bool IsScripted => Name is "tour" or "faults" or "mended" or "values" or "leaks";
+
     /// <summary>The second argument, if there is one.</summary>
     public static int? Count { get; private set; }
 
@@ -22,7 +25,7 @@ public static class Scenario
     public static int? ExitStatus { get; set; }
 
     /// <summary>Starts the game, runs its frames until the scenario ends, and returns the exit status.</summary>
-    public static int Play(string[] args, Action start, Action frame)
+    public static int Play(string[] args, Action start, Action frame, Action close)
     {
         if (!Parse(args))
         {
@@ -42,6 +45,12 @@ public static class Scenario
             Tick++;
             Journal.Heading("tick", Tick);
             frame();
+        }
+        if (Name == "mended")
+        {
+            close();
+            GC.Collect();
+            Console.WriteLine("closed");
         }
         return ExitStatus.Value;
     }

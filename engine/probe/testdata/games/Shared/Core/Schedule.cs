@@ -20,7 +20,8 @@ public sealed class Schedule
         pending.Enqueue(id, (time, id));
     }
 
-    public void Remove(long id) => periods.Remove(id);
+    /// <summary>Says whether the timer was still pending.</summary>
+    public bool Remove(long id) => periods.Remove(id);
 
     public bool Repeats(long id) => periods[id] > 0;
 

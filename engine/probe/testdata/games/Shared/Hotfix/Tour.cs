@@ -91,7 +91,7 @@ public static class Tour
                 guide.Timer = map.Timers().NewRepeatedTimer(1, TimerType.Regenerate, units[2]);
                 break;
             case 28:
-                map.Timers().Remove(guide.Timer);
+                map.Timers().Remove(ref guide.Timer);
                 units.ForEach(unit => unit.Dispose());
                 units.Clear();
                 break;

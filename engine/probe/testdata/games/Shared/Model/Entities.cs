@@ -46,9 +46,9 @@ public sealed class Session : Entity, IAwake
 /// <summary>Takes the tour, one step in each tick.</summary>
 public sealed class Guide : Entity, IAwake, IUpdate, ILoad
 {
-    public int Step { get; set; }
+    public long Timer;
 
-    public long Timer { get; set; }
+    public int Step { get; set; }
 
     public List<Unit> Units { get; } = new();
 }

@@ -4,11 +4,11 @@ namespace ET;
 public static class Services
 {
 #if ET8
-    public static TimerComponent Timers(this Entity self) => self.Domain.Fiber.Root.GetComponent<TimerComponent>();
+    public static TimerComponent Timers(this Entity self) => self.Root().GetComponent<TimerComponent>();
 
-    public static void Post(this Entity self, Action action) => self.Domain.Fiber.ThreadSynchronizationContext.Post(action);
+    public static void Post(this Entity self, Action action) => self.Fiber().ThreadSynchronizationContext.Post(action);
 
-    public static ETTask WaitFrameFinish(this Entity self) => self.Domain.Fiber.WaitFrameFinish();
+    public static ETTask WaitFrameFinish(this Entity self) => self.Fiber().WaitFrameFinish();
 #else
 #if ET6
     public static TimerComponent Timers(this Entity _) => Game.Scene.GetComponent<TimerComponent>();

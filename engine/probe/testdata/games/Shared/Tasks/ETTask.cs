@@ -30,7 +30,9 @@ public sealed class ETTask : ICriticalNotifyCompletion
     public void SetResult()
     {
         IsCompleted = true;
-        waiter?.Invoke();
+        Action? continuation = waiter;
+        waiter = null;
+        continuation?.Invoke();
     }
 
     public void SetException(Exception exception)

@@ -1,0 +1,6 @@
+namespace ET;
+
+public static class SceneHelper
+{
+    public static Scene DomainScene(this Entity entity) => entity.Domain;
+}
