@@ -27,6 +27,10 @@ type Field struct {
 	// Transient fields are not saved.
 	Transient bool
 	Form      Form
+	// Shape, if set, is the field's type. Otherwise its form and default show that.
+	Shape *value.Shape
+	// OmittedWhen, if set, is a value that a save leaves out, as BsonIgnoreIfDefault does.
+	OmittedWhen *value.Value
 }
 
 // A Form is the way in which a field is declared to be stored.
@@ -44,6 +48,8 @@ const (
 func declaredShape(f *Field) *value.Shape {
 	s := value.DeclaredShape(f.Default)
 	switch {
+	case f.Shape != nil:
+		return f.Shape
 	case f.Form == FormLong:
 		return &value.Shape{Kind: value.KindInt64}
 	case f.Form == FormFloat32:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/etctl/etctl/engine/value"
@@ -303,7 +304,7 @@ func storedChanges(old, next []Field) (leaving, arriving []int) {
 		for i, f := range fields {
 			other := byName[f.Name]
 			stays := other != nil && !other.Transient && other.Form == f.Form && other.Default.Identical(f.Default) &&
-				other.Default.HoldsPairs() == f.Default.HoldsPairs()
+				other.Default.HoldsPairs() == f.Default.HoldsPairs() && reflect.DeepEqual(other.Shape, f.Shape)
 			if !f.Transient && !stays {
 				missing = append(missing, i)
 			}

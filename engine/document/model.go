@@ -2,7 +2,6 @@ package document
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
@@ -41,10 +40,56 @@ func (in *Inspector) checkField(t *engine.Type, id int64, name string, v value.V
 		default:
 			in.report(at, "ET ignores, and drops at the next save, %s.%s, which is transient", t.Name(), name)
 		}
-	} else if want := mismatch(&t.Tools().Fields()[i], v); want != "" {
+	} else if m := findMisfit(&t.Tools().Fields()[i], t.Tools().Shape(name), v); m != nil {
 		in.report(problemPlace{"mismatched-value", t.Name(), name},
-			"ET rejects %s.%s = %s (%v, Id %d): the model wants %s", t.Name(), name, v.Brief(40), v.Kind(), id, want)
+			"ET rejects %s.%s%s = %s (%v, Id %d): the model wants %s", t.Name(), name, m.path, m.found.Brief(40), m.found.Kind(), id, m.want)
 	}
+}
+
+// A misfit is a stored value, or the part of one at a path, that ET would not read.
+type misfit struct {
+	path  string
+	found value.Value
+	want  string
+}
+
+// findMisfit returns nil if ET would read all of v into the field.
+func findMisfit(f *engine.Field, shape *value.Shape, v value.Value) *misfit {
+	if f.Shape == nil {
+		if want := mismatch(f, v); want != "" {
+			return &misfit{found: v, want: want}
+		}
+	}
+	return misfitIn(shape, v)
+}
+
+func misfitIn(s *value.Shape, v value.Value) *misfit {
+	if s == nil {
+		return nil
+	}
+	if s.Uniform { // ET reads a dictionary in any layout
+		v = v.AsDict()
+	}
+	if !readableAs(s, v) {
+		return &misfit{found: v, want: s.String()}
+	}
+	for i, item := range v.Items() {
+		if m := misfitIn(s.At(i, len(v.Items())), item); m != nil {
+			m.path = fmt.Sprintf("[%d]%s", i, m.path)
+			return m
+		}
+	}
+	for _, p := range v.Pairs() {
+		member, known := s.Member(p.Key)
+		if !known {
+			continue
+		}
+		if m := misfitIn(member, p.Value); m != nil {
+			m.path = fmt.Sprintf("[%v]%s", p.Key, m.path)
+			return m
+		}
+	}
+	return nil
 }
 
 // mismatch says what a field wants in place of v, or "" if ET would read v.
@@ -55,7 +100,7 @@ func mismatch(f *engine.Field, v value.Value) string {
 	fits, want := true, ""
 	switch declared := f.Default.Kind(); {
 	case f.Form == engine.FormFloat32:
-		fits, want = number && (float64(float32(v.Float())) == v.Float() || math.IsNaN(v.Float())), "a number that a float holds exactly"
+		fits, want = number && value.FitsFloat32(v.Float()), "a number that a float holds exactly"
 	case f.Form == engine.FormPairs:
 		fits, want = v.Kind() == value.KindNull || v.Kind() == value.KindList && v.AsDict().Kind() == value.KindDict, "a list of [key, value] pairs"
 	case f.Default.IsInt():

@@ -158,11 +158,20 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	}
 	// A restored entity keeps all its fields, so one that lacks some has been put in its place on purpose.
 	for _, f := range storedFields {
-		if _, missing := stored[f.Name]; missing && !r.Foreign {
+		if _, missing := stored[f.Name]; missing && !r.Foreign && !mayBeOmitted(t, f.Name) {
 			review.Lost.add("%s of %v", f.Name, e)
 		}
 	}
 	return nil
+}
+
+// mayBeOmitted reports whether a save leaves the field out when it has a certain value.
+func mayBeOmitted(t *engine.Type, field string) bool {
+	if t == nil {
+		return false
+	}
+	i := t.Tools().FieldIndex(field)
+	return i >= 0 && !t.Tools().Fields()[i].Transient && t.Tools().Fields()[i].OmittedWhen != nil
 }
 
 func declaredShape(t *engine.Type, field string) *value.Shape {

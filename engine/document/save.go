@@ -74,7 +74,7 @@ func (s *saver) entity(b []byte, e engine.Entity) (_ []byte, err error) {
 			continue
 		}
 		v, err := e.Tools().Stored(i)
-		if err == nil {
+		if err == nil && (f.OmittedWhen == nil || !v.Equal(*f.OmittedWhen)) {
 			b, err = appendValue(beginElement(b, f.Name), len(b), v, 0)
 		}
 		if err != nil {

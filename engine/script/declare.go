@@ -14,11 +14,16 @@ import (
 	"github.com/etctl/etctl/engine/value"
 )
 
-// A declared is a default that long, float32, pairs or transient has wrapped.
+// A declared is a default that a wrapper, such as long or transient, has been given.
 type declared struct {
 	value     starlark.Value
 	form      engine.Form
 	transient bool
+	// shape is the type, if the value does not show it.
+	shape       *value.Shape
+	omittedWhen *value.Value
+	// anyName lets the field have a name that is otherwise refused.
+	anyName bool
 }
 
 func (d *declared) String() string        { return d.value.String() }
@@ -50,10 +55,7 @@ func (r *Runtime) declarer(form engine.Form) builtin {
 		if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &v); err != nil {
 			return nil, err
 		}
-		d := declared{value: v}
-		if inner, wrapped := v.(*declared); wrapped {
-			d = *inner
-		}
+		d := asDeclared(v)
 		if form == engine.FormPlain {
 			d.transient = true
 		} else {
@@ -64,7 +66,7 @@ func (r *Runtime) declarer(form engine.Form) builtin {
 		if err != nil || r.loading == nil {
 			return d.value, err
 		}
-		return &d, nil
+		return d, nil
 	}
 }
 
@@ -100,20 +102,32 @@ func (r *Runtime) newDeclaration(name string, fields []Assignment, marks engine.
 	return d, engine.CheckFields(d.fields)
 }
 
-func (d *declaration) addField(name string, v starlark.Value) error {
+// CheckFieldName refuses a name that a field can have only under any_name.
+func CheckFieldName(name string) error {
 	if !IsName(name) {
 		return errors.New("a field's name takes letters, digits and _" + fullwidth.Hint(name))
 	}
 	if slices.Contains(entityAttrs, name) || name == "pooled" {
 		return fmt.Errorf("every entity already has %q; field names are case-sensitive, so a capital will do", name)
 	}
-	field := engine.Field{Name: name, Default: snapshot(v, fullBudget)}
-	if wrapped, ok := v.(*declared); ok {
-		field.Form = wrapped.form
-		field.Transient = wrapped.transient
+	return nil
+}
+
+func (d *declaration) addField(name string, v starlark.Value) error {
+	wrapped := asDeclared(v)
+	if err := CheckFieldName(name); err != nil && (!wrapped.anyName || strings.ContainsRune(name, 0)) {
+		return err
+	}
+	field := engine.Field{
+		Name: name, Default: snapshot(v, fullBudget),
+		Form: wrapped.form, Transient: wrapped.transient, OmittedWhen: wrapped.omittedWhen,
 	}
 	if fault := findOpaque(field.Default); fault != "" {
 		return fmt.Errorf("a default cannot hold %s", fault)
+	}
+	if shape, exact := shapeOf(v); exact {
+		field.Shape = shape
+		field.Default = shape.Widen(field.Default) // a save takes a value of the default's kind as it is
 	}
 	d.fields = append(d.fields, field)
 	d.defaults = append(d.defaults, clone(v))

@@ -40,18 +40,25 @@ func (r *Runtime) rounded(v starlark.Value, shape *value.Shape) starlark.Value {
 
 // rounds reports whether any part of a shape is a float32.
 func rounds(s *value.Shape) bool {
-	if s == nil {
-		return false
-	}
-	if s.Kind == value.KindList {
-		return rounds(s.Item) || slices.ContainsFunc(s.Positions, rounds)
-	}
-	for _, member := range s.Members {
-		if rounds(member) {
-			return true
+	// The classes of a real game share their parts, so each is looked at once.
+	seen := map[*value.Shape]bool{}
+	var within func(s *value.Shape) bool
+	within = func(s *value.Shape) bool {
+		if s == nil || seen[s] {
+			return false
 		}
+		seen[s] = true
+		if s.Kind == value.KindList {
+			return within(s.Item) || slices.ContainsFunc(s.Positions, within)
+		}
+		for _, member := range s.Members {
+			if within(member) {
+				return true
+			}
+		}
+		return s.Precision == value.Single || s.Uniform && len(s.Members) == 0 && within(s.Item)
 	}
-	return s.Precision == value.Single
+	return within(s)
 }
 
 func (f fitting) fit(v starlark.Value, s *value.Shape, path string) (_ starlark.Value, changed bool, _ error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
 )
@@ -13,7 +14,22 @@ import (
 const atName = "_at"
 
 func (r *Runtime) globals() starlark.StringDict {
-	globals := starlark.StringDict{"root": r.wrap(r.world.Root())}
+	globals := r.functions()
+	globals["root"] = r.wrap(r.world.Root())
+	return globals
+}
+
+// IsFreeName reports whether a module can define a global of that name, and hide nothing by it.
+func IsFreeName(name string) bool {
+	expr, _ := dialect.ParseExpr("", name, 0)
+	_, isIdentifier := expr.(*syntax.Ident)
+	var r Runtime // only for the names of its builtins
+	isTaken := name == "root" || starlark.Universe.Has(name) || r.functions().Has(name) || r.exactBuiltins().Has(name)
+	return isIdentifier && IsName(name) && !isTaken
+}
+
+func (r *Runtime) functions() starlark.StringDict {
+	globals := starlark.StringDict{}
 	for name, fn := range map[string]builtin{
 		"entity":    r.declaring(r.entityBuiltin),
 		"system":    r.declaring(r.systemBuiltin),

@@ -93,6 +93,7 @@ func New(w *engine.World, host Host) *Runtime {
 	maps.Copy(r.predeclared, r.hooks())
 	r.names = newNames(r.builtins, r.predeclared)
 	maps.Copy(r.predeclared, r.builtins)
+	maps.Copy(r.predeclared, r.exactBuiltins())
 	w.Tools().SetPlaceholders(func(name string) (*engine.Type, error) {
 		return r.define(&declaration{name: name, marks: engine.Serialize | engine.Placeholder})
 	})
