@@ -8,6 +8,7 @@ public static class Scenario
     private static readonly string[] Names =
     {
         "tour", "console", "idle", "hang", "runaway", "overflow", "overflow-inside", "crash", "frame", "churn", "bursts",
+        "faults", "mended", "values", "leaks",
     };
 
     public static string Name { get; private set; } = "";

@@ -25,6 +25,15 @@ public static class Scenes
             case "churn" or "bursts":
                 map.AddComponent<ChurnMeter>();
                 break;
+            case "faults" or "mended":
+                map.AddComponent<Director>();
+                break;
+            case "values":
+                Values.Play(map).Coroutine();
+                break;
+            case "leaks":
+                map.AddComponent<Graveyard>();
+                break;
             default:
                 map.AddComponent<Fault>();
                 break;
