@@ -50,6 +50,8 @@ func newRecord() *cobra.Command {
 	c.Flags().StringVarP(&options.Path, "output", "o", "game.jsonl", "write the recording to `TRACE`; .gz compresses")
 	c.Flags().BoolVar(&options.Force, "force", false, "replace a file that is not an earlier trace")
 	c.Flags().BoolVar(&strict, "strict", false, "exit with 1 if there is a hazard, or if not all of the run could be checked")
+	c.Flags().BoolVar(&options.Values, "values", false, "also record the fields of entities, which may hold players' data")
+	c.Flags().StringVar(&options.Silences, "ignore", "", "do not report the hazards listed in `FILE` (default "+record.DefaultSilences+", if it is there)")
 	c.Flags().DurationVar(&options.StallAfter, "stall", record.DefaultStallAfter, "report a tick that has not ended after `TIME`")
 	addFlag(c, "max-size", "SIZE", "from this size on, such as 200MB, keep only hazards (default 1GB)", nil, func(text string) (err error) {
 		options.MaxBytes, err = parseSize(text)

@@ -77,6 +77,7 @@ const (
 	LeftBehind                // Entity, and all below it, is not in the save of Other
 	DoubleMarked              // Entity is a component with both marks, in a transfer
 	LostInTransfer            // Entity, and all below it, does not travel with Other
+	AskedDisposed             // Entity, whose disposal has begun, was asked if it is disposed
 	Redefined                 // Type has new fields
 	Unlinked                  // Entity has been taken out of its parent's list before its disposal has ended
 	Destroyed                 // Entity, as its disposal ends: it has no parent now, but its fields are still usable

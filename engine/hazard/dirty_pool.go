@@ -9,11 +9,13 @@ import (
 )
 
 var dirtyPool = &Kind{
-	Name:        "dirty-pool",
-	When:        "After awake, a pooled entity holds a value from its last life that differs from the default and was not set again.",
+	Name: "dirty-pool",
+	When: "After awake, a pooled entity holds a value from its last life that differs from the default and was not set again. " +
+		"In a real game it must be read before it is written.",
 	InET:        "the same, silently: the pool does not reset fields.",
 	Fix:         "reset the field in destroy, or set it in awake.",
 	FixInCSharp: "reset the field in the Destroy system, or set it in Awake.",
+	SeenInGames: true,
 }
 
 // A reuse is a pooled object between leaving the pool and the end of its awake.
@@ -36,7 +38,7 @@ var renewed = value.Opaque("set again")
 // noteReuse leaves out an entity that Go code sets up. That may write the very
 // value that was there, which cannot be told from leaving it.
 func (f *Finder) noteReuse(e *trace.Event) {
-	if !e.Birth.Reused || e.Birth.WritesUnseen {
+	if !e.Birth.Reused || e.Birth.WritesUnseen || f.inGame {
 		return
 	}
 	t, r := f.tree.Type(e.Entity.Type), reuse{entity: e.Entity}
@@ -110,6 +112,18 @@ func (f *Finder) findDirtyPool(e trace.Event) {
 				e.Entity, old.Name, old.Value.Brief(60), old.fresh.Brief(60), cause)
 		})
 	}
+}
+
+// findLeftoverRead is for a real game. It has the value only if fields are recorded.
+func (f *Finder) findLeftoverRead(e *trace.Event) {
+	f.raise(e, placeOfLine(dirtyPool, e, e.Name), e.Entity, func(h *Hazard) {
+		field := e.Name
+		if len(e.Values) > 0 {
+			field += " = " + e.Values[0].Value.Brief(60)
+		}
+		h.Message = fmt.Sprintf("%v came from the pool with %s from its last life, and %v read that before anything had set it. Its last life was as %v. %s",
+			e.Entity, field, f.history.CauseOf(e), e.Other, f.disposal(e.Other))
+	})
 }
 
 // remains reports whether an edited value has a part that was not set again, and

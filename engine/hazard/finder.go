@@ -22,13 +22,22 @@ type Finder struct {
 	byPlace map[place]*Hazard
 	// claimed counts, by kind, the occurrences that the user has said were expected.
 	claimed map[*Kind]int64
-	// reuses is the state of the dirty-pool detector.
-	reuses []reuse
+	// inGame is set once an event has come from a lane of a real game.
+	inGame   bool
+	silences []Silence
+	silenced map[place]bool
+
+	// These are the states of the detectors of dirty-pool, not-queued and lost-on-save.
+	reuses   []reuse
+	queues   queues
+	journeys journeys
 }
 
 // NewFinder returns a finder that adds what it finds to the history, as records.
 func NewFinder(tree trace.Tree, history *trace.History) *Finder {
-	return &Finder{tree: tree, history: history, byPlace: map[place]*Hazard{}, claimed: map[*Kind]int64{}}
+	return &Finder{
+		tree: tree, history: history, byPlace: map[place]*Hazard{}, claimed: map[*Kind]int64{}, silenced: map[place]bool{}, journeys: newJourneys(),
+	}
 }
 
 // See takes in the event that the history has just taken in.
@@ -39,6 +48,10 @@ func (f *Finder) See(e *trace.Event) {
 }
 
 func (f *Finder) detect(e *trace.Event) {
+	f.inGame = f.inGame || e.Lane != trace.Lane{}
+	if f.inGame {
+		f.detectInGame(e)
+	}
 	switch e.Kind {
 	case trace.Call:
 		f.findRanAfterDispose(e)
@@ -69,14 +82,36 @@ func (f *Finder) detect(e *trace.Event) {
 		f.findDirtyPool(*e)
 	case trace.Refused:
 		f.findTeardownMutation(e)
+	case trace.Guarded:
+		f.findDestroyGuard(e)
 	case trace.LeftBehind:
 		f.findLostOnSave(e)
 	case trace.Deserialized:
 		f.findEmptyAfterRestore(*e)
 	case trace.DoubleMarked:
 		f.findDoubleTransfer(e)
+	case trace.Silence:
+		f.noteSilence(e)
+	case trace.TablesReplaced, trace.SystemInstalled:
+		f.followTables(e)
 	default:
 	}
+}
+
+// detectInGame is for the facts that only a real game has, and for those that a model's engine refuses.
+func (f *Finder) detectInGame(e *trace.Event) {
+	switch e.Kind {
+	case trace.Create, trace.Restore, trace.Move:
+		f.findAddedInTeardown(e)
+	case trace.ReadLeftover:
+		f.findLeftoverRead(e)
+	case trace.NeverResumes:
+		f.findNeverResumes(e)
+	case trace.Saved:
+		f.noteSave(e)
+	default:
+	}
+	f.followJourneys(e)
 }
 
 // raise reports an occurrence that e has shown, and that concerns who. Explain is
@@ -85,15 +120,21 @@ func (f *Finder) detect(e *trace.Event) {
 func (f *Finder) raise(e *trace.Event, at place, who trace.Who, explain func(*Hazard)) {
 	at.typeName = who.Type
 	h, message := f.byPlace[at], repeatPrefix+who.String()
+	if h == nil && f.isSilenced(at) {
+		return
+	}
 	if h == nil {
-		h = &Hazard{Kind: at.kind, Lane: e.Lane, Tick: e.Tick, Entity: who}
+		h = &Hazard{Kind: at.kind, Lane: e.Lane, Tick: e.Tick, Entity: who, inGame: f.inGame}
+		if f.inGame {
+			h.Method = at.methodName()
+		}
 		explain(h)
 		f.add(at, h)
 		message = h.Message
 	}
 	open, detail := e.OpenCalls(), &trace.Detail{Name: at.kind.Name, Message: message, Ordinal: h.ordinal, Count: h.Count + 1}
 	if h.Count == 0 {
-		detail.Cycle = h.Cycle
+		detail.Cycle, detail.By, detail.Unsure = h.Cycle, h.Method, h.Unsure
 	}
 	f.count(h, &trace.Event{
 		Kind: trace.Hazard, InTick: e.InTick, WhilePaused: e.WhilePaused, Depth: int32(open), Lane: e.Lane, Tick: e.Tick,
@@ -137,7 +178,7 @@ func (f *Finder) Adopt(record *trace.Event) {
 	}
 	if h == nil || !strings.HasPrefix(record.Message, repeatPrefix) {
 		h = &Hazard{Kind: kind, Lane: record.Lane, Tick: record.Tick, Entity: record.Entity, Message: record.Message, Cycle: record.Cycle}
-		h.inGame = record.Ordinal > 0
+		h.inGame, h.Method, h.Unsure = record.Ordinal > 0, record.By, record.Unsure
 		f.add(inSystem, h)
 		f.byPlace[ofType] = h
 	}
@@ -147,10 +188,10 @@ func (f *Finder) Adopt(record *trace.Event) {
 // Found lists the hazards in order of first occurrence. Do not change the slice.
 func (f *Finder) Found() []*Hazard { return f.found }
 
-// FoundKinds lists their kinds, each once.
+// FoundKinds lists their kinds, each once. It leaves out those that are only unsure.
 func (f *Finder) FoundKinds() (kinds []*Kind) {
 	for _, h := range f.found {
-		if !slices.Contains(kinds, h.Kind) {
+		if !h.Unsure && !slices.Contains(kinds, h.Kind) {
 			kinds = append(kinds, h.Kind)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/trace"
 )
@@ -26,7 +27,7 @@ type Kind struct {
 func Kinds() []*Kind {
 	return []*Kind{
 		updateBeforeStart, runaway, stall, recursion, notQueued, ranAfterDispose, staleReference,
-		dirtyPool, teardownMutation, lostOnSave, emptyAfterRestore, doubleTransfer,
+		dirtyPool, teardownMutation, destroyGuard, neverResumes, lostOnSave, emptyAfterRestore, doubleTransfer,
 	}
 }
 
@@ -38,10 +39,10 @@ func Names() (names []string) {
 	return names
 }
 
-// NamesSeenInGames lists the names of those that a real game is checked for.
-func NamesSeenInGames() (names []string) {
+// NamesOnlyInModels lists the names of those that a real game is not checked for.
+func NamesOnlyInModels() (names []string) {
 	for _, kind := range Kinds() {
-		if kind.SeenInGames {
+		if !kind.SeenInGames {
 			names = append(names, kind.Name)
 		}
 	}
@@ -72,6 +73,10 @@ type Hazard struct {
 	// FromLimit says that it explains the failure of a call that passed a limit.
 	FromLimit bool
 	Count     int64
+	// Method is the method, or else the class, of a real game by which it can be silenced.
+	Method string
+	// Unsure marks one that the run could neither prove nor rule out. It is shown, and fails no check.
+	Unsure bool
 
 	// inGame is set if it was found in a real game, whose lane need not be known.
 	inGame bool
@@ -89,10 +94,15 @@ func (h *Hazard) Fix() string {
 
 // When reads as in "tick 3".
 func (h *Hazard) When() string {
-	if h.inGame && h.Lane == (trace.Lane{}) {
+	switch {
+	case !h.inGame || h.Lane != trace.Lane{}:
+		return trace.Moment(h.Lane, h.Tick)
+	case h.Kind == recursion:
 		return "as the game died"
+	case h.Kind == notQueued:
+		return "at a hot reload"
 	}
-	return trace.Moment(h.Lane, h.Tick)
+	return "outside any tick"
 }
 
 // A place is what the repeats of a hazard have in common.
@@ -101,6 +111,28 @@ type place struct {
 	typeName string
 	system   *trace.System
 	detail   string
+	// These are a real game's. Either method silences it, and the first is the one that is offered.
+	method, inner string
+	line          source.Place
+}
+
+// placeOfLine is, in a real game, the line that has done e, whichever system has led there.
+func placeOfLine(kind *Kind, e *trace.Event, detail string) place {
+	if e.By == "" {
+		return place{kind: kind, system: e.System, detail: detail}
+	}
+	return place{kind: kind, detail: detail, method: e.By, line: e.At}
+}
+
+// methodName says what a real game's hazard is silenced by.
+func (p place) methodName() string {
+	switch {
+	case p.method != "":
+		return strings.TrimPrefix(p.method, "async ")
+	case p.system != nil:
+		return p.system.Name
+	}
+	return p.typeName
 }
 
 // repeatPrefix starts the message of every occurrence but the first at its place.

@@ -65,26 +65,32 @@ func wantLines(t *testing.T, got []string, wanted ...string) {
 // TestEachHazard plays the cases in testdata/NAME.txtar. An archive starts with the
 // lines of a trace that all its cases share. Each case goes on from there, and
 // ends with what must be found, after "> ". A case without that is a near miss.
+// NAME.game.txtar has those of a real game, where it has a detector of its own.
 func TestEachHazard(t *testing.T) {
 	for _, name := range hazard.Names() {
-		t.Run(name, func(t *testing.T) {
-			archive, err := txtar.ParseFile(filepath.Join("testdata", name+".txtar"))
-			if err != nil {
-				t.Fatal(err)
-			}
-			nearMisses := 0
-			for _, c := range archive.Files {
-				parts := strings.Split("\n"+strings.TrimSpace(string(c.Data)), "\n> ")
-				lines, wanted := parts[0], parts[1:]
-				if len(wanted) == 0 {
-					nearMisses++
-				}
-				t.Run(c.Name, func(t *testing.T) { wantLines(t, play(t, string(archive.Comment)+lines).found(), wanted...) })
-			}
-			if nearMisses == 0 || nearMisses == len(archive.Files) {
-				t.Error("it needs both a case that raises it and a near miss")
-			}
-		})
+		ofGames, _ := filepath.Glob(filepath.Join("testdata", name+".game.txtar")) // the pattern is valid
+		for _, path := range append(ofGames, filepath.Join("testdata", name+".txtar")) {
+			t.Run(filepath.Base(path), func(t *testing.T) { playCases(t, path) })
+		}
+	}
+}
+
+func playCases(t *testing.T, path string) {
+	archive, err := txtar.ParseFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	nearMisses := 0
+	for _, c := range archive.Files {
+		parts := strings.Split("\n"+strings.TrimSpace(string(c.Data)), "\n> ")
+		lines, wanted := parts[0], parts[1:]
+		if len(wanted) == 0 {
+			nearMisses++
+		}
+		t.Run(c.Name, func(t *testing.T) { wantLines(t, play(t, string(archive.Comment)+lines).found(), wanted...) })
+	}
+	if nearMisses == 0 || nearMisses == len(archive.Files) {
+		t.Error("it needs both a case that raises it and a near miss")
 	}
 }
 

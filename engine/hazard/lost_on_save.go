@@ -7,14 +7,20 @@ import (
 )
 
 var lostOnSave = &Kind{
-	Name:        "lost-on-save",
-	When:        "save or transfer leaves an entity behind. Types marked transfer, or declared serialize = False, are exempt unless they hide a marked one.",
+	Name: "lost-on-save",
+	When: "save or transfer leaves an entity behind. Types marked transfer, or declared serialize = False, are exempt unless they hide a marked one. " +
+		"In a real game it must hold data, and not be added again on arrival.",
 	InET:        "the same, silently: only ISerializeToEntity is saved, and only ITransfer components travel.",
 	Fix:         "mark the type serialize (or transfer, for a component that only travels), or declare serialize = False if that is intended.",
 	FixInCSharp: "give the class ISerializeToEntity, or ITransfer for a component that only travels, or add it again on arrival.",
+	SeenInGames: true,
 }
 
 func (f *Finder) findLostOnSave(e *trace.Event) {
+	if f.inGame {
+		f.noteLoss(e)
+		return
+	}
 	left := f.tree.Find(e.Entity.Number)
 	if left == nil {
 		return

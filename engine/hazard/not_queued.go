@@ -12,6 +12,32 @@ var notQueued = &Kind{
 	InET:        "the same, silently: an entity joins the queues only when it is registered.",
 	Fix:         "define the system before creating the entities (an empty one will do), or create or restore them again.",
 	FixInCSharp: "ship the system, if only an empty one, before the entities exist; a hot reload cannot add it to them.",
+	SeenInGames: true,
+}
+
+// queues holds the types and phases that have a system in a real game's tables, and in those before the last reload.
+type queues struct{ present, previous map[queue]bool }
+
+type queue struct {
+	typeName string
+	phase    trace.Phase
+}
+
+// followTables finds the systems that a real game has gained. A model's engine reports those itself.
+func (f *Finder) followTables(e *trace.Event) {
+	if e.Kind == trace.TablesReplaced {
+		f.queues = queues{present: map[queue]bool{}, previous: f.queues.present}
+		return
+	}
+	s := e.Installed
+	joined := queue{s.Subject, s.Phase}
+	if !s.Phase.Queued() || f.queues.present == nil || f.queues.present[joined] {
+		return
+	}
+	f.queues.present[joined] = true
+	if f.inGame && !f.queues.previous[joined] && f.tree.Counts(s.Subject).Live() > 0 {
+		f.findNotQueued(e)
+	}
 }
 
 func (f *Finder) findNotQueued(e *trace.Event) {

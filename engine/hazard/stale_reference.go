@@ -2,27 +2,68 @@ package hazard
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/etctl/etctl/engine/trace"
 )
 
 var staleReference = &Kind{
-	Name:        "stale-reference",
-	When:        "A disposed entity is used after its fields stopped being usable, or disposed is read after the pool reused it.",
-	InET:        "the reference silently reads a dead object or, after the pool reused it, another entity, whose IsDisposed is false.",
-	Fix:         "keep the Id and look the entity up; or check disposed first, and for a pooled entity compare instance with the one you kept.",
-	FixInCSharp: "keep InstanceId before each await and compare it afterwards, or hold the entity in an EntityRef and test that for null.",
+	Name: "stale-reference",
+	When: "A disposed entity is used after its fields stopped being usable, or after the pool reused it: " +
+		"after an await, through a stored reference or an EntityRef that became null, or by a timer.",
+	InET: "the reference silently reads a dead object or, after the pool reused it, another entity, whose IsDisposed is false.",
+	Fix:  "keep the Id and look the entity up; or check disposed first, and for a pooled entity compare instance with the one you kept.",
+	FixInCSharp: "keep InstanceId and compare it before the use, or hold the entity in an EntityRef and test that for null; " +
+		"remove an entity's timers in its Destroy.",
+	SeenInGames: true,
 }
 
 func (f *Finder) findStaleReference(e *trace.Event) {
-	use := "was used"
+	how := "was used"
 	if e.Kind == trace.TrustedStale {
-		use = "was asked if it is disposed"
+		how = "was asked if it is disposed"
 	}
-	f.raise(e, place{kind: staleReference, system: e.System, detail: use}, e.Entity, func(h *Hazard) {
-		h.Message = fmt.Sprintf("The disposed %v %s by %v. %s", e.Entity, use, f.history.CauseOf(e), f.disposal(e.Entity))
-		if !e.Other.IsNobody() {
-			h.Message += fmt.Sprintf(" The pool has given its object to %v.", e.Other)
+	at := placeOfLine(staleReference, e, how)
+	if e.Use != nil && e.Use.Callers != nil { // a method that is given a stale entity is not the one at fault
+		giver := e.Use.Callers.Root()
+		at.method, at.line, at.inner = giver.By, giver.At, e.By
+	}
+	f.raise(e, at, e.Entity, func(h *Hazard) {
+		sentences := []string{fmt.Sprintf("The disposed %v %s by %v.", e.Entity, how, f.history.CauseOf(e))}
+		if e.Use != nil {
+			sentences = append(sentences, describeUse(e.Use)...)
 		}
+		sentences = append(sentences, f.disposal(e.Entity))
+		if e.Use != nil && e.Use.Await.File != "" {
+			sentences = append(sentences, fmt.Sprintf("That was during the await at %v.", e.Use.Await))
+		}
+		if !e.Other.IsNobody() {
+			sentences = append(sentences, fmt.Sprintf("The pool has given its object to %v.", e.Other))
+		}
+		if birth := f.history.Life(e.Entity).Birth; birth != nil && e.Use != nil {
+			sentences = append(sentences, fmt.Sprintf("%v had been made in %s by %v.", e.Entity, birth.When(), birth))
+		}
+		h.Message = strings.Join(sentences, " ")
 	})
+}
+
+// describeUse says what a real game did with the entity, and how the reference came to outlast it.
+func describeUse(use *trace.Use) (sentences []string) {
+	sentences = append(sentences, fmt.Sprintf("That line %s %s.", use.Access, use.Member))
+	for caller := use.Callers; caller != nil; caller = caller.Outer {
+		sentences = append(sentences, fmt.Sprintf("It was reached from %v.", caller))
+	}
+	at := ""
+	if use.KeptAt.File != "" {
+		at = fmt.Sprintf(" at %v", use.KeptAt)
+	}
+	switch {
+	case use.Keeper == trace.KeptByTimer:
+		return append(sentences, "The entity is the target of a timer that was set"+at+".")
+	case use.Keeper == trace.KeptByEntityRef:
+		return append(sentences, strings.TrimSpace("The EntityRef "+use.Holder)+" gave null for it"+at+", so the use throws.")
+	case use.Holder != "":
+		return append(sentences, "The reference had been stored in "+use.Holder+at+".")
+	}
+	return sentences
 }

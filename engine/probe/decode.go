@@ -36,6 +36,19 @@ const (
 	repeatRecord
 	stallRecord
 	cutRecord
+	resumeRecord
+	usedStaleRecord
+	readLeftoverRecord
+	guardedRecord
+	savedRecord
+	leftBehindRecord
+	fieldsRecord
+
+	// These do not.
+
+	neverResumesRecord
+	waitingRecord
+	finalFieldsRecord
 )
 
 var (
@@ -56,6 +69,8 @@ type decoder struct {
 	handle   func(*trace.Event)
 	coverage coverage
 	record   fields
+	// hasValues is set if the probe has been told to record fields.
+	hasValues bool
 
 	// Records refer to these by number. Each is numbered as it is defined, and 0 is none.
 	typeNames []string
@@ -86,9 +101,12 @@ func (d *decoder) decode(record []byte) error {
 	d.event = trace.Event{Detail: &d.detail}
 	kind := d.record.byte()
 	isEvent := true
-	if kind >= callRecord {
+	switch {
+	case kind >= neverResumesRecord:
+		d.readCheck(kind)
+	case kind >= callRecord:
 		d.readOnLane(kind)
-	} else {
+	default:
 		isEvent = d.readDescription(kind)
 	}
 	if d.record.damaged || len(d.record.rest) > 0 {
@@ -124,7 +142,7 @@ func (d *decoder) readDescription(kind byte) (isEvent bool) {
 		release := int(f.byte())
 		d.coverage.release = release
 		e.Kind = trace.TablesReplaced
-		e.Rules = &trace.Rules{Profile: fmt.Sprint("et", release), ChildrenByID: release >= 8}
+		e.Rules = &trace.Rules{Profile: fmt.Sprint("et", release), ChildrenByID: release >= 8, Checked: true, HasValues: d.hasValues}
 	case entityTypeRecord:
 		e.Kind = trace.TypeDefined
 		e.Type = &trace.Type{Name: f.text(), Base: f.text(), Abstract: f.flag()}
@@ -176,14 +194,15 @@ func phaseOf(name string) trace.Phase {
 
 func (d *decoder) readOnLane(kind byte) {
 	f, e := &d.record, &d.event
-	e.Lane = trace.Lane{ID: int32(f.int()), Fiber: f.flag()}
+	e.Lane = d.lane()
 	e.Tick = f.long()
 	e.Pass = pick(f, passes, int(f.byte()))
 	e.InTick = e.Pass != ""
 	e.Depth = int32(f.int())
 	e.System = pick(f, d.systems, f.int())
-	site := pick(f, d.sites, f.int())
+	site := d.site()
 	e.By, e.At = site.method, site.place
+	e.Resumed = f.flag()
 	if e.Lane == d.deep.Lane && e.Depth < suspectDepth {
 		d.deep = trace.Event{}
 	}
@@ -213,7 +232,7 @@ func (d *decoder) readOnLane(kind byte) {
 	case cutRecord:
 		e.Kind = trace.Cut
 	default:
-		f.damaged = true
+		d.readCheck(kind)
 	}
 }
 
@@ -221,10 +240,13 @@ func (d *decoder) readCall() {
 	e := &d.event
 	e.Kind, e.System = trace.Call, d.system()
 	d.setConcerned(d.who())
-	gone := d.record.flag()
+	gone, guarded := d.record.flag(), d.record.flag()
 	if e.System != nil && e.System.IsOfType() {
 		e.Detail = nil
-		if gone {
+		switch {
+		case guarded:
+			e.State = trace.DisposedAndGuarded
+		case gone:
 			e.State = trace.AlreadyDisposed
 		}
 	}
@@ -293,6 +315,12 @@ func (d *decoder) overflow(repeating, stack []string) {
 	}
 	d.handle(&e)
 }
+
+func (d *decoder) lane() trace.Lane {
+	return trace.Lane{ID: int32(d.record.int()), Fiber: d.record.flag()}
+}
+
+func (d *decoder) site() site { return pick(&d.record, d.sites, d.record.int()) }
 
 func (d *decoder) who() trace.Who {
 	f := &d.record

@@ -12,7 +12,10 @@ import (
 	"strings"
 )
 
-// A depsCopy is the game's deps.json without the game's own assemblies.
+// serializer is the one package that the probe rewrites, to see what is saved.
+const serializer = "MongoDB.Bson"
+
+// A depsCopy is the game's deps.json without the game's own assemblies and the serializer.
 // The runtime loads what that file lists by itself, and asks the probe for the rest.
 type depsCopy struct {
 	path    string
@@ -28,11 +31,11 @@ func (p *program) copyDeps() (depsCopy, error) {
 	if err != nil {
 		return depsCopy{}, err
 	}
-	content, leftOut, err := withoutOwnAssemblies(original, filepath.Base(p.entry))
+	folder := filepath.Dir(p.entry)
+	content, leftOut, err := withoutOwnAssemblies(original, filepath.Base(p.entry), isAssembly(filepath.Join(folder, serializer+".dll")))
 	if err != nil {
 		return depsCopy{}, fmt.Errorf("cannot read %s: %w", p.deps, err)
 	}
-	folder := filepath.Dir(p.entry)
 	path, err := writeTemporary(folder, ".etctl-*.deps.json", content)
 	if err != nil {
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
@@ -81,7 +84,8 @@ func (p *program) impliedDeps() ([]byte, error) {
 }
 
 // withoutOwnAssemblies leaves out all but the entry and the packages, and lists the names of what it has left out.
-func withoutOwnAssemblies(original []byte, entry string) (content []byte, leftOut []string, err error) {
+// The serializer goes too if it lies beside the entry, where the probe will look for it.
+func withoutOwnAssemblies(original []byte, entry string, hasSerializer bool) (content []byte, leftOut []string, err error) {
 	var deps object
 	if err := json.Unmarshal(original, &deps); err != nil {
 		return nil, nil, err
@@ -89,7 +93,8 @@ func withoutOwnAssemblies(original []byte, entry string) (content []byte, leftOu
 	libraries, targets := member(deps, "libraries"), member(deps, "targets")
 	for target := range targets {
 		for library := range member(targets, target) {
-			if kind := member(libraries, library)["type"]; kind != "project" && kind != "reference" {
+			kind, isSerializer := member(libraries, library)["type"], hasSerializer && strings.HasPrefix(library, serializer+"/")
+			if kind != "project" && kind != "reference" && !isSerializer {
 				continue
 			}
 			assemblies := member(member(member(targets, target), library), "runtime")

@@ -40,16 +40,19 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// StallAfter is how long a tick may take before it is reported.
 	StallAfter time.Duration
+	// Values asks for the fields of entities: after Awake, at disposal and at the end.
+	Values bool
 	// Say, if set, is given remarks for the user, such as that the probe is being built.
 	Say func(string)
 }
 
 // A Game is a running game. Its owner must call [Game.Follow].
 type Game struct {
-	process  *exec.Cmd
-	ring     *ring
-	depsCopy string
-	stderr   *overflowWatcher
+	process   *exec.Cmd
+	ring      *ring
+	depsCopy  string
+	hasValues bool
+	stderr    *overflowWatcher
 	// ended is closed once the process has ended, and its output has been passed on.
 	ended chan struct{}
 }
@@ -82,7 +85,7 @@ func Start(ctx context.Context, o Options) (*Game, error) {
 		return nil, err
 	}
 
-	g := &Game{ring: ring, depsCopy: deps.path, ended: make(chan struct{})}
+	g := &Game{ring: ring, depsCopy: deps.path, hasValues: o.Values, ended: make(chan struct{})}
 	g.process = exec.Command(tools.host, program.hostArguments(deps.path)...)
 	g.process.Dir = o.Dir
 	g.process.Env = append(os.Environ(), probeSettings(o, hook, ring, program, deps)...)
@@ -114,6 +117,7 @@ func probeSettings(o Options, hook string, ring *ring, program *program, deps de
 		"ETCTL_PROBE_DEPS=" + program.deps,
 		"ETCTL_PROBE_DEPS_COPY=" + deps.path,
 		"ETCTL_PROBE_ENTRY=" + program.entry,
+		"ETCTL_PROBE_VALUES=" + strconv.FormatBool(o.Values),
 		"ETCTL_PROBE_STALL_MS=" + strconv.FormatInt(max(stallAfter.Milliseconds(), 1), 10),
 	}
 }
@@ -136,6 +140,7 @@ func (g *Game) connect(o Options) {
 func (g *Game) Follow(handle func(*trace.Event), idle func()) {
 	defer g.cleanUp()
 	d := newDecoder(handle)
+	d.hasValues = g.hasValues
 	wait := shortestWait
 	for ended := false; !ended; {
 		select {

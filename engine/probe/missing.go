@@ -21,6 +21,7 @@ const (
 	coreIsEntry
 	notSeen
 	noTable
+	noSerializer
 )
 
 // unsupported words the formats that AssemblyImage.cs refuses.
@@ -54,6 +55,7 @@ var neededHooks = []struct {
 	{purpose: "message", method: "the Handle of any IMHandler", loss: "the calls of message handlers"},
 	{purpose: "timer", method: "the Handle of any ITimer", loss: "timers", since: 6, until: 6},
 	{purpose: "invoke", method: "EventSystem.Invoke", loss: "invokes and timers", since: 7},
+	{purpose: "due", method: "TimerComponent's Run", loss: "the check of a timer's reused target"},
 	{purpose: "log", method: "Log.Error", loss: "logged errors"},
 }
 
@@ -98,6 +100,9 @@ func (c *coverage) woven(a assembly) {
 	for _, hook := range a.hooks {
 		c.hooks[hook] = true
 	}
+	if a.name == serializer { // whose lines nobody needs
+		return
+	}
 	if !a.hasSymbols {
 		c.remark("%s has no portable PDB from the same build, so its files and lines will be missing.", a.name)
 	}
@@ -124,6 +129,8 @@ func (c *coverage) problem(p problem, subject, detail string) {
 		c.say("%s was loaded in a way that the probe does not see, so the calls of systems and handlers whose base class it defines will be missing, and perhaps its lines.", subject)
 	case noTable:
 		c.say("ET's table %s was not found, so what it holds will be missing from the tables; its calls are still recorded.", subject)
+	case noSerializer:
+		c.say("The probe cannot hook the serializer in %s, so saves and transfers will not be checked.", subject)
 	}
 }
 

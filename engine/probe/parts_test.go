@@ -41,14 +41,15 @@ func TestPhasesAreNamedAfterTheirInterfaces(t *testing.T) {
 	}
 }
 
-func TestOnlyTheGamesOwnAssembliesAreLeftOut(t *testing.T) {
+func TestOnlyTheGamesOwnAssembliesAndTheSerializerAreLeftOut(t *testing.T) {
 	content, leftOut, err := withoutOwnAssemblies([]byte(`{
 		"targets": {"net8": {
 			"App/1": {"runtime": {"App.dll": {}}}, "Core/1": {"runtime": {"Core.dll": {}}, "resources": {"de/Core.resources.dll": {}}},
-			"Kit/1": {"runtime": {"Kit.dll": {}}}, "NLog/5": {"runtime": {"lib/NLog.dll": {}}}, "Odd/1": 3}},
+			"Kit/1": {"runtime": {"Kit.dll": {}}}, "NLog/5": {"runtime": {"lib/NLog.dll": {}}}, "Odd/1": 3,
+			"MongoDB.Bson/2.17.1": {"runtime": {"lib/MongoDB.Bson.dll": {}}}}},
 		"libraries": {"App/1": {"type": "project"}, "Core/1": {"type": "project"}, "Kit/1": {"type": "reference"}, "NLog/5": {"type": "package"}}
-	}`), "App.dll")
-	if err != nil || !slices.Equal(leftOut, []string{"Core", "Kit"}) {
+	}`), "App.dll", true)
+	if err != nil || !slices.Equal(leftOut, []string{"Core", "Kit", "MongoDB.Bson"}) {
 		t.Fatalf("left out: %q, %v", leftOut, err)
 	}
 	for file, kept := range map[string]bool{"App.dll": true, "lib/NLog.dll": true, "Core.resources.dll": true, "Core.dll": false, "Kit.dll": false} {

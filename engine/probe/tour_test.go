@@ -131,7 +131,7 @@ func checkTables(t *testing.T, r *recording, shape string) {
 		case trace.TablesReplaced:
 			builds++
 			types, installed = map[string]*trace.Type{}, nil
-			if want := (trace.Rules{Profile: "et" + shape, ChildrenByID: shape == standin.ET8}); *e.Rules != want {
+			if want := (trace.Rules{Profile: "et" + shape, ChildrenByID: shape == standin.ET8, Checked: true}); *e.Rules != want {
 				t.Errorf("the rules are %+v, want %+v", e.Rules, want)
 			}
 		case trace.TypeDefined:

@@ -82,6 +82,8 @@ func (r *Recorder) noticeForHazards(n *engine.Notice) {
 		r.report(trace.UsedStale, n.Entity, n.Entity.Tools().Successor())
 	case engine.TrustedStale:
 		r.report(trace.TrustedStale, n.Entity, n.Other)
+	case engine.AskedDisposed:
+		r.noteQuestion(n.Entity)
 	case engine.LeftBehind, engine.LostInTransfer:
 		r.report(trace.LeftBehind, n.Entity, n.Other)
 	case engine.DoubleMarked:

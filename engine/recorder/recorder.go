@@ -32,6 +32,7 @@ type Recorder struct {
 	ticket         int64 // of the callback that runs next
 	timings        []timing
 	flood          flood
+	guard          guard
 	descriptions
 	described describedTables
 	// lastUsers holds, for each pooled object, the entity that last had it.
@@ -150,6 +151,9 @@ func (r *Recorder) enter(c *engine.Call) {
 	}
 	r.depth++
 	r.facts++
+	if e.State == trace.AlreadyDisposed {
+		r.guard = guard{workAtStart: r.work()}
+	}
 	r.History.Add(e)
 	r.Hazards.See(e)
 }
@@ -176,6 +180,9 @@ func (r *Recorder) callDetail(c *engine.Call) *trace.Detail {
 }
 
 func (r *Recorder) leave(c *engine.Call) {
+	if r.guard.depth == r.depth {
+		r.reportGuard(c)
+	}
 	r.depth--
 	if len(r.timings) > 0 || r.complete {
 		r.reportReturn(c)
@@ -248,6 +255,9 @@ func (r *Recorder) wrote(w *engine.Write) {
 
 // Print records what a call has printed.
 func (r *Recorder) Print(text string) {
+	if !r.paused {
+		r.guard = guard{}
+	}
 	if r.complete && r.depth > 0 && !r.paused {
 		e := r.blank(trace.Print)
 		e.Message = text

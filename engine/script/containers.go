@@ -25,6 +25,7 @@ type watchedDict struct {
 }
 
 func (r *Runtime) watchItems(v starlark.Value) (starlark.Value, error) {
+	r.containerChanges++
 	switch v := v.(type) {
 	case *starlark.List:
 		return watchedList{v, r}, nil
@@ -70,6 +71,7 @@ func (d watchedDict) SetKey(key, v starlark.Value) error {
 }
 
 func (r *Runtime) watchInPlace(right starlark.Value) (starlark.Value, error) {
+	r.containerChanges++
 	return r.exec.inPlace.unlessNumber(right), nil
 }
 
@@ -148,6 +150,7 @@ type methodUse struct {
 }
 
 func (r *Runtime) changeByMethod(container starlark.Value, name string, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	r.containerChanges++
 	c, err := r.beginChange(container)
 	if err != nil {
 		return nil, err

@@ -106,6 +106,8 @@ func (e *entity) Attr(name string) (starlark.Value, error) {
 	case "disposed":
 		if next := e.ref.Tools().Successor(); !next.IsZero() && !r.exec.readOnly {
 			r.world.Tools().Notify(engine.Notice{Kind: engine.TrustedStale, Entity: e.ref, Other: next})
+		} else if e.ref.Disposed() && !r.exec.readOnly {
+			r.world.Tools().Notify(engine.Notice{Kind: engine.AskedDisposed, Entity: e.ref})
 		}
 		return starlark.Bool(e.ref.Disposed()), nil
 	case "instance":

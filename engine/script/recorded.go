@@ -59,6 +59,9 @@ func (e *recordedEntity) Attr(name string) (starlark.Value, error) {
 		return e.viewer.treeAttr(n, name)
 	}
 	held, found := n.Get(name)
+	if tree := e.viewer.moment.Mirror(); !found && tree.Type(e.who.Type).FullName != "" && !tree.Rules().HasValues {
+		return nil, missingField{fmt.Errorf("%s is not known, since fields were not recorded; etctl record --values does that", name)}
+	}
 	if !found {
 		unknown := &spelling.UnknownError{What: "field", Name: name, Of: e.who.Type, Known: e.AttrNames()}
 		if unknown.Hint() == "" {

@@ -65,9 +65,10 @@ type Runtime struct {
 	names    names
 	lines    map[string][]string
 	// budget is how many values the snapshot of a field may copy. See [Runtime.Abridge].
-	budget     int
-	containers ownerIndex
-	longMarks  []longMark
+	budget           int
+	containers       ownerIndex
+	longMarks        []longMark
+	containerChanges int64
 
 	limits      Limits
 	watchdog    watchdog
@@ -101,6 +102,9 @@ func New(w *engine.World, host Host) *Runtime {
 }
 
 var errNotLoading = errors.New("it can only be called while a module loads; at the prompt, use type, on or subscribe")
+
+// ContainerChanges grows whenever code may have changed a list, a dict or a set, also one that is in no field.
+func (r *Runtime) ContainerChanges() int64 { return r.containerChanges }
 
 // Locate is the line that the innermost Starlark function has reached.
 func (r *Runtime) Locate() engine.Source {

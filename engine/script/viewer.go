@@ -143,7 +143,9 @@ func (v *Viewer) frozen(held value.Value) starlark.Value {
 }
 
 func (v *Viewer) mayBeField(name string) bool {
-	return slices.ContainsFunc(append(v.moment.Mirror().Types(), v.moment.FinalTypes()...), func(t *trace.Type) bool { return t.Field(name) != nil || t.Has(trace.Placeholder) })
+	// Neither a placeholder nor a real game's class declares its fields.
+	mayHave := func(t *trace.Type) bool { return t.Field(name) != nil || t.Has(trace.Placeholder) || t.FullName != "" }
+	return slices.ContainsFunc(append(v.moment.Mirror().Types(), v.moment.FinalTypes()...), mayHave)
 }
 
 // self is the entity of the innermost system.

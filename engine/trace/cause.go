@@ -21,6 +21,8 @@ type Cause struct {
 	// Outer is the call around this one, or that posted it, or its command.
 	// It is nil for a system that a pass called.
 	Outer *Cause
+	// Awaits marks a real game's coroutine as it stood at an await. Outer has then started it.
+	Awaits bool
 	// Skipped counts the calls between this one and Outer that were not kept.
 	Skipped int
 	// length counts the causes that Outer leads to.
@@ -53,6 +55,9 @@ func (c *Cause) Doer() string {
 	}
 	return c.By
 }
+
+// IsLoop reports whether it is one of the game's systems that a pass has called, at no known line of its own.
+func (c *Cause) IsLoop() bool { return c.System != nil && c.By == "" && c.System.Phase.Queued() }
 
 // When reads as in "tick 3".
 func (c *Cause) When() string { return Moment(c.Lane, c.Tick) }
@@ -101,6 +106,15 @@ type frame struct {
 	scene  Who    // of a handler
 	poster *Cause // of a callback
 	cause  *Cause // made on first need
+	// resumed is set while the last thing done in the call was done by a coroutine that it has resumed.
+	resumed *Cause
+}
+
+// A resumption is what a lane of a real game knows of the coroutine that it has last resumed.
+type resumption struct {
+	await *Cause
+	// outsideCalls is as a frame's resumed, for when no call is open.
+	outsideCalls *Cause
 }
 
 // Running is the system of the innermost of that many open calls, or nil for none.
@@ -125,10 +139,22 @@ func (h *History) CauseOf(e *Event) *Cause {
 	if e.WhilePaused {
 		return h.causeAt(-1)
 	}
+	if e.Resumed {
+		return resumedCause(e, h.resumptions[e.Lane].await)
+	}
 	if e.OpenCalls() == 0 && e.By == "" && e.Lane != (Lane{}) {
 		return &Cause{Lane: e.Lane, Tick: e.Tick}
 	}
 	return h.causeAt(e.OpenCalls()-1).at(e.At, e.By)
+}
+
+// resumedCause leaves out the calls that are open: they have only completed what the coroutine was waiting for.
+func resumedCause(e *Event, await *Cause) *Cause {
+	cause := &Cause{Lane: e.Lane, Tick: e.Tick, At: e.At, By: e.By, Outer: await}
+	if await != nil {
+		cause.length = await.length + 1
+	}
+	return cause
 }
 
 // Cause is the innermost of that many open calls, or the command for none. The
@@ -140,12 +166,35 @@ func (h *History) Cause(openCalls int, line source.Place) *Cause {
 // noteCause is [History.CauseOf], and also notes the line for the calls that e leads to.
 func (h *History) noteCause(e *Event) *Cause {
 	cause := h.CauseOf(e)
+	if e.Resumed {
+		h.noteResumed(e, cause)
+		return cause
+	}
+	if len(h.resumptions) > 0 {
+		h.noteResumed(e, nil)
+	}
 	if cause.System != nil {
 		h.frames[e.Depth-1].cause = cause
 	} else {
 		h.commandCause = cause
 	}
 	return cause
+}
+
+func (h *History) noteResumed(e *Event, cause *Cause) {
+	if e.Depth > 0 {
+		h.frames[e.Depth-1].resumed = cause
+	} else {
+		h.resumptions[e.Lane] = resumption{h.resumptions[e.Lane].await, cause}
+	}
+}
+
+// resumedAround is the coroutine that has last acted just outside the call at that depth, or nil.
+func (h *History) resumedAround(depth int) *Cause {
+	if depth > 0 {
+		return h.frames[depth-1].resumed
+	}
+	return h.resumptions[h.lane].outsideCalls
 }
 
 // causeAt takes the depth of an open call, or -1 for the command.
@@ -163,6 +212,8 @@ func (h *History) causeAt(depth int) *Cause {
 		cause.Outer = f.poster
 	case phase.Queued():
 	case depth == 0 && h.lane != (Lane{}) && !phase.followsAnAction(): // the game's own loop has called it
+	case phase.followsAnAction() && h.resumedAround(depth) != nil:
+		cause.Outer = h.resumedAround(depth)
 	default:
 		cause.Outer = h.causeAt(depth - 1)
 	}

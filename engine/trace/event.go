@@ -60,6 +60,8 @@ const (
 	// AlreadyDisposed and AwaitingStart are said of the entity of a call, as the call begins.
 	AlreadyDisposed
 	AwaitingStart
+	// DisposedAndGuarded is AlreadyDisposed, for a real game's system that tests for that.
+	DisposedAndGuarded
 	// InsideCalls marks an error of a real game, which was thrown or logged inside
 	// the open calls, if there are any, and need not have ended one.
 	InsideCalls
@@ -81,7 +83,11 @@ type Detail struct {
 	Ticket int64
 	// Harmless marks a [Missing] that takes nothing away from the finding of hazards.
 	Harmless bool
-	Count    int64
+	// Resumed marks what the coroutine of its lane's last [Resume] has done itself, and not through a call.
+	Resumed bool
+	// Unsure marks a [Hazard] that the run could neither prove nor rule out.
+	Unsure bool
+	Count  int64
 	// Ordinal numbers the [Hazard]s of a run from 1, and is the same for the repeats of one.
 	Ordinal int
 	// Cycle holds the steps that repeat, for a [Hazard] that has them.
@@ -97,6 +103,8 @@ type Detail struct {
 	Fold      *Fold
 	Timing    *Timing
 	Hang      *Hang
+	Use       *Use
+	Waits     []Wait
 }
 
 // A Fold stands for calls that the lane's previous tick has made too. Only a tick's

@@ -84,7 +84,7 @@ func (g *Game) completeOwn(e *Event) {
 	case e.Kind == Dispose:
 		e.State = EndsAtOnce
 	case (e.Kind == Create || e.Kind == Restore) && e.Birth.SceneKind != "" && e.Birth.SceneKind != "None" && e.Values == nil:
-		e.Values = []value.Named{{Name: "Kind", Value: value.String(e.Birth.SceneKind)}}
+		e.Values = []value.Named{{Name: sceneKindField, Value: value.String(e.Birth.SceneKind)}}
 	}
 }
 

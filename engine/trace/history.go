@@ -27,12 +27,15 @@ type History struct {
 	writes writeLog
 	lives  lives
 	costs  []*cost // by the system's number
+	census census
+	waits  []Wait
 
 	// lane and tick are those of the last event. Frames holds that lane's open calls, and otherFrames the other lanes'.
 	lane        Lane
 	tick        int64
 	frames      []frame
 	otherFrames map[Lane][]frame
+	resumptions map[Lane]resumption
 	hasFolds    bool
 	posters     map[int64]*Cause // by ticket
 	command     *Command
@@ -56,7 +59,10 @@ type Span struct{ After, Last int64 }
 // NewHistory starts an empty history of that tree, which must have taken in each
 // event before the history does.
 func NewHistory(tree Tree, capacity int) *History {
-	h := &History{tree: tree, topics: map[string]*Detail{}, writes: newWriteLog(), lives: newLives(), posters: map[int64]*Cause{}, otherFrames: map[Lane][]frame{}}
+	h := &History{
+		tree: tree, topics: map[string]*Detail{}, writes: newWriteLog(), lives: newLives(), census: newCensus(),
+		posters: map[int64]*Cause{}, otherFrames: map[Lane][]frame{}, resumptions: map[Lane]resumption{},
+	}
 	h.SetCapacity(capacity)
 	return h
 }
@@ -135,11 +141,13 @@ func (h *History) addOther(e *Event) {
 		h.keep(e, e.Detail)
 	case Create, Restore:
 		h.lives.begin(e, h.noteCause(e))
+		h.census.count(e, +1)
 		h.keep(e, nil)
 	case Move:
 		h.keep(e, nil)
 	case Dispose:
 		h.lives.end(e.Entity, h.noteCause(e))
+		h.census.count(e, -1)
 		h.writes.forget(e.Entity.Number)
 		h.keep(e, nil)
 	case Publish:
@@ -147,6 +155,10 @@ func (h *History) addOther(e *Event) {
 		h.keep(e, h.topic(e.Name))
 	case Post:
 		h.posters[e.Ticket] = h.noteCause(e).shortened()
+	case Resume:
+		h.resumptions[e.Lane] = resumption{e.Waits[0].Await, h.resumptions[e.Lane].outsideCalls}
+	case Waiting:
+		h.waits = e.Waits
 	case Return:
 		cost := h.costOf(e.System)
 		cost.addTime(e.Elapsed, Timing{Calls: 1, First: cost.calls <= TimedExactly})
@@ -174,6 +186,7 @@ func (h *History) addFold(e *Event) {
 	*kept = *e
 	h.count += e.FoldedCalls()
 	h.hasFolds = true
+	h.census.advance(e.Tick + e.FoldedTicks() - 1)
 	h.frames = h.frames[:0]
 	if e.Kind == Same {
 		h.frames = append(h.frames, frame{system: e.System, entity: e.Entity})

@@ -29,10 +29,11 @@ const (
 	Deserialized // Entity is attached, with all below it
 	GainedSystem // Installed is the first system for a queued phase of a type that has live entities
 	Refused      // Entity is being disposed, so the type Name was not put under it
-	UsedStale    // Entity is used though it is gone; Other has its pooled object now
+	UsedStale    // Entity is used though it is gone; Other has its pooled object now; a real game says how in Use
 	TrustedStale // Entity is asked if it is disposed, though Other has its pooled object now
-	LeftBehind   // Entity, and all below it, is not in the save or the transfer of Other
+	LeftBehind   // Entity, and all below it, is not in the save or the transfer of Other; a real game lists in Name the fields that hold data
 	DoubleMarked // Entity, a component of Other, is transferred with both marks
+	Guarded      // a destroy system of Entity has asked if that is disposed, and has done nothing
 
 	// What only a real game has.
 
@@ -41,6 +42,11 @@ const (
 	Stall    // the tick has not ended after Elapsed: Pass and Hang
 	Cut      // the tick has made too many events, and the rest of it is missing
 	Overflow // the stack has overflowed; the Backtrace of Failure holds the methods that repeat, and By the system around them
+
+	Resume       // the coroutine that has waited as Waits says is running again, and does the events that are Resumed
+	ReadLeftover // Entity reads the field Name, which its object has from its last life, as Other; Values may hold it
+	Saved        // Entity has been written as a document; what that lacks follows as LeftBehind
+	NeverResumes // the coroutine in Waits awaits something that can no longer finish
 
 	// The descriptions, which say how to read the rest, and are no part of the run.
 
@@ -59,6 +65,8 @@ const (
 	LeftPaused      // the run ends with the open calls paused
 	Time            // calls of System have taken Elapsed, as Timing says
 	Missing         // Message says what a recording lacks, and why
+	Waiting         // Waits are the awaits at which coroutines have now waited longest
+	Silence         // the hazard Name is not to be reported in the method Message
 	Full            // the file has reached its limit, and from here on holds only hazards
 	Exit            // the game has ended with the status Count; Message says how
 )
@@ -72,6 +80,7 @@ var kindNames = [...]string{
 	CommandBegan: "command", TablesReplaced: "tables", TypeDefined: "type", SystemInstalled: "system", TopicDefined: "topic",
 	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
 	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Claimed: "claim", LeftPaused: "left_paused", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
+	Guarded: "guarded", Resume: "resume", ReadLeftover: "read_leftover", Saved: "saved", NeverResumes: "never_resumes", Waiting: "waiting", Silence: "silence",
 }
 
 func (k Kind) String() string { return kindNames[k] }

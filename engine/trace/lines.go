@@ -123,6 +123,7 @@ func (w *linesWriter) write(e *Event) {
 	// Inside a call, the call tells. A real game is always in a tick.
 	w.flag("in_tick", e.InTick && e.OpenCalls() == 0 && e.Lane == Lane{})
 	w.flag("paused", e.WhilePaused)
+	w.flag("resumed", e.Detail != nil && e.Resumed)
 	w.end("}\n")
 }
 
@@ -162,6 +163,8 @@ func (w *linesWriter) recordKeys(e *Event) {
 		if w.producer == ByProbe { // only a game's file can lack the facts
 			w.number("number", int64(e.Ordinal))
 			w.number("count", e.Count)
+			w.text("by", e.By)
+			w.flag("unsure", e.Unsure)
 		}
 		if len(e.Cycle) > 0 {
 			w.value("cycle", textList(e.Cycle))
@@ -195,7 +198,8 @@ func (w *linesWriter) callKeys(e *Event) {
 	case Message, Timer, Invoke:
 		w.text("event", e.System.Subject)
 	default:
-		w.flag("disposed", e.State == AlreadyDisposed)
+		w.flag("disposed", e.State == AlreadyDisposed || e.State == DisposedAndGuarded)
+		w.flag("guarded", e.State == DisposedAndGuarded)
 		w.flag("awaits_start", e.State == AwaitingStart)
 	}
 }
@@ -258,6 +262,8 @@ func (w *linesWriter) otherKeys(e *Event) {
 	case TablesReplaced:
 		w.text("profile", e.Rules.Profile)
 		w.flag("children_by_id", e.Rules.ChildrenByID)
+		w.flag("checked", e.Rules.Checked)
+		w.flag("has_values", e.Rules.HasValues)
 	case TypeDefined:
 		w.typeKeys(e.Type)
 	case SystemInstalled:
@@ -275,6 +281,11 @@ func (w *linesWriter) otherKeys(e *Event) {
 		w.entity("other", e.Other)
 		w.text("name", e.Name)
 		w.text("message", e.Message)
+		w.text("by", e.By)
+		if len(e.Values) > 0 {
+			w.values(e.Values)
+		}
+		w.checkKeys(e)
 	}
 }
 

@@ -33,7 +33,7 @@ type Mirror struct {
 func NewMirror() *Mirror {
 	m := &Mirror{mirrorTables: newMirrorTables(), byNumber: map[int64]*mirrorNode{}, variables: map[string]value.Value{}}
 	m.root = m.register(Who{SceneType, 0})
-	m.root.values = []value.Named{{Name: "Name", Value: value.String("root")}, {Name: "Kind", Value: value.String("Process")}}
+	m.root.values = []value.Named{{Name: "Name", Value: value.String("root")}, {Name: sceneKindField, Value: value.String("Process")}}
 	m.variables["root"] = value.Ref(m.root.who)
 	return m
 }
@@ -122,13 +122,14 @@ func (m *Mirror) change(n *mirrorNode, e *Event) {
 	case Dispose:
 		m.dispose(n)
 		if e.State == EndsAtOnce && n != m.root {
+			n.lastValues = n.values
 			n.unlink()
 			m.release(n)
 		}
 	case Write:
 		n.write(e.Name, e.Change)
 	case Fields:
-		n.values, n.ownsValues, n.edited = e.Values, false, nil
+		n.replaceValues(e.Values)
 	case Unlink:
 		n.unlink()
 	case Destroyed:
@@ -181,6 +182,14 @@ func (m *Mirror) name(n *mirrorNode, name string) {
 func (m *Mirror) named(name string) *mirrorNode {
 	if ref := m.variables[name].Referent(); ref != nil {
 		return m.find(ref.Instance())
+	}
+	return nil
+}
+
+// LastValues gives the fields that a real game's entity had as its disposal began, if they were recorded.
+func (m *Mirror) LastValues(who Who) []value.Named {
+	if n := m.find(who.Number); n != nil {
+		return n.lastValues
 	}
 	return nil
 }

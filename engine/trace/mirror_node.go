@@ -29,6 +29,8 @@ type mirrorNode struct {
 	ownsValues bool
 	// edited holds, by their index, the fields that have changed in place since values had them.
 	edited map[int]*Replica
+	// lastValues are those that a real game's entity had as its disposal began.
+	lastValues []value.Named
 }
 
 type nodeState uint8
@@ -133,6 +135,14 @@ func (n *mirrorNode) write(field string, change *Change) {
 	for _, edit := range change.Edits {
 		n.edited[i].Apply(edit)
 	}
+}
+
+// replaceValues leaves a real game's scene its kind, which is no field of its class.
+func (n *mirrorNode) replaceValues(values []value.Named) {
+	if kind := n.fieldIndex(sceneKindField); kind >= 0 && n.mirror.rules.HasValues && n.Role() == RoleScene {
+		values = slices.Concat(n.values[kind:kind+1], values)
+	}
+	n.values, n.ownsValues, n.edited = values, false, nil
 }
 
 // orNil keeps a nil pointer from becoming a Node that is not nil.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/etctl/etctl/engine/value"
 )
 
 // ShortNames takes the namespaces off the C# names in a game's events, and the folders off
@@ -109,6 +111,7 @@ func (n *ShortNames) Shorten(e *Event) {
 	if e.By != "" {
 		e.By, e.At.File = n.method(e.By), n.file(e.At.File)
 	}
+	n.shortenChecks(e.Detail)
 	switch e.Kind {
 	case Publish:
 		e.Name = n.class(e.Name)
@@ -122,6 +125,40 @@ func (n *ShortNames) Shorten(e *Event) {
 		}
 	default:
 	}
+}
+
+func (n *ShortNames) shortenChecks(d *Detail) {
+	if use := d.Use; use != nil {
+		use.Holder, use.KeptAt.File, use.Await.File = n.method(use.Holder), n.file(use.KeptAt.File), n.file(use.Await.File)
+		n.shortenChain(use.Callers)
+	}
+	for _, wait := range d.Waits {
+		n.shortenChain(wait.Await)
+	}
+	for i := range d.Values {
+		d.Values[i].Value = n.shortValue(d.Values[i].Value)
+	}
+}
+
+func (n *ShortNames) shortenChain(cause *Cause) {
+	for ; cause != nil; cause = cause.Outer {
+		cause.System, cause.Entity = n.system(cause.System), n.who(cause.Entity)
+		cause.By, cause.At.File = n.method(cause.By), n.file(cause.At.File)
+	}
+}
+
+// shortValue changes the containers in place.
+func (n *ShortNames) shortValue(v value.Value) value.Value {
+	if who, isEntity := v.Referent().(Who); isEntity {
+		return value.Ref(n.who(who))
+	}
+	for i, item := range v.Items() {
+		v.Items()[i] = n.shortValue(item)
+	}
+	for i, pair := range v.Pairs() {
+		v.Pairs()[i] = value.Pair{Key: n.shortValue(pair.Key), Value: n.shortValue(pair.Value)}
+	}
+	return v
 }
 
 // shortType also drops the interfaces of .NET itself, which every entity has.

@@ -89,6 +89,11 @@ func (r *reader) readGameEvent(e *Event, l *line) error {
 	if err := r.readKeys(e, l); err != nil {
 		return err
 	}
+	if e.Kind != Call {
+		if err := r.readChecks(e, l); err != nil {
+			return err
+		}
+	}
 	return r.game.Complete(e)
 }
 
@@ -140,6 +145,8 @@ func (r *reader) readCall(e *Event, l *line) (err error) {
 	switch {
 	case phase == Handler || phase == Callback:
 		e.Detail = &Detail{Other: r.who(cmp.Or(l.Scene, l.Entity), ""), Ticket: l.Ticket, Values: r.namedValues(l.Values)}
+	case l.Guarded:
+		e.State = DisposedAndGuarded
 	case l.Disposed:
 		e.State = AlreadyDisposed
 	case l.AwaitsStart:
@@ -240,13 +247,13 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 	case Error:
 		d.Failure = &Failure{Placed: l.Placed || r.file.Producer == ByEarlierEtctl, Logged: l.Logged, Backtrace: l.Backtrace, Limit: l.Limit, LimitText: l.LimitText, Generation: l.Generation}
 	case Hazard:
-		d.Ordinal = l.Number
+		d.Ordinal, d.Unsure = l.Number, l.Unsure
 	case Publish:
 		d.Name = cmp.Or(d.Name, r.text(l.Type))
 	case Write, Variable:
 		d.Change, err = readChange(l)
 	case TablesReplaced:
-		d.Rules = &Rules{Profile: l.Profile, ChildrenByID: l.ChildrenByID}
+		d.Rules = &Rules{Profile: l.Profile, ChildrenByID: l.ChildrenByID, Checked: l.Checked, HasValues: l.HasValues}
 	case TypeDefined:
 		d.Type, err = r.readType(l)
 	case SystemInstalled:
@@ -263,7 +270,10 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 }
 
 func needsEntity(kind Kind) bool {
-	return kind.IsFact() && !isOnlyOfGames(kind) && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
+	if isOnlyOfGames(kind) {
+		return kind == ReadLeftover || kind == Saved
+	}
+	return kind.IsFact() && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
 }
 
 func readChange(l *line) (*Change, error) {

@@ -18,9 +18,7 @@ func (l *line) lane() Lane {
 }
 
 // isOnlyOfGames reports whether a model has no events of a kind.
-func isOnlyOfGames(kind Kind) bool {
-	return kind == Same || kind == Repeat || kind == Stall || kind == Overflow || kind == Cut
-}
+func isOnlyOfGames(kind Kind) bool { return kind >= Same && kind < CommandBegan }
 
 // readGameDetail is for the kinds that only a real game has.
 func (r *reader) readGameDetail(e *Event, l *line) (err error) {

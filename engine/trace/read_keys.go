@@ -81,6 +81,14 @@ type line struct {
 	Busy   bool           `json:"busy"`
 	Status int64          `json:"status"`
 	Open   []lineOpenCall `json:"open"`
+
+	Checked   bool       `json:"checked"`
+	HasValues bool       `json:"has_values"`
+	Guarded   bool       `json:"guarded"`
+	Resumed   bool       `json:"resumed"`
+	Unsure    bool       `json:"unsure"`
+	Use       *lineUse   `json:"use"`
+	Waits     []lineWait `json:"waits"`
 }
 
 type lineEdit struct {

@@ -90,6 +90,9 @@ func (s *System) Describe(self Who) string {
 // SceneType is the name of the type of scenes, of which the root is one.
 const SceneType = "Scene"
 
+// sceneKindField is where a scene has its kind, such as Map.
+const sceneKindField = "Kind"
+
 // A Mark says how entities of a type are saved and transferred.
 type Mark string
 
@@ -147,10 +150,12 @@ type Topic struct {
 	Handlers []*System
 }
 
-// Rules are what the profile decides about the way that a tree is shown.
+// Rules are what the profile and the source decide about the way that a tree is shown.
 type Rules struct {
 	// Profile names the ET release, which says how Ids are packed.
 	Profile string
 	// ChildrenByID is set if children are in the order of their Ids, and not as they were added.
 	ChildrenByID bool
+	// Checked is set if a real game's uses of entities are checked, and HasValues if their fields are recorded.
+	Checked, HasValues bool
 }

@@ -3,11 +3,14 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
+	"github.com/etctl/etctl/engine/hazard"
 	"github.com/etctl/etctl/engine/probe"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/files"
@@ -32,14 +35,19 @@ type Options struct {
 	MaxBytes int64
 	// StallAfter is how long a tick may take before that is a hazard.
 	StallAfter time.Duration
+	// Values asks for the fields of entities.
+	Values bool
+	// Silences names the file of the hazards that are not to be reported. If it is empty, [DefaultSilences] is tried.
+	Silences string
 }
 
 // A Recording is a game that is being recorded.
 type Recording struct {
-	game    *probe.Game
-	printer *view.Printer
-	output  *output
-	watcher *watcher
+	game     *probe.Game
+	printer  *view.Printer
+	output   *output
+	watcher  *watcher
+	silences []hazard.Silence
 	// fault is set once etctl has failed to take in an event. The game goes on without it.
 	fault error
 	// hasBeenCut keeps a game whose every tick is too long from being told so each time.
@@ -53,7 +61,7 @@ func Start(ctx context.Context, printer *view.Printer, o Options) (*Recording, e
 		return nil, &files.InputError{Err: err}
 	}
 	r.game, err = probe.Start(ctx, probe.Options{
-		Command: o.Command, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, StallAfter: o.StallAfter, Say: r.say,
+		Command: o.Command, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, StallAfter: o.StallAfter, Values: o.Values, Say: r.say,
 	})
 	if err != nil {
 		r.output.file.Abandon()
@@ -64,11 +72,15 @@ func Start(ctx context.Context, printer *view.Printer, o Options) (*Recording, e
 
 // newRecording makes one that has no game yet.
 func newRecording(printer *view.Printer, o Options) (*Recording, error) {
-	file, err := files.CreateRecording(o.Path, o.Force, o.Command)
+	silences, err := readSilences(o.Silences)
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{printer: printer}
+	file, err := files.CreateRecording(o.Path, o.Force, append(slices.Clone(o.Command), cmp.Or(o.Silences, DefaultSilences)))
+	if err != nil {
+		return nil, err
+	}
+	r := &Recording{printer: printer, silences: silences}
 	r.output = &output{file: file, maxBytes: o.MaxBytes, warn: r.warn}
 	r.watcher = newWatcher(printer, r.output.addHazard)
 	return r, nil
@@ -95,6 +107,9 @@ type Result struct {
 
 // Wait follows the game until it has ended, and then sums up.
 func (r *Recording) Wait() Result {
+	for _, silence := range r.silences {
+		r.take(silence.Event())
+	}
 	r.game.Follow(r.take, r.output.flush)
 	r.finish()
 	return Result{r.game.Status(), r.unhealthy()}

@@ -32,7 +32,13 @@ func (r *Recording) summary() (lines []string) {
 	case r.fault != nil || w.isIncomplete:
 		recorded += "; as said above, some of the run is missing"
 	}
-	found, next := cmp.Or(r.foundHazards(), report.NoHazards(true)), "etctl open "+syntax.Quote(file.Path())
+	found, next := cmp.Or(r.foundHazards(), report.NoHazards(true, w.mirror.Rules())), "etctl open "+syntax.Quote(file.Path())
+	if unsure := w.countUnsure(); unsure > 0 {
+		found += ", " + report.Counted(unsure, "possible hazard")
+	}
+	if silenced := w.hazards.Silenced(); silenced > 0 {
+		found += ", " + report.Counted(silenced, "silenced finding")
+	}
 	if w.errors > 0 {
 		found += ", and " + report.Counted(w.errors, "error") + " in the game"
 	}

@@ -87,3 +87,12 @@ func (w *watcher) count(e *trace.Event) {
 		w.errors++
 	}
 }
+
+func (w *watcher) countUnsure() (count int) {
+	for _, h := range w.hazards.Found() {
+		if h.Unsure {
+			count++
+		}
+	}
+	return count
+}

@@ -12,7 +12,7 @@ namespace Etctl;
 /// All that woven code calls; <see cref="HookPoint"/> says from where. What a Begin returns is handed to its End.
 /// No hook lets an exception of its own reach the game, and none writes to a field of the game's own.
 /// </summary>
-public static class Hooks
+public static partial class Hooks
 {
     /// <summary>Says which line is calling into ET's plumbing. Returns the site to put back afterwards.</summary>
     public static int SwapSite(int site)
@@ -42,6 +42,8 @@ public static class Hooks
         Faults.Guard(static (e, call) => Calls.BeginInvoke(e, call.key, call.argument), eventSystem, (key, argument));
 
     public static void EndCall(object? lane) => ((Lane?)lane)?.EndCall();
+
+    public static void EndHandler(object? lane) => ((Lane?)lane)?.EndHandlerCall();
 
     /// <summary>An exception filter that always declines, so that the exception goes on as it would have.</summary>
     public static int Threw(object thrown)

@@ -1,6 +1,7 @@
 using System;
 using System.Globalization;
 using System.IO;
+using Etctl.Checking;
 using Etctl.Recording;
 using Etctl.Weaving;
 
@@ -23,6 +24,7 @@ internal static class StartupHook
         string? deps = Take("ETCTL_PROBE_DEPS");
         string? entry = Take("ETCTL_PROBE_ENTRY");
         string? stallAfter = Take("ETCTL_PROBE_STALL_MS");
+        Snapshots.AreWanted = Take("ETCTL_PROBE_VALUES") == "true";
         Faults.Guard(() => Output.Open(ring));
         Faults.Guard(() => ForgetCopy(depsCopy!, deps!));
         Faults.Guard(() => Loader.CheckEntry(entry!));

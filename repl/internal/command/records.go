@@ -32,6 +32,12 @@ func recordCommands() []*Command {
 	}, {
 		Name: "hazards", Action: looks(listHazards),
 		Summary: "Explain the hazards found so far", Examples: []string{"hazards", "hazards --format json"},
+	}, {
+		Name: "leaks", Action: looks(leaks),
+		Summary: "List the types whose live count keeps growing, and the coroutines that have waited longest",
+		Details: "A type has a row for each line that has created its live entities. Its growth is its count at the start of the run, and after each quarter. " +
+			"It keeps growing if its lowest count in each eighth of the run never falls and rises at least three times, and if it has grown in the last quarter.",
+		Examples: []string{"leaks"},
 	}}
 }
 
@@ -39,7 +45,7 @@ func whyCommands() []*Command {
 	return []*Command{{
 		Name: "why", Params: "E", Action: looks(why),
 		Summary:  "Follow an entity's causes back to a typed command",
-		Details:  "It also says who disposed the entity, if it is gone.",
+		Details:  "It also says who disposed the entity, if it is gone. In a real game it follows a coroutine back across its awaits.",
 		Examples: []string{"why @7"},
 	}, {
 		Name: "history", Params: "E[.field]", Action: looks(history),
@@ -133,8 +139,10 @@ func timeline(l look, r *Request) (report.Result, error) {
 }
 
 func listHazards(l look, r *Request) (report.Result, error) {
-	return report.Hazards(l.Hazards.Found(), l.IsGame(), r.Output), nil
+	return report.Hazards(l.Subject, r.Output), nil
 }
+
+func leaks(l look, r *Request) (report.Result, error) { return report.Leaks(l.Subject, r.Output), nil }
 
 func why(l look, r *Request) (report.Result, error) {
 	who, err := l.paths.Who(r.Arg(0))

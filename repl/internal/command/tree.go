@@ -52,9 +52,15 @@ func tree(l look, r *Request) (report.Result, error) {
 }
 
 func show(l look, r *Request) (report.Result, error) {
-	n, err := l.paths.Entity(r.Arg(0))
+	n, err := l.paths.Reference(r.Arg(0))
 	if err != nil {
 		return nil, err
+	}
+	if !n.Usable() {
+		if shown := report.ShowDisposed(l.Subject, n, r.Output); shown != nil {
+			return shown, nil
+		}
+		return nil, l.paths.Gone(n)
 	}
 	return report.Show(l.Subject, n, r.Output), nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/internal/syntax"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -70,7 +71,30 @@ func Show(s Subject, n trace.Node, o Options) Result {
 	components := slices.Collect(Mapped(n.Components(), trace.Node.Who))
 	add("components", ListEntities(components, len(components)))
 	add("children", ListEntities(firstChildren(n), n.ChildCount()))
-	return Result{view.Text{Lines: lines}, fieldLines(s.Tree.Type(n.Who().Type), n, o)}
+	most := trace.AllValues
+	if o.Limit > 0 {
+		most = trace.BriefValues
+	}
+	result := Result{view.Text{Lines: lines}, fieldLines(s.Tree.Type(n.Who().Type), n.Values(most), o)}
+	if s.IsGame() && !s.Tree.Rules().HasValues {
+		result = append(result, view.Note("its fields were not recorded; etctl record --values does that"))
+	}
+	return result
+}
+
+// ShowDisposed shows the fields that a real game's entity had as its disposal began. It returns nil if there are none.
+func ShowDisposed(s Subject, n trace.Node, o Options) Result {
+	mirror, isMirror := s.Tree.(*trace.Mirror)
+	if !isMirror || !s.Tree.Rules().HasValues || mirror.LastValues(n.Who()) == nil {
+		return nil
+	}
+	who := n.Who()
+	fields, death := mirror.LastValues(who), s.History.Life(who).Death
+	if !o.Drawn() {
+		return Result{view.Of([]string{"@entity", "type", "*fields"}, view.Row{whoCell(who), Text(who.Type), view.Fields(fields)})}
+	}
+	title := view.Styled(view.Strong, view.OneLine(who.String())).Add(view.Plain, fmt.Sprintf(", as it was disposed in %s by %v", death.When(), death))
+	return Result{view.Text{Lines: []view.Line{title}}, fieldLines(s.Tree.Type(who.Type), fields, o)}
 }
 
 func firstChildren(n trace.Node) (first []trace.Who) {
@@ -83,12 +107,11 @@ func firstChildren(n trace.Node) (first []trace.Who) {
 	return first
 }
 
-func fieldLines(t *trace.Type, n trace.Node, o Options) view.Block {
-	longest, most := math.MaxInt, trace.AllValues
+func fieldLines(t *trace.Type, fields []value.Named, o Options) view.Block {
+	longest, width := math.MaxInt, 0
 	if o.Limit > 0 {
-		longest, most = 500, trace.BriefValues
+		longest = 500
 	}
-	fields, width := n.Values(most), 0
 	for _, field := range fields {
 		width = max(width, view.Width(view.OneLine(field.Name)))
 	}

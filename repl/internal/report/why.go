@@ -28,9 +28,14 @@ func chain(subject trace.Who, relation string, cause *trace.Cause) (links []link
 
 func relationToOuter(cause *trace.Cause) string {
 	relation := "triggered by"
-	if cause.System != nil && cause.System.Phase == trace.Callback {
+	switch {
+	case cause.Outer != nil && cause.Outer.Awaits:
+		relation = "after the await in"
+	case cause.System == nil:
+		relation = "started by"
+	case cause.System.Phase == trace.Callback:
 		relation = "posted by"
-	} else if cause.System != nil && cause.System.Phase == trace.Handler {
+	case cause.System.Phase == trace.Handler:
 		relation = "published by"
 	}
 	if cause.Skipped > 0 {
@@ -90,7 +95,7 @@ func linkLine(l link) view.Line {
 	switch {
 	case l.cause == nil:
 		return view.Styled(view.Faint, l.relation)
-	case l.subject.IsNobody() && l.cause.System == nil:
+	case l.subject.IsNobody() && l.cause.System == nil && l.cause.Outer == nil && !l.cause.Awaits:
 		return view.Styled(view.Plain, fmt.Sprintf("  %s %v", l.relation, l.cause))
 	}
 	line := view.Styled(view.Plain, " ")
@@ -114,6 +119,9 @@ func Writes(s Subject, who trace.Who, field string, o Options) Result {
 	notes := earlierNote(int64(dropped))
 	if s.History.ForgottenWrites() > 0 {
 		notes = append(notes, view.Note(fmt.Sprintf("writes up to tick %d are no longer kept; config records keeps more", s.History.OldestWrite())))
+	}
+	if s.IsGame() {
+		notes = append(notes, view.Note("a real game's writes are not recorded; with --values, show gives its fields after Awake, at disposal and at the end"))
 	}
 	if s.Tree.Type(who.Type).InGo {
 		notes = append(notes, view.Note("what Go code writes is not seen here; watch sees it"))

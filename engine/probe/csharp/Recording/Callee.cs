@@ -1,4 +1,6 @@
 using System;
+using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using Etctl.Rewriting;
@@ -20,16 +22,18 @@ internal sealed record Placement(Role Role, Type? Subject, Type? Phase = null, s
 internal sealed class Callee
 {
     private static readonly ConditionalWeakTable<object, Callee> ByTarget = new();
+    private static readonly ConcurrentDictionary<int, WeakReference<Callee>> ByNumber = new();
     private static int lastNumber;
 
     private readonly Placement placement;
+    private List<string>? methods;
 
     private Callee(object target, Placement placement)
     {
         this.placement = placement;
         Target = target;
-        string? phase = placement.Phase?.Name.Split('`')[0];
-        Recurs = phase is not (null or "IAwakeSystem" or "IDestroySystem" or "IDeserializeSystem");
+        Phase = placement.Phase?.Name.Split('`')[0];
+        Recurs = Phase is not (null or "IAwakeSystem" or "IDestroySystem" or "IDeserializeSystem");
 
         Type type = target.GetType();
         string name = Names.Of(type);
@@ -41,9 +45,11 @@ internal sealed class Callee
             lastNumber++;
             Number = lastNumber;
             Timer = new CallTimer(Number);
-            Output.Begin(RecordKind.System).Byte((byte)placement.Role).Text(phase).Text(name).Text(subject).Text(assembly)
+            Output.Begin(RecordKind.System).Byte((byte)placement.Role).Text(Phase).Text(name).Text(subject).Text(assembly)
                 .Text(placement.SceneKind).Text(placement.Key).Text(line.File).Int(line.Number).Send();
         }
+
+        ByNumber[Number] = new WeakReference<Callee>(this);
     }
 
     public object Target { get; }
@@ -54,6 +60,15 @@ internal sealed class Callee
 
     /// <summary>Whether it is a type's system that can be called more than once in an entity's life.</summary>
     public bool Recurs { get; }
+
+    /// <summary>The name of a system's interface, such as IAwakeSystem.</summary>
+    public string? Phase { get; }
+
+    /// <summary>Its method, the one that this does nothing but call, and so on. The first use needs reflection.</summary>
+    public List<string> Methods => methods ??= UserCode.WithSoleCallees(Target.GetType()).Select(Names.Of).ToList();
+
+    /// <summary>Gives null for 0, and for one that a hot reload has replaced.</summary>
+    public static Callee? Numbered(int number) => ByNumber.TryGetValue(number, out var weak) && weak.TryGetTarget(out Callee? callee) ? callee : null;
 
     public static Callee? Find(object target) => ByTarget.TryGetValue(target, out Callee? known) ? known : null;
 

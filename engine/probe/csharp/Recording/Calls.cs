@@ -1,6 +1,7 @@
 using System;
 using System.Collections;
 using System.Linq;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
@@ -20,7 +21,14 @@ internal static class Calls
     {
         Callee callee = Callee.Find(handler) ?? Callee.Discover(handler, role, argument?.GetType() ?? DeclaredSubject(handler));
         Lane lane = Lanes.Current;
-        lane.BeginOtherCall(callee, Lives.Of(entity));
+        Life life = Lives.Of(entity);
+        lane.BeginOtherCall(callee, life);
+        lane.Runs.EnterHandler(beginsRun: role is Role.Message or Role.Timer);
+        if (role == Role.Timer)
+        {
+            Faults.Guard(static (l, timer) => Timers.Fire(l, timer.entity, timer.life), lane, (entity, life));
+        }
+
         return lane;
     }
 

@@ -1,6 +1,8 @@
 using System;
 using System.Reflection;
 using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
@@ -21,6 +23,9 @@ internal sealed class EntityFields
     /// A weak table would do, but its handles slow down each of the game's garbage collections.
     /// </summary>
     public const string SlotName = "etctlProbeSlot";
+
+    /// <summary>The field that it adds for the <see cref="Marks"/>.</summary>
+    public const string MarksName = "etctlProbeMarks";
 
     private readonly Type entity;
 
@@ -53,6 +58,20 @@ internal sealed class EntityFields
     public Func<object?, object?> Slot { get; }
 
     public Action<object, object> SetSlot { get; }
+
+    /// <summary>Finds how far the marks lie from the first field, which is the same in every entity.</summary>
+    public nint OffsetOfMarks(object example)
+    {
+        DynamicMethod method = NewMethod(MarksName, typeof(nint), parameters: 1);
+        ILGenerator code = method.GetILGenerator();
+        code.Emit(OpCodes.Ldarg_1);
+        code.Emit(OpCodes.Ldflda, Find(MarksName, typeof(byte)));
+        code.Emit(OpCodes.Ldarg_1);
+        code.Emit(OpCodes.Ldflda, typeof(StrongBox<byte>).GetField(nameof(StrongBox<byte>.Value))!);
+        code.Emit(OpCodes.Sub);
+        code.Emit(OpCodes.Ret);
+        return method.CreateDelegate<Func<object, nint>>(this)(example);
+    }
 
     private static Type Underlying(Type type) => type.IsEnum ? type.GetEnumUnderlyingType() : type;
 

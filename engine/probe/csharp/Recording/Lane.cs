@@ -1,6 +1,8 @@
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
@@ -35,6 +37,7 @@ internal sealed class Lane
     {
         Id = id;
         Tick = tick;
+        Runs = new Runs(this);
     }
 
     public LaneId Id { get; }
@@ -42,6 +45,14 @@ internal sealed class Lane
     public long Tick { get; private set; }
 
     public Pass Pass { get; set; }
+
+    public Runs Runs { get; }
+
+    /// <summary>Counts the disposals before the last outermost call began, or else the pass.</summary>
+    public long DisposalsBeforeOutermost { get; set; }
+
+    /// <summary>Whether its fiber has been shut down.</summary>
+    public bool IsClosed { get; set; }
 
     /// <summary>The line that is calling into ET's plumbing within the innermost call, or 0.</summary>
     public int Site { get; set; }
@@ -67,6 +78,24 @@ internal sealed class Lane
 
     public Who InnermostEntity => Depth > 0 ? open[Depth - 1].Entity : default;
 
+    public int InnermostSystem => Depth > 0 ? open[Depth - 1].System : 0;
+
+    public (int System, Who Entity) OpenCallAt(int depth) => (open[depth].System, open[depth].Entity);
+
+    /// <summary>Says whether an awake system of the entity is running.</summary>
+    public bool IsAwakening(Life life)
+    {
+        foreach (OpenCall call in open.AsSpan(0, Depth))
+        {
+            if (call.Life == life && Callee.Numbered(call.System)?.Phase == "IAwakeSystem")
+            {
+                return true;
+            }
+        }
+
+        return false;
+    }
+
     /// <summary>The quick way for nearly all of a game's calls: no look-up, lock or record.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public bool TryBeginExpectedCall(object system, object? slot)
@@ -89,6 +118,7 @@ internal sealed class Lane
         }
 
         var call = new Folder.Entry(callee, life, life.Entity);
+        bool isGuarded = IsGuarded(callee, life);
         lock (Output.Gate)
         {
             int index = folder.Search(call);
@@ -99,7 +129,7 @@ internal sealed class Lane
             }
             else
             {
-                SendCall(callee, life);
+                SendCall(callee, life, isGuarded);
                 folder.Add(call);
             }
         }
@@ -110,9 +140,10 @@ internal sealed class Lane
     /// <summary>Begins a call that is never folded.</summary>
     public void BeginOtherCall(Callee callee, Life life)
     {
+        bool isGuarded = IsGuarded(callee, life);
         lock (Output.Gate)
         {
-            SendCall(callee, life);
+            SendCall(callee, life, isGuarded);
         }
 
         Push(callee, life);
@@ -129,6 +160,12 @@ internal sealed class Lane
             call.Timer.Finish(call.Began);
             call.Timer = null;
         }
+    }
+
+    public void EndHandlerCall()
+    {
+        Runs.LeaveHandler();
+        EndCall();
     }
 
     // The caller of each method from here on holds the gate.
@@ -170,7 +207,8 @@ internal sealed class Lane
         }
 
         recordsInTick++;
-        return Header(kind, Tick, Depth, site);
+        bool isResumed = kind is not (RecordKind.Call or RecordKind.Fields) && SendResumption();
+        return Header(kind, Tick, Depth, site, isResumed);
     }
 
     /// <summary>Reports the ticks that only repeated their previous one.</summary>
@@ -213,20 +251,39 @@ internal sealed class Lane
         record.Send();
     }
 
-    private void SendCall(Callee callee, Life life)
+    /// <summary>Says whether the entity is gone, and the system has a test for that.</summary>
+    private static bool IsGuarded(Callee callee, Life life) => life.IsGone && callee.Methods.Exists(Spots.HasGuardIn);
+
+    private void SendCall(Callee callee, Life life, bool isGuarded)
     {
         if (Depth == 0)
         {
             outermostCalls++;
         }
 
-        Begin(RecordKind.Call, Site)?.Int(callee.Number).Who(life.Who).Flag(life.IsGone).Send();
+        Begin(RecordKind.Call, Site)?.Int(callee.Number).Who(life.Who).Flag(life.IsGone).Flag(isGuarded).Send();
     }
 
-    private Record Header(RecordKind kind, long tick, int depth, int site)
+    /// <summary>
+    /// Says whether a resumed coroutine is at work, and describes it before its first record.
+    /// So a resumption that leads to no record costs nothing.
+    /// </summary>
+    private bool SendResumption()
+    {
+        bool isResuming = Runs.IsResuming(out Wait? news);
+        if (news != null)
+        {
+            List<ChainLink> chain = news.Chain();
+            Header(RecordKind.Resume, Tick, Depth, 0).Chain(chain).Send();
+        }
+
+        return isResuming;
+    }
+
+    private Record Header(RecordKind kind, long tick, int depth, int site, bool isResumed = false)
     {
         int innermost = depth > 0 ? open[depth - 1].System : 0;
-        return Output.Begin(kind).Int(Id.Number).Flag(Id.IsFiber).Long(tick).Byte((byte)Pass).Int(depth).Int(innermost).Int(site);
+        return Output.Begin(kind).Int(Id.Number).Flag(Id.IsFiber).Long(tick).Byte((byte)Pass).Int(depth).Int(innermost).Int(site).Flag(isResumed);
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -235,6 +292,11 @@ internal sealed class Lane
         if (Depth == open.Length)
         {
             Array.Resize(ref open, 2 * open.Length);
+        }
+
+        if (Depth == 0)
+        {
+            DisposalsBeforeOutermost = Lives.Disposals;
         }
 
         ref OpenCall call = ref open[Depth];

@@ -4,6 +4,7 @@ using System.Globalization;
 using System.Linq;
 using System.Runtime.CompilerServices;
 using System.Threading;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
@@ -26,6 +27,7 @@ internal static class Lanes
         var scope = new PassScope(current, lane, lane.Pass);
         if (pass == Pass.Update)
         {
+            Registry.MayTick.Wait();
             lock (Output.Gate)
             {
                 lane.BeginTick();
@@ -34,6 +36,8 @@ internal static class Lanes
 
         lane.Pass = pass;
         lane.Site = 0;
+        lane.DisposalsBeforeOutermost = Lives.Disposals;
+        lane.Runs.Tidy();
         current = lane;
         return scope;
     }
@@ -47,6 +51,43 @@ internal static class Lanes
         }
 
         return Registry.Active.Values.Select(active => active.Lane).ToList();
+    }
+
+    /// <summary>Takes a fiber that is being shut down, or null if all of ET is.</summary>
+    public static void Close(object? fiber)
+    {
+        if (fiber == null)
+        {
+            Waits.ShutDown();
+        }
+        else if (Registry.ByFiber.TryGetValue(fiber, out Lane? lane))
+        {
+            lane.IsClosed = true;
+        }
+    }
+
+    /// <summary>Does work while no lane begins a tick, after waiting a while for those that are in one.</summary>
+    public static void WhileAtRest(Action work)
+    {
+        const int PatienceMs = 1000;
+        Registry.MayTick.Reset();
+        try
+        {
+            SpinWait.SpinUntil(OthersAreAtRest, PatienceMs);
+            work();
+        }
+        finally
+        {
+            Registry.MayTick.Set();
+        }
+    }
+
+    private static bool OthersAreAtRest()
+    {
+        lock (Output.Gate)
+        {
+            return All().All(lane => lane == current || !lane.IsRunning);
+        }
     }
 
     private static Lane BeginThread()
@@ -98,5 +139,6 @@ internal static class Lanes
         public static readonly ConditionalWeakTable<object, Lane> ByFiber = new();
         public static readonly Dictionary<LaneId, (Lane Lane, WeakReference Owner)> Active = new();
         public static readonly Dictionary<LaneId, long> LastTicks = new();
+        public static readonly ManualResetEventSlim MayTick = new(initialState: true);
     }
 }

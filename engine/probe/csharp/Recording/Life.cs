@@ -1,3 +1,6 @@
+using System.Collections.Generic;
+using Etctl.Checking;
+
 namespace Etctl.Recording;
 
 /// <summary>Names an entity in a record: its own number, and that of its type's name. The default is nobody.</summary>
@@ -16,6 +19,10 @@ internal sealed class Life
     /// <summary>One bit for each system that has been noted, though several systems share a bit.</summary>
     private uint calledBy;
 
+    /// <summary>The outermost of the entities whose disposal has taken it along, or else itself.</summary>
+    private Life? teardown;
+    private HashSet<Spot>? reportedAt;
+
     public Life(object? entity, Life? parent)
     {
         Entity = entity;
@@ -28,6 +35,18 @@ internal sealed class Life
     public Life? Parent { get; set; }
 
     public Who Who { get; set; }
+
+    public long InstanceId { get; init; }
+
+    public Lineage? Lineage { get; set; }
+
+    public Leftovers? Leftovers { get; set; }
+
+    /// <summary>Its place among all disposals, from 1.</summary>
+    public long DisposalNumber { get; set; }
+
+    /// <summary>Whether its disposal has begun, and that of which it is a part is not over.</summary>
+    public bool IsInTeardown => teardown?.IsGone == false;
 
     /// <summary>Whether its disposal is over.</summary>
     public bool IsGone => Entity == null && disposalDepth == NotDisposing && this != Nobody;
@@ -44,8 +63,20 @@ internal sealed class Life
         return known;
     }
 
+    /// <summary>Notes that a faulty use is being reported, and says whether it is the first at its spot.</summary>
+    public bool NoteReportAt(Spot spot)
+    {
+        lock (Output.Gate)
+        {
+            reportedAt ??= new HashSet<Spot>();
+            return reportedAt.Add(spot);
+        }
+    }
+
     public void BeginDisposal(int depth)
     {
+        teardown = Parent?.IsInTeardown == true ? Parent.teardown : this;
+        Leftovers = null;
         Entity = null;
         Parent = null;
         disposalDepth = depth;

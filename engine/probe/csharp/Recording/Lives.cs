@@ -1,6 +1,7 @@
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
@@ -10,6 +11,9 @@ internal static class Lives
     private static readonly ConditionalWeakTable<Type, EntityClass> Classes = new();
     private static EntityFields? fields;
     private static long lastNumber;
+
+    /// <summary>Counts the disposals so far. It is the clock by which the checks know what came first.</summary>
+    public static long Disposals => Clock.Disposals;
 
     /// <summary>Gives an entity's life if it is alive, and otherwise something else.</summary>
     public static object? SlotOf(object? entity) => fields?.Slot(entity);
@@ -39,19 +43,30 @@ internal static class Lives
         EntityStatus status = read.Status(entity);
         string? sceneKind = type.SceneKind?.GetValue(entity)?.ToString();
         Life parent = Of(read.Parent(entity));
-        var life = new Life(entity, parent);
+        var life = new Life(entity, parent) { InstanceId = read.InstanceId(entity) };
         int site = Sites.OfCaller(lane);
         lock (Output.Gate)
         {
             lastNumber++;
             life.Who = new Who(lastNumber, type.Number);
             lane.Begin(RecordKind.Create, site)?.Who(life.Who).Who(parent.Who).Who(previous.Who)
-                .Long(read.Id(entity)).Long(read.InstanceId(entity))
+                .Long(read.Id(entity)).Long(life.InstanceId)
                 .Flag((status & EntityStatus.Created) != 0).Flag((status & EntityStatus.Component) != 0).Flag((status & EntityStatus.FromPool) != 0)
                 .Text(sceneKind).Send();
         }
 
         read.SetSlot(entity, life);
+        BeginChecks(life, previous, type, status);
+        if (Snapshots.AreWanted)
+        {
+            Snapshots.NoteBirth(life);
+        }
+
+        // A created entity's fields are recorded after its Awake, which a restored one does not have.
+        if (Snapshots.AreWanted && (status & EntityStatus.Created) == 0)
+        {
+            Snapshots.Send(lane, life);
+        }
     }
 
     /// <summary>Records a move if the entity's parent has changed.</summary>
@@ -88,17 +103,66 @@ internal static class Lives
 
         Who takenAlongBy = life.Parent is Life parent && parent.IsDisposingAt(lane.Depth) ? parent.Who : default;
         int site = Sites.OfCaller(lane);
+        if (Snapshots.AreWanted)
+        {
+            Snapshots.SendLast(lane, life);
+        }
+
         life.BeginDisposal(lane.Depth);
         FieldsOf(entity).SetSlot(entity, new Ended(life));
+        Marks.Of(entity) |= Mark.Disposed;
         lock (Output.Gate)
         {
+            Clock.Disposals++;
+            life.DisposalNumber = Clock.Disposals;
             lane.Begin(RecordKind.Dispose, site)?.Who(life.Who).Who(takenAlongBy).Send();
         }
 
         return life;
     }
 
-    private static EntityFields FieldsOf(object entity) => fields ??= new EntityFields(entity.GetType());
+    private static void BeginChecks(Life life, Life previous, EntityClass type, EntityStatus status)
+    {
+        object entity = life.Entity!;
+        bool isCreated = (status & EntityStatus.Created) != 0;
+        bool isReused = previous != Life.Nobody;
+        Marks.Of(entity) = Mark.None;
+        if (isReused || (status & EntityStatus.FromPool) != 0)
+        {
+            life.Lineage = previous.Lineage ?? new Lineage();
+            Marks.Of(entity) = isReused ? Mark.Pooled | Mark.Reused : Mark.Pooled;
+        }
+
+        if (isReused)
+        {
+            life.Lineage!.AddEarlier(previous);
+            life.Leftovers = isCreated ? Leftovers.Find(life, previous.Who) : null;
+            Marks.Of(entity) |= life.Leftovers == null ? Mark.None : Mark.Dirty;
+        }
+        else if (isCreated && !type.HasBeenCreated)
+        {
+            type.HasBeenCreated = true;
+            FreshEntities.Learn(entity);
+        }
+    }
+
+    private static EntityFields FieldsOf(object entity)
+    {
+        if (fields == null)
+        {
+            var found = new EntityFields(entity.GetType());
+            Marks.Offset = found.OffsetOfMarks(entity);
+            fields = found;
+        }
+
+        return fields;
+    }
+
+    /// <summary>Apart, because a class with nothing to initialize has quicker static fields.</summary>
+    private static class Clock
+    {
+        public static long Disposals { get; set; }
+    }
 
     /// <summary>
     /// Replaces a life in its entity's slot once the disposal begins. So <see cref="Folder"/> can tell from
@@ -118,5 +182,7 @@ internal static class Lives
         public int Number { get; }
 
         public FieldInfo? SceneKind { get; }
+
+        public bool HasBeenCreated { get; set; }
     }
 }

@@ -47,6 +47,13 @@ internal static class Names
         return $"{owner}.{Written(method)}";
     }
 
+    /// <summary>Gives the name of the automatic property that a field stands behind, or else its own.</summary>
+    public static string OfField(string field) => field.EndsWith(">k__BackingField", StringComparison.Ordinal) ? Written(field) : field;
+
+    /// <summary>Gives the property that a method reads or writes, or null.</summary>
+    public static string? OfAccessor(string method) =>
+        method.StartsWith("get_", StringComparison.Ordinal) || method.StartsWith("set_", StringComparison.Ordinal) ? method[4..] : null;
+
     /// <summary>Finds "Run" in a generated name such as "&lt;Run&gt;d__1".</summary>
     private static string Written(string name) => name.StartsWith('<') ? name.TrimStart('<').Split('>')[0] : name;
 

@@ -10,12 +10,16 @@ internal enum RecordKind : byte
 
     // These begin with what Lane.Begin writes.
     Call, Create, Move, Dispose, Publish, Error, Same, Repeat, Stall, Cut,
+    Resume, UsedStale, ReadLeftover, Guarded, Saved, LeftBehind, Fields,
+
+    // These do not.
+    NeverResumes, Waiting, FinalFields,
 }
 
 /// <summary>Why something cannot be recorded. missing.go has the same list, and the words for each.</summary>
 internal enum Problem : byte
 {
-    Fault, NotRewritten, CoreNotRewritten, CoreIsEntry, NotSeen, NoTable,
+    Fault, NotRewritten, CoreNotRewritten, CoreIsEntry, NotSeen, NoTable, NoSerializer,
 }
 
 /// <summary>The one way out to etctl.</summary>

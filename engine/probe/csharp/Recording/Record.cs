@@ -3,6 +3,7 @@ using System.Buffers.Binary;
 using System.Collections.Generic;
 using System.Linq;
 using System.Text;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
@@ -69,6 +70,30 @@ internal sealed class Record
             Text(text);
         }
 
+        return this;
+    }
+
+    public Record Ints(List<int> numbers)
+    {
+        Int(numbers.Count);
+        numbers.ForEach(number => Int(number));
+        return this;
+    }
+
+    public Record Bytes(byte[] bytes)
+    {
+        Int(bytes.Length);
+        bytes.CopyTo(buffer, length);
+        length += bytes.Length;
+        return this;
+    }
+
+    public Record Link(ChainLink link) => Int(link.Lane.Number).Flag(link.Lane.IsFiber).Long(link.Tick).Int(link.Site).Int(link.System).Who(link.Entity);
+
+    public Record Chain(List<ChainLink> links)
+    {
+        Int(links.Count);
+        links.ForEach(link => Link(link));
         return this;
     }
 

@@ -1,6 +1,8 @@
 using System;
 using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Diagnostics;
+using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
 using Etctl.Rewriting;
@@ -45,14 +47,45 @@ internal static class Sites
         {
             if (frame.GetMethod() is MethodBase method && IsGameCode(method))
             {
-                return Walked.GetOrCreateValue(method).GetOrAdd(frame.GetILOffset(), _ => Define(Names.Of(method), LineOf(frame)));
+                return OfFrame(method, frame);
             }
         }
 
         return 0;
     }
 
+    /// <summary>Finds the lines through which the game's code has called a method that is running, innermost first.</summary>
+    public static List<int> OfCallers(string method)
+    {
+        const int MostCallers = 3;
+        var sites = new List<int>();
+        IEnumerable<StackFrame> frames = new StackTrace(fNeedFileInfo: true).GetFrames();
+        foreach (StackFrame frame in frames.SkipWhile(frame => frame.GetMethod() is not MethodBase running || !IsGameCode(running)))
+        {
+            // ET calls a system or a handler through an abstract base.
+            if (frame.GetMethod() is not MethodBase caller || !IsGameCode(caller) || caller.DeclaringType is { IsAbstract: true, IsSealed: false })
+            {
+                break;
+            }
+
+            if (Names.Of(caller) != method && frame.GetFileName() != null)
+            {
+                sites.Add(OfFrame(caller, frame));
+            }
+
+            if (sites.Count == MostCallers || caller.Name == "MoveNext")
+            {
+                break;
+            }
+        }
+
+        return sites;
+    }
+
     public static SourceLine LineOf(StackFrame frame) => new(frame.GetFileName(), frame.GetFileLineNumber());
+
+    private static int OfFrame(MethodBase method, StackFrame frame) =>
+        Walked.GetOrCreateValue(method).GetOrAdd(frame.GetILOffset(), _ => Define(Names.Of(method), LineOf(frame)));
 
     private static int Walk()
     {
@@ -79,6 +112,7 @@ internal static class Sites
         string name = Names.Definition(type);
         return !name.StartsWith("System.", StringComparison.Ordinal)
             && !name.StartsWith("ET.ETAsync", StringComparison.Ordinal)
+            && !name.StartsWith("MongoDB.", StringComparison.Ordinal)
             && !Plumbing.Includes(name);
     }
 }

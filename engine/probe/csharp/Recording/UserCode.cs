@@ -1,6 +1,8 @@
 using System;
+using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Runtime.CompilerServices;
 using Etctl.Rewriting;
@@ -23,12 +25,26 @@ internal static class UserCode
 
         // ET 8 generates a class for each system, which only calls the user's static method.
         SourceLine line = FirstLine(method);
-        if (line.File?.EndsWith(".g.cs", StringComparison.Ordinal) == true && FirstCall(method) is MethodBase called)
+        if (line.File?.EndsWith(".g.cs", StringComparison.Ordinal) == true && CallsOf(method).FirstOrDefault() is MethodBase called)
         {
             return FirstLine(called);
         }
 
         return line;
+    }
+
+    /// <summary>Lists the method, then the one that it calls if it does nothing else, and so on.</summary>
+    public static IEnumerable<MethodBase> WithSoleCallees(Type system)
+    {
+        const int MostFollowed = 4;
+        MethodBase? method = EntryOf(system);
+        for (int followed = 0; method != null && followed < MostFollowed; followed++)
+        {
+            yield return method;
+            List<MethodBase> calls = CallsOf(method).ToList();
+            bool writes = CodeOf(method).Any(instruction => instruction.Code is ILOpCode.Stfld or ILOpCode.Stsfld);
+            method = calls.Count == 1 && !writes ? calls[0] : null;
+        }
     }
 
     private static MethodInfo? EntryOf(Type system)
@@ -55,12 +71,16 @@ internal static class UserCode
         return Loader.SymbolsOf(body.Module.Assembly)?.LineAt(MetadataTokens.MethodDefinitionHandle(body.MetadataToken), 0) ?? default;
     }
 
-    private static MethodBase? FirstCall(MethodBase method)
+    private static List<Instruction> CodeOf(MethodBase method) => Instruction.Decode(method.GetMethodBody()?.GetILAsByteArray() ?? Array.Empty<byte>());
+
+    private static IEnumerable<MethodBase> CallsOf(MethodBase method)
     {
         Type[]? typeArguments = method.DeclaringType?.GetGenericArguments();
-        return Instruction.Decode(method.GetMethodBody()?.GetILAsByteArray() ?? Array.Empty<byte>())
+        Type[]? methodArguments = method.IsGenericMethod ? method.GetGenericArguments() : null;
+        return CodeOf(method)
             .Where(instruction => instruction.IsCall)
-            .Select(call => method.Module.ResolveMethod(call.Operand, typeArguments, null))
-            .FirstOrDefault(called => called?.DeclaringType != typeof(Hooks));
+            .Select(call => method.Module.ResolveMethod(call.Operand, typeArguments, methodArguments))
+            .OfType<MethodBase>()
+            .Where(called => called.DeclaringType != typeof(Hooks));
     }
 }

@@ -3,14 +3,16 @@ using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Threading;
+using Etctl.Checking;
 
 namespace Etctl.Recording;
 
-/// <summary>A thread that reports ticks which do not end, and sends what would otherwise wait for ever: folded calls and times.</summary>
+/// <summary>A thread that reports ticks which do not end, and sends what would otherwise wait for ever: folded calls, times and coroutines.</summary>
 internal sealed class Watcher
 {
     private const int LongestIntervalMs = 100;
     private const int SendEveryMs = 1000;
+    private const int ListWaitsEveryMs = 10_000;
 
     /// <summary>A handler is removed once it is collected.</summary>
     private static readonly List<PosixSignalRegistration> SignalHandlers = new();
@@ -19,6 +21,7 @@ internal sealed class Watcher
     private readonly long stallAfterMs;
     private readonly int intervalMs;
     private long sinceSentMs;
+    private long sinceListedMs;
 
     private Watcher(long stallAfterMs)
     {
@@ -46,6 +49,12 @@ internal sealed class Watcher
         {
             Lanes.All().ForEach(lane => lane.SendFolded());
             CallTimer.SendAll();
+        }
+
+        Waits.SendLast();
+        if (Snapshots.AreWanted)
+        {
+            Snapshots.SendAll();
         }
     }
 
@@ -75,6 +84,18 @@ internal sealed class Watcher
                 CallTimer.SendAll();
                 sinceSentMs = 0;
             }
+        }
+
+        if (sends)
+        {
+            Waits.SendLost();
+        }
+
+        sinceListedMs += intervalMs;
+        if (sinceListedMs >= ListWaitsEveryMs)
+        {
+            sinceListedMs = 0;
+            Waits.SendLongest();
         }
     }
 

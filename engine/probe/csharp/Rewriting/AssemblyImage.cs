@@ -70,6 +70,14 @@ internal sealed class AssemblyImage
         return Tables.Add(TableIndex.MemberRef, owner, AddString(name), AddBlob(signature.EncodeStatic()));
     }
 
+    /// <summary>Refers to a field of a generic class with its arguments, and returns the token.</summary>
+    public int ImportField(TypeSpecificationHandle type, string name, byte[] fieldType)
+    {
+        const int TypeSpecTag = 4;
+        int owner = (MetadataTokens.GetRowNumber(type) << 3) | TypeSpecTag;
+        return Tables.Add(TableIndex.MemberRef, owner, AddString(name), AddBlob(fieldType.Prepend((byte)SignatureKind.Field).ToArray()));
+    }
+
     /// <summary>Gives a token to a type from a signature, so that an instruction can name it.</summary>
     public int AddTypeToken(byte[] type) => Tables.Add(TableIndex.TypeSpec, AddBlob(type));
 

@@ -8,7 +8,7 @@ using System.Reflection.Metadata.Ecma335;
 namespace Etctl.Rewriting;
 
 /// <summary>One instruction of a method's IL. Its bytes lie from Start up to End.</summary>
-/// <param name="Operand">The token that it names, or the offset that it branches to. Otherwise it means nothing.</param>
+/// <param name="Operand">The token or the variable that it names, or the offset that it branches to. Otherwise it means nothing.</param>
 internal readonly record struct Instruction(ILOpCode Code, int Start, int End, int Operand)
 {
     private const byte TwoByteCode = 0xfe;
@@ -19,12 +19,25 @@ internal readonly record struct Instruction(ILOpCode Code, int Start, int End, i
 
     public bool IsCall => Code is ILOpCode.Call or ILOpCode.Callvirt or ILOpCode.Newobj;
 
+    public OpCode Description => Known[(int)Code];
+
     /// <summary>Nothing may come between a prefix and the next instruction.</summary>
-    public bool IsPrefix => Known[(int)Code].OpCodeType == OpCodeType.Prefix;
+    public bool IsPrefix => Description.OpCodeType == OpCodeType.Prefix;
+
+    public int? LoadedArgument => Variable(ILOpCode.Ldarg_0, ILOpCode.Ldarg_s, ILOpCode.Ldarg);
+
+    public int? LoadedLocal => Variable(ILOpCode.Ldloc_0, ILOpCode.Ldloc_s, ILOpCode.Ldloc);
+
+    public int? StoredLocal => Variable(ILOpCode.Stloc_0, ILOpCode.Stloc_s, ILOpCode.Stloc);
+
+    /// <summary>The argument that it assigns, or takes the address of.</summary>
+    public int? ChangedArgument => Code is ILOpCode.Starg_s or ILOpCode.Starg or ILOpCode.Ldarga_s or ILOpCode.Ldarga ? Operand : null;
+
+    public int? AddressedLocal => Code is ILOpCode.Ldloca_s or ILOpCode.Ldloca ? Operand : null;
 
     /// <summary>The field that it names, if that is one of the assembly's own.</summary>
     public FieldDefinitionHandle? DefinedField =>
-        Known[(int)Code].OperandType is OperandType.InlineField or OperandType.InlineTok && Operand >> 24 == (int)TableIndex.Field
+        Description.OperandType is OperandType.InlineField or OperandType.InlineTok && Operand >> 24 == (int)TableIndex.Field
             ? (FieldDefinitionHandle)MetadataTokens.EntityHandle(Operand)
             : null;
 
@@ -69,8 +82,21 @@ internal readonly record struct Instruction(ILOpCode Code, int Start, int End, i
         {
             OperandType.ShortInlineBrTarget => end + (sbyte)il[operandStart],
             OperandType.InlineBrTarget => end + BitConverter.ToInt32(il, operandStart),
+            OperandType.ShortInlineVar => il[operandStart],
+            OperandType.InlineVar => BitConverter.ToUInt16(il, operandStart),
             _ => size == 4 ? BitConverter.ToInt32(il, operandStart) : 0,
         };
         return new Instruction((ILOpCode)(ushort)code.Value, start, end, operand);
+    }
+
+    /// <summary>The first four variables have codes of their own.</summary>
+    private int? Variable(ILOpCode first, ILOpCode shortForm, ILOpCode longForm)
+    {
+        if (Code >= first && Code < first + 4)
+        {
+            return Code - first;
+        }
+
+        return Code == shortForm || Code == longForm ? Operand : null;
     }
 }

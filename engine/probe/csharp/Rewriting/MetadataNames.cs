@@ -1,10 +1,13 @@
+using System.Collections.Generic;
+using System.Linq;
+using System.Reflection;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 
 namespace Etctl.Rewriting;
 
-/// <summary>A method that an instruction calls, with the full name of its class.</summary>
-internal readonly record struct CalledMethod(string Type, string Name, BlobHandle Signature);
+/// <summary>A method or a field that an instruction names, with the full name of its class.</summary>
+internal sealed record Member(string Type, string Name, BlobHandle Signature);
 
 /// <summary>Reads names from metadata, without loading any type.</summary>
 internal static class MetadataNames
@@ -40,7 +43,14 @@ internal static class MetadataNames
         }
     }
 
-    public static CalledMethod Called(this MetadataReader metadata, int token)
+    public static IEnumerable<string> InterfacesOf(this MetadataReader metadata, TypeDefinition type) =>
+        type.GetInterfaceImplementations().Select(handle => metadata.TypeName(metadata.GetInterfaceImplementation(handle).Interface));
+
+    /// <summary>A static class is abstract too, but also sealed.</summary>
+    public static bool IsAbstractClass(this MetadataReader metadata, TypeDefinitionHandle type) =>
+        (metadata.GetTypeDefinition(type).Attributes & (TypeAttributes.Abstract | TypeAttributes.Sealed)) == TypeAttributes.Abstract;
+
+    public static Member MemberOf(this MetadataReader metadata, int token)
     {
         EntityHandle handle = MetadataTokens.EntityHandle(token);
         if (handle.Kind == HandleKind.MethodSpecification)
@@ -51,11 +61,17 @@ internal static class MetadataNames
         if (handle.Kind == HandleKind.MethodDefinition)
         {
             MethodDefinition own = metadata.GetMethodDefinition((MethodDefinitionHandle)handle);
-            return new CalledMethod(metadata.TypeName(own.GetDeclaringType()), metadata.GetString(own.Name), own.Signature);
+            return new Member(metadata.TypeName(own.GetDeclaringType()), metadata.GetString(own.Name), own.Signature);
+        }
+
+        if (handle.Kind == HandleKind.FieldDefinition)
+        {
+            FieldDefinition own = metadata.GetFieldDefinition((FieldDefinitionHandle)handle);
+            return new Member(metadata.TypeName(own.GetDeclaringType()), metadata.GetString(own.Name), own.Signature);
         }
 
         MemberReference other = metadata.GetMemberReference((MemberReferenceHandle)handle);
-        return new CalledMethod(metadata.TypeName(other.Parent), metadata.GetString(other.Name), other.Signature);
+        return new Member(metadata.TypeName(other.Parent), metadata.GetString(other.Name), other.Signature);
     }
 
     private static string Qualify(this MetadataReader metadata, EntityHandle outer, StringHandle space, StringHandle name)

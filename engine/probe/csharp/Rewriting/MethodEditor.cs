@@ -6,9 +6,6 @@ using System.Reflection.Metadata.Ecma335;
 
 namespace Etctl.Rewriting;
 
-/// <summary>Writes a few instructions. They must not branch.</summary>
-internal delegate void Snippet(InstructionEncoder code);
-
 /// <summary>
 /// Collects changes to one method, and then writes its new body, whose shape is
 /// <code>Prologue; try { try { body } catch when (Filter) { throw; } } finally { Finally; }</code>
@@ -22,7 +19,8 @@ internal sealed class MethodEditor
     private readonly MethodDefinitionHandle method;
     private readonly MethodBodyBlock body;
     private readonly byte[] il;
-    private readonly Dictionary<int, (Snippet Before, Snippet After)> surroundings = new();
+    private readonly Dictionary<int, Snippet> before = new();
+    private readonly Dictionary<int, Snippet> after = new();
     private readonly Dictionary<int, int> redirections = new();
     private readonly List<byte[]> newLocals = new();
     private readonly int oldLocalCount;
@@ -47,6 +45,8 @@ internal sealed class MethodEditor
 
     public IReadOnlyList<Instruction> Instructions { get; }
 
+    public MethodBodyBlock Body => body;
+
     public Snippet? Prologue { get; set; }
 
     /// <summary>Takes the exception from the stack, and leaves 0 there. It is used only with <see cref="Finally"/>.</summary>
@@ -61,8 +61,23 @@ internal sealed class MethodEditor
         return oldLocalCount + newLocals.Count - 1;
     }
 
-    /// <summary>Puts code around an instruction. Branches to it then go to the code before it.</summary>
-    public void Surround(Instruction instruction, Snippet before, Snippet after) => surroundings.Add(instruction.Start, (before, after));
+    /// <summary>Puts code before the instruction with that index, and before its prefixes. Branches to it then go to that code.</summary>
+    public void InsertBefore(int index, Snippet snippet)
+    {
+        while (index > 0 && Instructions[index - 1].IsPrefix)
+        {
+            index--;
+        }
+
+        int offset = Instructions[index].Start;
+        before[offset] = before.GetValueOrDefault(offset) + snippet;
+    }
+
+    public void InsertAfter(int index, Snippet snippet)
+    {
+        int offset = Instructions[index].Start;
+        after[offset] = after.GetValueOrDefault(offset) + snippet;
+    }
 
     /// <summary>Makes a call go to a static method that takes the same values from the stack.</summary>
     public void Redirect(Instruction call, int token) => redirections.Add(call.Start, token);
@@ -70,7 +85,7 @@ internal sealed class MethodEditor
     /// <summary>Gives the method its new body, if anything was changed.</summary>
     public void Save()
     {
-        if (Prologue == null && Finally == null && surroundings.Count == 0 && redirections.Count == 0)
+        if (Prologue == null && Finally == null && before.Count == 0 && after.Count == 0 && redirections.Count == 0)
         {
             return;
         }
@@ -101,10 +116,9 @@ internal sealed class MethodEditor
         foreach (Instruction instruction in Instructions)
         {
             layout.Moved[instruction.Start] = code.Offset;
-            surroundings.TryGetValue(instruction.Start, out var around);
-            around.Before?.Invoke(code);
+            before.GetValueOrDefault(instruction.Start)?.Invoke(code);
             WriteInstruction(code, instruction, layout);
-            around.After?.Invoke(code);
+            after.GetValueOrDefault(instruction.Start)?.Invoke(code);
         }
 
         layout.Moved[il.Length] = code.Offset;

@@ -8,7 +8,9 @@ internal sealed record Signature(byte[] Result, IReadOnlyList<byte[]> Parameters
 {
     public static readonly byte[] Void = { (byte)SignatureTypeCode.Void };
     public static readonly byte[] Int32 = { (byte)SignatureTypeCode.Int32 };
+    public static readonly byte[] Int64 = { (byte)SignatureTypeCode.Int64 };
     public static readonly byte[] Object = { (byte)SignatureTypeCode.Object };
+    public static readonly byte[] ObjectByReference = { (byte)SignatureTypeCode.ByReference, (byte)SignatureTypeCode.Object };
 
     private const SignatureTypeCode Class = (SignatureTypeCode)SignatureTypeKind.Class;
     private const SignatureTypeCode Struct = (SignatureTypeCode)SignatureTypeKind.ValueType;
@@ -16,11 +18,15 @@ internal sealed record Signature(byte[] Result, IReadOnlyList<byte[]> Parameters
     /// <summary>False for void, also for the modified void of an init setter.</summary>
     public bool HasResult { get; private init; }
 
+    /// <summary>Whether it takes an object before its parameters.</summary>
+    public bool HasThis { get; private init; }
+
     public static Signature Read(MetadataReader metadata, BlobHandle blob)
     {
         byte[] bytes = metadata.GetBlobBytes(blob);
         BlobReader reader = metadata.GetBlobReader(blob);
-        if (reader.ReadSignatureHeader().IsGeneric)
+        SignatureHeader header = reader.ReadSignatureHeader();
+        if (header.IsGeneric)
         {
             reader.ReadCompressedInteger();
         }
@@ -34,7 +40,7 @@ internal sealed record Signature(byte[] Result, IReadOnlyList<byte[]> Parameters
             types[i] = bytes[start..reader.Offset];
         }
 
-        return new Signature(types[0], types[1..]) { HasResult = hasResult };
+        return new Signature(types[0], types[1..]) { HasResult = hasResult, HasThis = header.IsInstance };
     }
 
     public static SignatureTypeCode CodeOf(byte[] type) => (SignatureTypeCode)type[0];
@@ -46,6 +52,21 @@ internal sealed record Signature(byte[] Result, IReadOnlyList<byte[]> Parameters
         SignatureTypeCode.GenericTypeInstance => type[1] == (byte)Class,
         _ => false,
     };
+
+    /// <summary>Gives the class that a type names, without any type arguments. It is nil for anything else.</summary>
+    public static unsafe EntityHandle ClassOf(byte[] type)
+    {
+        int start = CodeOf(type) == SignatureTypeCode.GenericTypeInstance ? 1 : 0;
+        if (type[start] != (byte)Class)
+        {
+            return default;
+        }
+
+        fixed (byte* bytes = type)
+        {
+            return new BlobReader(bytes + start + 1, type.Length - start - 1).ReadTypeHandle();
+        }
+    }
 
     public byte[] EncodeStatic()
     {

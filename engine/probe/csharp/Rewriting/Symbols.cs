@@ -1,4 +1,6 @@
 using System;
+using System.Collections.Concurrent;
+using System.Collections.Generic;
 using System.Collections.Immutable;
 using System.IO;
 using System.Linq;
@@ -11,11 +13,22 @@ namespace Etctl.Rewriting;
 /// <summary>A line of a source file. The default is no line at all.</summary>
 internal readonly record struct SourceLine(string? File, int Number);
 
+internal sealed record MethodLines(List<(int Offset, SourceLine Line)> Starts)
+{
+    /// <summary>Finds the last line that begins at or before an offset, or else the method's first.</summary>
+    public SourceLine At(int offset)
+    {
+        int last = Starts.FindLastIndex(start => start.Offset <= offset);
+        return Starts.Count == 0 ? default : Starts[Math.Max(last, 0)].Line;
+    }
+}
+
 /// <summary>An assembly's portable PDB, which ties its instructions to source lines.</summary>
 internal sealed class Symbols
 {
     // The provider owns the memory that its reader points into, so it must live as long.
     private readonly MetadataReaderProvider provider;
+    private readonly ConcurrentDictionary<DocumentHandle, string> files = new();
 
     private Symbols(MetadataReaderProvider provider) => this.provider = provider;
 
@@ -60,20 +73,22 @@ internal sealed class Symbols
 
     private BlobContentId Id => new(Pdb.DebugMetadataHeader!.Id);
 
-    /// <summary>Finds the last line that begins at or before an offset, or else the method's first.</summary>
-    public SourceLine LineAt(MethodDefinitionHandle method, int offset)
+    /// <summary>Lists where a method's lines begin, in the order of its code.</summary>
+    public MethodLines LinesOf(MethodDefinitionHandle method)
     {
-        SequencePoint? best = null;
+        var starts = new List<(int, SourceLine)>();
         foreach (SequencePoint point in Pdb.GetMethodDebugInformation(method).GetSequencePoints())
         {
-            if (!point.IsHidden && (best == null || point.Offset <= offset))
+            if (!point.IsHidden)
             {
-                best = point;
+                starts.Add((point.Offset, new SourceLine(FileOf(point.Document), point.StartLine)));
             }
         }
 
-        return best is SequencePoint found ? new SourceLine(FileOf(found.Document), found.StartLine) : default;
+        return new MethodLines(starts);
     }
+
+    public SourceLine LineAt(MethodDefinitionHandle method, int offset) => LinesOf(method).At(offset);
 
     /// <summary>
     /// Writes a PDB whose lines follow the moved instructions, so that the game's own stack traces stay right.
@@ -104,7 +119,7 @@ internal sealed class Symbols
         return file.ToArray();
     }
 
-    private string FileOf(DocumentHandle document) => Pdb.GetString(Pdb.GetDocument(document).Name);
+    private string FileOf(DocumentHandle document) => files.GetOrAdd(document, unknown => Pdb.GetString(Pdb.GetDocument(unknown).Name));
 
     /// <summary>Copies a "sequence points blob" of the portable PDB format, with new offsets.</summary>
     private byte[] MovePoints(MethodDebugInformation method, byte[] points, int[] moved)

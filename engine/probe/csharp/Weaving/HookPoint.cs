@@ -3,12 +3,20 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using System.Reflection.Metadata;
+using Etctl.Checking;
 using Etctl.Rewriting;
 
 namespace Etctl.Weaving;
 
 /// <summary>What a method is recognised by.</summary>
-internal sealed record MethodShape(string Type, IReadOnlyList<string> Interfaces, string Name, MethodAttributes Attributes, Signature Signature);
+internal sealed record MethodShape(string Type, IReadOnlyList<string> Interfaces, string Name, MethodAttributes Attributes, Signature Signature)
+{
+    /// <summary>Whether it holds the code of an async method.</summary>
+    public bool IsCoroutine => Name == "MoveNext" && IsStateMachine(Type, Interfaces);
+
+    public static bool IsStateMachine(string type, IEnumerable<string> interfaces) =>
+        type.Contains("+<", StringComparison.Ordinal) && interfaces.Contains("System.Runtime.CompilerServices.IAsyncStateMachine");
+}
 
 /// <summary>Says which of the <see cref="Hooks"/> one of ET's methods is to call.</summary>
 /// <param name="Purpose">The name by which etctl knows that such a method was found.</param>
@@ -20,14 +28,19 @@ internal sealed record HookPoint(string Purpose, string Before, string? After, p
     public const int This = 0;
     public const int Nothing = -1;
 
+    /// <summary>The one class of MongoDB's driver that is hooked, and its assembly.</summary>
+    public const string Serializer = "MongoDB.Bson.Serialization.BsonClassMapSerializer`1";
+    public const string SerializerAssembly = "MongoDB.Bson";
+
     /// <summary>If set, the last argument is passed in its own type, and not as an object.</summary>
     public bool KeepsLastType { get; private init; }
 
     /// <summary>Whether the method runs a system, whose exceptions are to be reported.</summary>
-    public bool IsCall => After == nameof(Hooks.EndCall);
+    public bool IsCall => After is nameof(Hooks.EndCall) or nameof(Hooks.EndHandler);
 
     /// <summary>Chooses by name and shape, so that one list serves ET 6, 7, 8 and most forks.</summary>
-    public static HookPoint? For(MethodShape method) => InEntity(method) ?? InLoop(method) ?? InEventSystem(method) ?? InLog(method) ?? InSystem(method);
+    public static HookPoint? For(MethodShape method) =>
+        InEntity(method) ?? InLoop(method) ?? InEventSystem(method) ?? InTimers(method) ?? InSerializer(method) ?? InLog(method) ?? InSystem(method);
 
     private static HookPoint? InEntity(MethodShape method) => (method.Type, method.Name, method.Signature.Parameters.Count) switch
     {
@@ -47,6 +60,7 @@ internal sealed record HookPoint(string Purpose, string Before, string? After, p
             ("ET.Game" or "ET.Fiber", "Update", 0) => new("update", nameof(Hooks.BeginUpdate), nameof(Hooks.EndPass), fiber),
             ("ET.Game" or "ET.Fiber", "LateUpdate", 0) => new("late_update", nameof(Hooks.BeginLateUpdate), nameof(Hooks.EndPass), fiber),
             ("ET.Game", "FrameFinish" or "FrameFinishUpdate", 0) => new("frame_finish", nameof(Hooks.BeginFrameFinish), nameof(Hooks.EndPass)),
+            ("ET.Fiber" or "ET.World", "Dispose", 0) or ("ET.Game", "Close", 0) => new("close", nameof(Hooks.Close), null, fiber),
             _ => null,
         };
     }
@@ -55,13 +69,33 @@ internal sealed record HookPoint(string Purpose, string Before, string? After, p
     {
         ("ET.EventSystem", "Publish" or "PublishAsync" or "PublishClass", 1) => new("publish", nameof(Hooks.Publish), null, Nothing, 1),
         ("ET.EventSystem", "Publish" or "PublishAsync", 2) => new("publish", nameof(Hooks.Publish), null, 1, 2),
-        ("ET.EventSystem", "Invoke", 2) => new("invoke", nameof(Hooks.BeginInvoke), nameof(Hooks.EndCall), This, 1, 2),
+        ("ET.EventSystem", "Invoke", 2) => new("invoke", nameof(Hooks.BeginInvoke), nameof(Hooks.EndHandler), This, 1, 2),
         ("ET.EventSystem", "Add", 1) when FirstParameter(method) == SignatureTypeCode.GenericTypeInstance => Tables(),
         ("ET.CodeTypes", "CreateCode", 0) => Tables(),
+        ("ET.EventSystem" or "ET.EntitySystemSingleton", "Awake", > 0) when Snapshots.AreWanted =>
+            new("awake", nameof(Hooks.BeginAwake), nameof(Hooks.EndAwake), 1),
         _ => null,
     };
 
     private static HookPoint Tables() => new("tables", nameof(Hooks.BeginTables), nameof(Hooks.EndTables), This);
+
+    /// <summary>ET 8 gives the id of the timer that is due, and earlier versions an object that has it.</summary>
+    private static HookPoint? InTimers(MethodShape method)
+    {
+        List<byte[]> parameters = method.Signature.Parameters.ToList();
+        if (method.Type is not ("ET.TimerComponent" or "ET.TimerComponentSystem") || method.Name != "Run" || parameters.Count == 0)
+        {
+            return null;
+        }
+
+        int id = parameters.FindIndex(type => Signature.CodeOf(type) == SignatureTypeCode.Int64) + 1;
+        return new("due", nameof(Hooks.TimerDue), null, id > 0 ? id : parameters.Count) { KeepsLastType = id > 0 };
+    }
+
+    private static HookPoint? InSerializer(MethodShape method) =>
+        (method.Type, method.Name, method.Signature.Parameters.Count) is (Serializer, "SerializeClass", 3)
+            ? new("save", nameof(Hooks.BeginSave), nameof(Hooks.EndSave), 1, 3)
+            : null;
 
     private static HookPoint? InLog(MethodShape method)
     {
@@ -101,19 +135,19 @@ internal sealed record HookPoint(string Purpose, string Before, string? After, p
 
         if (method.Interfaces.Contains("ET.IEvent"))
         {
-            return new("event", nameof(Hooks.BeginEvent), nameof(Hooks.EndCall), This, parameters.Count > 1 ? 1 : Nothing);
+            return new("event", nameof(Hooks.BeginEvent), nameof(Hooks.EndHandler), This, parameters.Count > 1 ? 1 : Nothing);
         }
 
         if (method.Interfaces.Contains("ET.ITimer"))
         {
-            return new("timer", nameof(Hooks.BeginTimer), nameof(Hooks.EndCall), This, 1);
+            return new("timer", nameof(Hooks.BeginTimer), nameof(Hooks.EndHandler), This, 1);
         }
 
         if (method.Interfaces.Any(IsMessageHandler))
         {
             // The message comes last, except before ET 6's Action for the reply.
             bool endsInReply = Signature.CodeOf(parameters[^1]) == SignatureTypeCode.GenericTypeInstance;
-            return new("message", nameof(Hooks.BeginMessage), nameof(Hooks.EndCall), This, 1, parameters.Count - (endsInReply ? 1 : 0));
+            return new("message", nameof(Hooks.BeginMessage), nameof(Hooks.EndHandler), This, 1, parameters.Count - (endsInReply ? 1 : 0));
         }
 
         return null;

@@ -20,6 +20,7 @@ internal static class Loader
 {
     private static readonly ConditionalWeakTable<Assembly, Origin> Origins = new();
     private static readonly ConditionalWeakTable<Assembly, string> Paths = new();
+    private static readonly Dictionary<string, Lazy<Assembly?>> Provided = new(StringComparer.OrdinalIgnoreCase);
 
     /// <summary>
     /// Takes over the assemblies that etctl has left out of the game's deps.json.
@@ -27,14 +28,20 @@ internal static class Loader
     /// </summary>
     public static void Provide(IEnumerable<string> names)
     {
-        var provided = new Dictionary<string, Lazy<Assembly?>>(StringComparer.OrdinalIgnoreCase);
         foreach (string name in names)
         {
-            provided[name] = new Lazy<Assembly?>(() => LoadFile(Path.Combine(AppContext.BaseDirectory, name + ".dll")));
+            Provided[name] = new Lazy<Assembly?>(() => PathOfOwn(name) is string path ? LoadFile(path) : null);
         }
 
-        AssemblyLoadContext.Default.Resolving += (_, name) => provided.GetValueOrDefault(name.Name ?? "")?.Value;
+        AssemblyLoadContext.Default.Resolving += (_, name) => Provided.GetValueOrDefault(name.Name ?? "")?.Value;
         AssemblyLoadContext.Default.ResolvingUnmanagedDll += FindNativeLibrary;
+    }
+
+    /// <summary>Gives the file of an assembly that the probe has taken over, or null.</summary>
+    public static string? PathOfOwn(string name)
+    {
+        string path = Path.Combine(AppContext.BaseDirectory, name + ".dll");
+        return Provided.ContainsKey(name) && File.Exists(path) ? path : null;
     }
 
     public static Assembly LoadInto(AssemblyLoadContext context, byte[] code, byte[]? pdb) =>
@@ -90,13 +97,8 @@ internal static class Loader
         return new Origin(Symbols.Open(reader, Symbols.ReadBeside(unseen.Location)), Seen: false);
     });
 
-    private static Assembly? LoadFile(string path)
+    private static Assembly LoadFile(string path)
     {
-        if (!File.Exists(path))
-        {
-            return null;
-        }
-
         AssemblyLoadContext context = AssemblyLoadContext.Default;
         byte[] original = File.ReadAllBytes(path);
         Assembly assembly = Load(original, Symbols.ReadBeside(path), (code, pdb) =>
@@ -122,17 +124,19 @@ internal static class Loader
         {
             using var reader = new PEReader(ImmutableArray.Create(code));
             MetadataReader metadata = reader.GetMetadataReader();
-            if (Output.Stopped || !ConcernsEt(metadata))
+            bool isSerializer = metadata.StringComparer.Equals(metadata.GetAssemblyDefinition().Name, HookPoint.SerializerAssembly);
+            if (Output.Stopped || !(isSerializer || ConcernsEt(metadata)))
             {
                 return outcome;
             }
 
-            TypeDefinitionHandle entity = FindEntity(metadata);
-            outcome = outcome with { Symbols = Symbols.Open(reader, pdb), DefinesEntity = !entity.IsNil };
-            byte[] prepared = entity.IsNil ? code : FieldInserter.Insert(reader, entity, EntityFields.SlotName);
+            outcome = outcome with { Symbols = Symbols.Open(reader, pdb), DefinesEntity = !FindEntity(metadata).IsNil };
+            var classes = new GameClasses(metadata);
+            List<NewField> fields = Weaver.NewFields(metadata, classes).ToList();
+            byte[] prepared = fields.Count == 0 ? code : FieldInserter.Insert(reader, fields);
             using var preparedReader = new PEReader(ImmutableArray.Create(prepared));
-            var weaver = new Weaver(preparedReader, outcome.Symbols);
-            weaver.Weave();
+            var weaver = new Weaver(preparedReader, outcome.Symbols, classes);
+            weaver.Weave(type => !isSerializer || type == HookPoint.Serializer);
             if (weaver.Image.MovedOffsets.Count == 0)
             {
                 return outcome;
@@ -159,7 +163,11 @@ internal static class Loader
     private static void Report(Assembly assembly, Outcome outcome)
     {
         string name = assembly.GetName().Name ?? "";
-        if (outcome.Failure != null)
+        if (name == HookPoint.SerializerAssembly && outcome.Found?.Contains("save") != true)
+        {
+            Output.Problem(Problem.NoSerializer, name);
+        }
+        else if (outcome.Failure != null)
         {
             Output.Problem(outcome.DefinesEntity ? Problem.CoreNotRewritten : Problem.NotRewritten, name, outcome.Failure.Message);
         }

@@ -4,7 +4,7 @@ using Etctl.Rewriting;
 namespace Etctl.Weaving;
 
 /// <summary>
-/// ET's classes that create, dispose, publish and log on behalf of others.
+/// ET's classes that create, dispose, publish, save and log on behalf of others.
 /// What they do is put down to the line that called them.
 /// </summary>
 internal static class Plumbing
@@ -14,16 +14,32 @@ internal static class Plumbing
     {
         string outermost = type.Split('+')[0];
         return outermost is "ET.Entity" or "ET.LSEntity" or "ET.Scene" or "ET.EntitySceneFactory" or "ET.EventSystem"
-            or "ET.Log" or "ET.Logger" or "ET.NLogger";
+            or "ET.Log" or "ET.Logger" or "ET.NLogger" or "ET.Object" or "ET.MongoHelper" or "ET.MessageSerializeHelper";
+    }
+
+    /// <summary>Says whether a class's methods use the entity that they are given, so that calling one is a use.</summary>
+    public static bool WorksOnEntity(string type) => type is "ET.Entity" or "ET.LSEntity" or "ET.EntityHelper" or "ET.LSEntityHelper" or "ET.SceneHelper";
+
+    public static bool IsTask(string type) => type.StartsWith("ET.ETTask", StringComparison.Ordinal) || type == "ET.ETVoid";
+
+    public static bool IsTimers(string type) => type.StartsWith("ET.TimerComponent", StringComparison.Ordinal);
+
+    /// <summary>Says whether the uses of entities in a class are checked. ET's own machinery works on disposed ones by design.</summary>
+    public static bool IsChecked(string type)
+    {
+        string outermost = type.Split('+')[0];
+        return !Includes(outermost) && !WorksOnEntity(outermost) && !IsTask(outermost)
+            && outermost is not ("ET.EntityRef`1" or "ET.EntityWeakRef`1" or "ET.EntitySystem" or "ET.EntitySystemSingleton" or "ET.ObjectPool");
     }
 
     /// <summary>Says whether a call can lead to a record that needs the caller's line.</summary>
-    public static bool IsEntrance(CalledMethod method) => method.Name switch
+    public static bool IsEntrance(Member method) => method.Name switch
     {
         "Dispose" => method.Type == "System.IDisposable" || method.Type.StartsWith("ET.", StringComparison.Ordinal),
         ".ctor" => method.Type == "ET.Scene",
         "Error" => method.Type == "ET.ILog" || Includes(method.Type),
-        "Invoke" or "set_Parent" or "set_IScene" or "set_Domain" => Includes(method.Type),
+        "ToBson" or "ToBsonDocument" or "Serialize" => Includes(method.Type) || method.Type.StartsWith("MongoDB.", StringComparison.Ordinal),
+        "Clone" or "Invoke" or "set_Parent" or "set_IScene" or "set_Domain" => Includes(method.Type),
         _ => StartsWithVerb(method.Name) && Includes(method.Type),
     };
 

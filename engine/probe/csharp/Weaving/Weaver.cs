@@ -7,67 +7,85 @@ using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
 using Etctl.Recording;
 using Etctl.Rewriting;
+using static Etctl.Rewriting.Snippets;
 
 namespace Etctl.Weaving;
 
-/// <summary>Puts calls of the <see cref="Hooks"/> into one of the game's assemblies.</summary>
+/// <summary>Puts calls of the <see cref="Hooks"/> into one of the game's assemblies, which has had its <see cref="NewFields"/>.</summary>
 internal sealed class Weaver
 {
     private readonly PEReader original;
-    private readonly Symbols? symbols;
+    private readonly WovenAssembly assembly;
     private readonly MetadataReader metadata;
-    private readonly int hooksType;
-    private readonly Dictionary<string, int> importedHooks = new();
-    private readonly Dictionary<int, CalledMethod> calledMethods = new();
+    private readonly bool checksUses;
 
-    public Weaver(PEReader original, Symbols? symbols)
+    public Weaver(PEReader original, Symbols? symbols, GameClasses classes)
     {
         this.original = original;
-        this.symbols = symbols;
-        Image = new AssemblyImage(original);
-        metadata = Image.Metadata;
-        hooksType = Image.ImportType(typeof(Hooks));
+        assembly = new WovenAssembly(new AssemblyImage(original), symbols, classes);
+        metadata = assembly.Metadata;
+        checksUses = classes.Contains("ET.Entity");
     }
 
-    public AssemblyImage Image { get; }
+    public AssemblyImage Image => assembly.Image;
 
     /// <summary>The purposes of the hook points that were found.</summary>
     public SortedSet<string> Found { get; } = new();
 
-    public void Weave()
+    /// <summary>Lists the fields that the probe keeps its data in.</summary>
+    public static IEnumerable<NewField> NewFields(MetadataReader metadata, GameClasses classes)
     {
-        foreach (TypeDefinitionHandle handle in metadata.TypeDefinitions)
+        foreach (TypeDefinitionHandle type in metadata.TypeDefinitions)
         {
-            WeaveType(handle);
+            string name = metadata.TypeName(type);
+            if (name == "ET.Entity")
+            {
+                yield return new NewField(type, EntityFields.SlotName, SignatureTypeCode.Object);
+                yield return new NewField(type, EntityFields.MarksName, SignatureTypeCode.Byte);
+            }
+            else if (classes.IsStateMachine(name) && classes.Contains("ET.Entity"))
+            {
+                yield return new NewField(type, CoroutineWeaver.SlotName, SignatureTypeCode.Object);
+            }
         }
     }
 
-    private static void Call(InstructionEncoder code, int token)
+    /// <summary>Weaves the types whose full names are wanted.</summary>
+    public void Weave(Func<string, bool> isWanted)
     {
-        code.OpCode(ILOpCode.Call);
-        code.Token(token);
+        foreach (TypeDefinitionHandle handle in metadata.TypeDefinitions)
+        {
+            string name = metadata.TypeName(handle);
+            if (isWanted(name))
+            {
+                WeaveType(handle, name);
+            }
+        }
     }
 
-    private void WeaveType(TypeDefinitionHandle handle)
+    private void WeaveType(TypeDefinitionHandle handle, string typeName)
     {
         TypeDefinition type = metadata.GetTypeDefinition(handle);
-        string typeName = metadata.TypeName(handle);
         bool isStruct = metadata.TypeName(type.BaseType) == "System.ValueType";
-        string[] interfaces = type.GetInterfaceImplementations()
-            .Select(implementation => metadata.TypeName(metadata.GetInterfaceImplementation(implementation).Interface))
-            .ToArray();
+        string[] interfaces = metadata.InterfacesOf(type).ToArray();
         foreach (MethodDefinitionHandle methodHandle in type.GetMethods())
         {
-            MethodDefinition method = metadata.GetMethodDefinition(methodHandle);
-            if (method.RelativeVirtualAddress == 0)
+            MethodDefinition definition = metadata.GetMethodDefinition(methodHandle);
+            if (definition.RelativeVirtualAddress == 0)
             {
                 continue;
             }
 
             var shape = new MethodShape(
-                typeName, interfaces, metadata.GetString(method.Name), method.Attributes, Signature.Read(metadata, method.Signature));
-            var editor = new MethodEditor(Image, methodHandle, original.GetMethodBody(method.RelativeVirtualAddress));
-            WeaveCalls(editor, methodHandle, shape);
+                typeName, interfaces, metadata.GetString(definition.Name), definition.Attributes, Signature.Read(metadata, definition.Signature));
+            var editor = new MethodEditor(Image, methodHandle, original.GetMethodBody(definition.RelativeVirtualAddress));
+            var method = new WovenMethod(assembly, methodHandle, shape, editor);
+            if (IsChecked(shape))
+            {
+                WeaveChecks(method, handle);
+            }
+
+            WeaveCalls(method);
             if (!isStruct && HookPoint.For(shape) is HookPoint point && CanPassLast(point, shape))
             {
                 Wrap(editor, shape, point);
@@ -78,10 +96,31 @@ internal sealed class Weaver
         }
     }
 
+    /// <summary>An automatic property is checked where it is called. Only a virtual setter can be reached unseen.</summary>
+    private bool IsChecked(MethodShape method)
+    {
+        if (!checksUses || !Plumbing.IsChecked(method.Type))
+        {
+            return false;
+        }
+
+        bool isAutomatic = Names.OfAccessor(method.Name) is string property && assembly.Classes.HasAutomaticProperty(method.Type, property);
+        return !isAutomatic || (method.Attributes.HasFlag(MethodAttributes.Virtual) && !method.Signature.HasResult);
+    }
+
+    private static void WeaveChecks(WovenMethod method, TypeDefinitionHandle type)
+    {
+        int? coroutine = method.Shape.IsCoroutine ? CoroutineWeaver.Wrap(method, type) : null;
+        CoroutineWeaver.WeaveSpawns(method);
+        var references = new ReferenceWeaver(method, coroutine);
+        new UseWeaver(method, references).Weave();
+        references.Weave();
+    }
+
     /// <summary>Guards against a fork's overload for which there is no hook: calling one would break the game.</summary>
     private bool CanPassLast(HookPoint point, MethodShape method)
     {
-        if (!point.KeepsLastType || Signature.CodeOf(method.Signature.Parameters[^1]) != SignatureTypeCode.ByReference)
+        if (!point.KeepsLastType || Signature.CodeOf(method.Signature.Parameters[point.Arguments[^1] - 1]) != SignatureTypeCode.ByReference)
         {
             return true;
         }
@@ -107,46 +146,35 @@ internal sealed class Weaver
             loads[^1] = LoadAsItIs(method, point.Arguments[^1]);
         }
 
-        int before = Import(point.Before, point.After == null ? Signature.Void : Signature.Object, parameters);
         foreach (Snippet load in loads)
         {
             editor.Prologue += load;
         }
 
-        editor.Prologue += code => Call(code, before);
+        editor.Prologue += assembly.Call(point.Before, point.After == null ? Signature.Void : Signature.Object, parameters);
         if (point.After == null)
         {
             return;
         }
 
         int state = editor.AddLocal(Signature.Object);
-        int after = Import(point.After, Signature.Void, Signature.Object);
-        editor.Prologue += code => code.StoreLocal(state);
-        editor.Finally = code =>
-        {
-            code.LoadLocal(state);
-            Call(code, after);
-        };
+        editor.Prologue += Store(state);
+        editor.Finally = Load(state) + assembly.Call(point.After, Signature.Void, Signature.Object);
         if (point.IsCall)
         {
-            int threw = Import(nameof(Hooks.Threw), Signature.Int32, Signature.Object);
-            editor.Filter = code => Call(code, threw);
+            editor.Filter = assembly.Call(nameof(Hooks.Threw), Signature.Int32, Signature.Object);
         }
     }
 
-    private static Snippet LoadAsItIs(MethodShape method, int argument)
-    {
-        int index = method.Attributes.HasFlag(MethodAttributes.Static) ? argument - 1 : argument;
-        return code => code.LoadArgument(index);
-    }
+    private static Snippet LoadAsItIs(MethodShape method, int argument) =>
+        Argument(method.Attributes.HasFlag(MethodAttributes.Static) ? argument - 1 : argument);
 
     /// <summary>Loads null in place of what cannot safely be boxed, such as a struct that may hold a span.</summary>
     private Snippet LoadAsObject(MethodShape method, int argument)
     {
-        Snippet loadNull = code => code.OpCode(ILOpCode.Ldnull);
         if (argument == HookPoint.Nothing || (argument == HookPoint.This && method.Attributes.HasFlag(MethodAttributes.Static)))
         {
-            return loadNull;
+            return Null;
         }
 
         Snippet load = LoadAsItIs(method, argument);
@@ -156,115 +184,61 @@ internal sealed class Weaver
             return load;
         }
 
-        if (Signature.CodeOf(type) is not (SignatureTypeCode.GenericTypeParameter or SignatureTypeCode.GenericMethodParameter
-            or SignatureTypeCode.Int32 or SignatureTypeCode.Int64))
-        {
-            return loadNull;
-        }
-
-        int token = Image.AddTypeToken(type);
-        return code =>
-        {
-            load(code);
-            code.OpCode(ILOpCode.Box);
-            code.Token(token);
-        };
+        bool canBeBoxed = Signature.CodeOf(type) is SignatureTypeCode.GenericTypeParameter or SignatureTypeCode.GenericMethodParameter
+            or SignatureTypeCode.Int32 or SignatureTypeCode.Int64;
+        return canBeBoxed ? load + WithToken(ILOpCode.Box, Image.AddTypeToken(type)) : Null;
     }
 
     /// <summary>Sends loads of assemblies through the probe, and makes calls into ET's plumbing say where they come from.</summary>
-    private void WeaveCalls(MethodEditor editor, MethodDefinitionHandle handle, MethodShape method)
+    private void WeaveCalls(WovenMethod method)
     {
         int? outerSite = null;
-        for (int i = 0; i < editor.Instructions.Count; i++)
+        foreach (int index in method.Indexes)
         {
-            Instruction instruction = editor.Instructions[i];
-            if (!instruction.IsCall || (i > 0 && editor.Instructions[i - 1].IsPrefix))
+            if (method.CalledAt(index) is not Member called || (index > 0 && method.Code[index - 1].IsPrefix))
             {
                 continue;
             }
 
-            CalledMethod called = Called(instruction.Operand);
             if (ReplacementFor(called) is int replacement)
             {
-                editor.Redirect(instruction, replacement);
+                method.Editor.Redirect(method.Code[index], replacement);
                 continue;
             }
 
             // An override's base.Dispose() is not the cause of the disposal.
-            bool callsBase = instruction.Code == ILOpCode.Call && called.Name == method.Name && called.Name is "Dispose" or ".ctor";
-            if (Plumbing.IsEntrance(called) && !callsBase && !Plumbing.Includes(method.Type))
+            bool callsBase = method.Code[index].Code == ILOpCode.Call && called.Name == method.Shape.Name && called.Name is "Dispose" or ".ctor";
+            if (Plumbing.IsEntrance(called) && !callsBase && !Plumbing.Includes(method.Shape.Type))
             {
-                outerSite ??= editor.AddLocal(Signature.Int32);
-                SourceLine line = symbols?.LineAt(handle, instruction.Start) ?? default;
-                MarkSite(editor, instruction, Sites.Define(Names.OfMethod(method.Type, method.Name), line), outerSite.Value);
+                outerSite ??= method.Editor.AddLocal(Signature.Int32);
+                Snippet swap = assembly.Call(nameof(Hooks.SwapSite), Signature.Int32, Signature.Int32);
+                method.Editor.InsertBefore(index, Number(Sites.Define(method.Name, method.LineOf(index))) + swap + Store(outerSite.Value));
+                method.Editor.InsertAfter(index, Load(outerSite) + swap + Discard);
             }
         }
     }
 
-    private void MarkSite(MethodEditor editor, Instruction call, int site, int outerSite)
-    {
-        int swap = Import(nameof(Hooks.SwapSite), Signature.Int32, Signature.Int32);
-        editor.Surround(
-            call,
-            before: code =>
-            {
-                code.LoadConstantI4(site);
-                Call(code, swap);
-                code.StoreLocal(outerSite);
-            },
-            after: code =>
-            {
-                code.LoadLocal(outerSite);
-                Call(code, swap);
-                code.OpCode(ILOpCode.Pop);
-            });
-    }
-
     /// <summary>Finds the hook that stands in for a method which loads an assembly from memory, as ET does with Hotfix, or asks where one lies.</summary>
-    private int? ReplacementFor(CalledMethod called)
+    private int? ReplacementFor(Member called)
     {
         if (called is { Type: "System.Reflection.Assembly", Name: "get_Location" })
         {
-            return Import(nameof(Hooks.Location), Signature.Read(metadata, called.Signature).Result, Signature.Object);
+            return assembly.Import(nameof(Hooks.Location), Signature.Read(metadata, called.Signature).Result, Signature.Object);
         }
 
         if (called is { Type: "System.Runtime.Loader.AssemblyLoadContext", Name: "LoadFromStream" })
         {
             Signature signature = Signature.Read(metadata, called.Signature);
-            return Import(nameof(Hooks.LoadFromStream), signature.Result, signature.Parameters.Prepend(Signature.Object).ToArray());
+            return assembly.Import(nameof(Hooks.LoadFromStream), signature.Result, signature.Parameters.Prepend(Signature.Object).ToArray());
         }
 
         if (called is { Type: "System.Reflection.Assembly", Name: "Load" })
         {
             Signature signature = Signature.Read(metadata, called.Signature);
             bool takesBytes = Signature.CodeOf(signature.Parameters[0]) == SignatureTypeCode.SZArray;
-            return takesBytes ? Import(nameof(Hooks.Load), signature.Result, signature.Parameters.ToArray()) : null;
+            return takesBytes ? assembly.Import(nameof(Hooks.Load), signature.Result, signature.Parameters.ToArray()) : null;
         }
 
         return null;
-    }
-
-    private CalledMethod Called(int token)
-    {
-        if (!calledMethods.TryGetValue(token, out CalledMethod called))
-        {
-            called = metadata.Called(token);
-            calledMethods.Add(token, called);
-        }
-
-        return called;
-    }
-
-    private int Import(string hook, byte[] result, params byte[][] parameters)
-    {
-        var signature = new Signature(result, parameters);
-        string key = hook + Convert.ToHexString(signature.EncodeStatic());
-        if (!importedHooks.TryGetValue(key, out int token))
-        {
-            token = Image.ImportMethod(hooksType, hook, signature);
-            importedHooks.Add(key, token);
-        }
-
-        return token;
     }
 }

@@ -1,0 +1,85 @@
+package hazard
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/etctl/etctl/engine/trace"
+)
+
+// A Silence says that a kind of hazard has been judged in a method of a real game, and is not to be reported.
+type Silence struct {
+	Kind *Kind
+	// Method is as a hazard gives it, or with its namespace. It may be only a class, and * stands for any text.
+	Method string
+}
+
+// ParseSilences reads lines such as "stale-reference Login.Run # why". Its error starts with a line's number.
+func ParseSilences(text string) (silences []Silence, err error) {
+	for i, line := range strings.Split(text, "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return word == "async" })
+		if len(words) == 0 {
+			continue
+		}
+		kind, err := Lookup(words[0])
+		if err != nil {
+			return nil, fmt.Errorf("%d: %w", i+1, err)
+		}
+		if len(words) != 2 {
+			return nil, fmt.Errorf("%d: a line is a hazard and one method, as in: %s LoginHandler.Run # a reason", i+1, kind.Name)
+		}
+		if _, err := path.Match(words[1], ""); err != nil {
+			return nil, fmt.Errorf("%d: %q is not the name of a method or a class", i+1, words[1])
+		}
+		silences = append(silences, Silence{kind, strings.TrimSuffix(words[1], "()")})
+	}
+	return silences, nil
+}
+
+// Event gives the form in which a recording keeps it.
+func (s Silence) Event() *trace.Event {
+	return &trace.Event{Kind: trace.Silence, Detail: &trace.Detail{Name: s.Kind.Name, Message: s.Method}}
+}
+
+func (s Silence) covers(kind *Kind, method string) bool {
+	if kind != s.Kind || method == "" {
+		return false
+	}
+	method = strings.ToLower(strings.TrimPrefix(method, "async "))
+	class, _, _ := strings.Cut(method, ".")
+	// A method goes without its namespace, so each ending of the pattern is tried. No * may stand for a class then.
+	parts := strings.Split(strings.ToLower(s.Method), ".")
+	for first := range parts {
+		pattern := strings.Join(parts[first:], ".")
+		if (first == 0 || !strings.HasPrefix(pattern, "*")) && (matches(pattern, method) || matches(pattern, class)) {
+			return true
+		}
+	}
+	return false
+}
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name) // a bad pattern matches nothing
+	return matched
+}
+
+func (f *Finder) noteSilence(e *trace.Event) {
+	if kind, err := Lookup(e.Name); err == nil {
+		f.silences = append(f.silences, Silence{kind, e.Message})
+	}
+}
+
+// isSilenced counts the place if it is.
+func (f *Finder) isSilenced(at place) bool {
+	covers := func(s Silence) bool { return s.covers(at.kind, at.methodName()) || s.covers(at.kind, at.inner) }
+	if !f.silenced[at] && slices.ContainsFunc(f.silences, covers) {
+		f.silenced[at] = true
+	}
+	return f.silenced[at]
+}
+
+// Silenced counts the hazards that have been found and not reported.
+func (f *Finder) Silenced() int { return len(f.silenced) }

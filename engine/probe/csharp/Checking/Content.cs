@@ -1,0 +1,76 @@
+using System;
+using System.Collections;
+using System.Collections.Generic;
+using System.Linq;
+using System.Runtime.CompilerServices;
+
+namespace Etctl.Checking;
+
+/// <summary>What a field holds, closely enough to tell whether that is something else later.</summary>
+internal readonly record struct Content(object? Value, bool IsCollection, bool HasItems, object? FirstItem)
+{
+    public static Content Of(object owner, NamedField field)
+    {
+        object? value = field.Info.GetValue(owner);
+        if (value is not IEnumerable items || value is string || !Shape.Of(value).IsCollection)
+        {
+            return new Content(value, false, false, null);
+        }
+
+        IEnumerator enumerator = items.GetEnumerator();
+        bool hasItems = enumerator.MoveNext();
+        return new Content(value, true, hasItems, hasItems ? enumerator.Current : null);
+    }
+
+    /// <summary>Gives what <see cref="Exceeds"/> needs of a fresh one. It keeps none of the game's objects alive.</summary>
+    public Content WithoutObjects() => new(Value is null or ValueType or string ? Value : new object(), IsCollection, HasItems, null);
+
+    public bool IsStill(Content earlier) =>
+        Shape.AreSame(Value, earlier.Value) && HasItems == earlier.HasItems && Shape.AreSame(FirstItem, earlier.FirstItem);
+
+    /// <summary>
+    /// Says whether it holds more than the same field of a fresh entity. An empty collection holds nothing,
+    /// and what lies inside an object or an array that every entity starts with is not looked at.
+    /// </summary>
+    public bool Exceeds(Content fresh) => Value switch
+    {
+        null => false,
+        ValueType or string => !Shape.AreSame(Value, fresh.Value),
+        _ when IsCollection => HasItems && !fresh.HasItems,
+        _ => fresh.Value == null,
+    };
+}
+
+/// <summary>Knows what the fields of each class hold before Awake, from the first entity of it that is created.</summary>
+internal static class FreshEntities
+{
+    private static readonly ConditionalWeakTable<Type, Content[]> Contents = new();
+
+    public static void Learn(object entity) =>
+        Contents.AddOrUpdate(entity.GetType(), Shape.Of(entity).Fields.Select(field => Content.Of(entity, field).WithoutObjects()).ToArray());
+
+    /// <summary>Lists the fields in which an entity holds more than a fresh one.</summary>
+    public static List<(NamedField Field, Content Content)> DataOf(object entity)
+    {
+        var data = new List<(NamedField, Content)>();
+        IReadOnlyList<NamedField> fields = Shape.Of(entity).Fields;
+        Contents.TryGetValue(entity.GetType(), out Content[]? fresh);
+        for (int i = 0; i < fields.Count; i++)
+        {
+            Content content = Content.Of(entity, fields[i]);
+            if (content.Exceeds(fresh?[i] ?? DefaultOf(fields[i].Info.FieldType)))
+            {
+                data.Add((fields[i], content));
+            }
+        }
+
+        return data;
+    }
+
+    /// <summary>Stands in for a class whose entities have only ever been restored.</summary>
+    private static Content DefaultOf(Type type)
+    {
+        bool hasZero = type.IsValueType && Nullable.GetUnderlyingType(type) == null;
+        return new Content(hasZero ? RuntimeHelpers.GetUninitializedObject(type) : null, false, false, null);
+    }
+}

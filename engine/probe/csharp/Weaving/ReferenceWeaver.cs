@@ -1,0 +1,162 @@
+using System.Collections.Generic;
+using System.Linq;
+using Etctl.Checking;
+using Etctl.Rewriting;
+using static Etctl.Rewriting.Snippets;
+
+namespace Etctl.Weaving;
+
+/// <summary>
+/// Follows references to entities through one method, for <see cref="References"/>. A reference that is loaded from a field gets a
+/// shadow: a local that is null unless the reference is older than its entity's present life. The shadow follows it through
+/// casts and variables, into other fields, and into the methods that it is passed to.
+/// </summary>
+internal sealed class ReferenceWeaver
+{
+    private readonly WovenMethod method;
+    private readonly int? coroutine;
+    private readonly Dictionary<int, int> shadowsOfLoads = new();
+    private readonly Dictionary<int, int> shadowsOfLocals = new();
+    private readonly ILookup<int, Operand> storedInLocals;
+
+    /// <param name="coroutine">The local that holds the <see cref="Coroutine"/> of an async method.</param>
+    public ReferenceWeaver(WovenMethod method, int? coroutine)
+    {
+        this.method = method;
+        this.coroutine = coroutine;
+
+        // Nothing is known of a local whose address is taken.
+        HashSet<int?> addressed = method.Code.Select(instruction => instruction.AddressedLocal).ToHashSet();
+        storedInLocals = method.Indexes
+            .Where(index => method.Code[index].StoredLocal is int local && !addressed.Contains(local))
+            .ToLookup(index => method.Code[index].StoredLocal!.Value, index => method.Flow.OperandsOf(index)[0]);
+        while (storedInLocals.FirstOrDefault(local => !shadowsOfLocals.ContainsKey(local.Key) && local.Any(HasShadow)) is { } next)
+        {
+            shadowsOfLocals.Add(next.Key, method.Editor.AddLocal(Signature.Object));
+        }
+    }
+
+    private WovenAssembly Assembly => method.Assembly;
+
+    public void Weave()
+    {
+        foreach (int index in method.Indexes)
+        {
+            if (method.Code[index].StoredLocal is int local && shadowsOfLocals.TryGetValue(local, out int shadow))
+            {
+                method.Editor.InsertBefore(index, Load(ShadowOf(method.Flow.OperandsOf(index)[0])) + Store(shadow));
+            }
+            else if (method.AccessAt(index) is FieldAccess access)
+            {
+                WeaveStore(index, access);
+            }
+            else if (method.CalledAt(index) is Member called && Assembly.Classes.Contains(called.Type) && Plumbing.IsChecked(called.Type))
+            {
+                WeaveLoans(index);
+            }
+        }
+    }
+
+    /// <summary>Gives the local that holds an operand's shadow, if it has one.</summary>
+    public int? ShadowOf(Operand operand)
+    {
+        if (operand.Source is not int source || !HasShadow(operand))
+        {
+            return null;
+        }
+
+        if (method.Code[source].LoadedLocal is int local)
+        {
+            return shadowsOfLocals[local];
+        }
+
+        if (!shadowsOfLoads.TryGetValue(source, out int shadow))
+        {
+            shadow = method.Editor.AddLocal(Signature.Object);
+            shadowsOfLoads.Add(source, shadow);
+            Snippet loaded = Assembly.Call(nameof(Hooks.Loaded), Signature.Object, Signature.Object, Signature.Object, Signature.Int32);
+            method.Editor.InsertAfter(source, Duplicate + LoadHolder(source) + SpotOfField(source) + loaded + Store(shadow));
+        }
+
+        return shadow;
+    }
+
+    public bool HasShadow(Operand operand)
+    {
+        if (operand.Source is not int source)
+        {
+            return false;
+        }
+
+        return method.Code[source].LoadedLocal is int local
+            ? shadowsOfLocals.ContainsKey(local)
+            : method.AccessAt(source) is { Act: Act.Read } access && IsFollowed(access);
+    }
+
+    /// <summary>Gives the argument that an operand is, directly or through one variable, if the method never changes that.</summary>
+    public int? ArgumentOf(Operand operand)
+    {
+        int? argument = SourceBehindVariable(operand) is int source ? method.Code[source].LoadedArgument : null;
+        return argument != null && method.Code.All(instruction => instruction.ChangedArgument != argument) ? argument : null;
+    }
+
+    /// <summary>Names the field that an operand has just been loaded from, unless that is a variable of the programmer's.</summary>
+    public string? FieldOf(Operand operand) =>
+        SourceBehindVariable(operand) is int source && method.AccessAt(source) is FieldAccess access ? NameOf(access) : null;
+
+    private static string? NameOf(FieldAccess access) => access.Owner.Contains('<') ? null : $"{access.Owner}.{access.Name}";
+
+    /// <summary>Looks through a variable that is assigned only once.</summary>
+    private int? SourceBehindVariable(Operand operand) =>
+        operand.Source is int load && method.Code[load].LoadedLocal is int local && storedInLocals[local].Count() == 1
+            ? storedInLocals[local].First().Source
+            : operand.Source;
+
+    private bool IsHoisted(FieldAccess access) => coroutine != null && access.Owner == method.Shape.Type;
+
+    /// <summary>A state machine is filled in before its coroutine exists, so <see cref="Hooks.Given"/> sees to its parameters.</summary>
+    private bool IsFollowed(FieldAccess access) =>
+        access.HoldsEntity && access.Owner != "ET.Entity"
+        && (IsHoisted(access) || (Assembly.Classes.IsClass(access.Owner) && !Assembly.Classes.IsStateMachine(access.Owner)));
+
+    private Snippet LoadHolder(int index) => Load(IsHoisted(method.AccessAt(index)!) ? coroutine : method.CopyOf(method.Flow.OperandsOf(index)[0]));
+
+    private Snippet SpotOfField(int index, bool fromArgument = false)
+    {
+        FieldAccess access = method.AccessAt(index)!;
+        return Number(Spots.Add(method.SpotAt(index) with { Member = access.Name, Holder = NameOf(access), FromArgument = fromArgument }));
+    }
+
+    private void WeaveStore(int index, FieldAccess access)
+    {
+        if (!IsFollowed(access) || access.Act == Act.Read)
+        {
+            return;
+        }
+
+        if (access.Act == Act.Address)
+        {
+            Snippet forget = Assembly.Call(nameof(Hooks.Forget), Signature.Void, Signature.Object, Signature.Int32);
+            method.Editor.InsertBefore(index, LoadHolder(index) + SpotOfField(index) + forget);
+            return;
+        }
+
+        // This comes afterwards, so that it counts for more than the store inside a property.
+        Operand value = method.Flow.OperandsOf(index)[1];
+        Snippet stored = Assembly.Call(nameof(Hooks.Stored), Signature.Void, Signature.Object, Signature.Object, Signature.Object, Signature.Int32);
+        Snippet spot = SpotOfField(index, fromArgument: ArgumentOf(value) != null);
+        method.Editor.InsertAfter(index, Load(method.CopyOf(value)) + LoadHolder(index) + Load(ShadowOf(value)) + spot + stored);
+    }
+
+    private void WeaveLoans(int call)
+    {
+        foreach (Operand argument in method.Flow.OperandsOf(call))
+        {
+            if (ShadowOf(argument) is int shadow)
+            {
+                method.Editor.InsertBefore(call, Load(shadow) + Assembly.Call(nameof(Hooks.Lend), Signature.Void, Signature.Object));
+                method.Editor.InsertAfter(call, Load(shadow) + Assembly.Call(nameof(Hooks.TakeBack), Signature.Void, Signature.Object));
+            }
+        }
+    }
+}
