@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -38,6 +39,9 @@ func newDemo() *cobra.Command {
 			if _, err := scripts.Files.ReadFile(name + ".et"); err != nil {
 				return &repl.InputError{Err: &spelling.UnknownError{What: "demo", Name: name, Known: demoNames()}}
 			}
+			if recording, exists := scripts.RecordingOf(name); exists {
+				return narrateRecording(ctx, flags.console(), name, recording)
+			}
 			return flags.withSession(nil, func(s *repl.Session, console *view.Console) error {
 				s.Rehearse(scripts.Files)
 				if err := s.Narrate(ctx, name+".et"); err != nil || len(args) > 0 {
@@ -54,4 +58,12 @@ func newDemo() *cobra.Command {
 	}
 	flags.add(c)
 	return c
+}
+
+func narrateRecording(ctx context.Context, console *view.Console, demo, recording string) error {
+	s, err := repl.OpenEmbedded(ctx, console, scripts.Files, recording)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.Narrate(ctx, demo+".et"), s.Close())
 }

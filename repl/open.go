@@ -1,9 +1,11 @@
 package repl
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -26,6 +28,27 @@ func Open(ctx context.Context, console *view.Console, path string, run int) (_ *
 	if err != nil {
 		return nil, err
 	}
+	return openRun(ctx, console, path, file, run)
+}
+
+// OpenEmbedded is [Open] for a trace that comes with etctl. The session then reads from embedded, as after [Session.Rehearse].
+func OpenEmbedded(ctx context.Context, console *view.Console, embedded fs.FS, path string) (*Session, error) {
+	content, err := fs.ReadFile(embedded, path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := files.DecodeTrace(path, bytes.NewReader(content))
+	if err != nil {
+		return nil, err
+	}
+	s, err := openRun(ctx, console, path, file, 0)
+	if err == nil {
+		s.Rehearse(embedded)
+	}
+	return s, err
+}
+
+func openRun(ctx context.Context, console *view.Console, path string, file *trace.File, run int) (_ *Session, err error) {
 	runs := len(file.Runs)
 	if run > runs {
 		return nil, &InputError{Err: fmt.Errorf("there is no run %d: %s holds %s%s", run, path, report.Counted(runs, "run"), listLabels(file))}

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Files holds the demos and their modules.
+// Files holds the demos and their modules and recordings.
 //
-//go:embed *.et *.star
+//go:embed *.et *.star *.jsonl.gz
 var Files embed.FS
 
 // Tour is the demo for a first visit.
@@ -18,6 +18,13 @@ const Tour = "tour"
 
 // A Demo is a command file. Its title is its first comment.
 type Demo struct{ Name, Title string }
+
+// RecordingOf names the recording that a demo is about. One that has none runs on a model.
+func RecordingOf(demo string) (path string, exists bool) {
+	path = demo + ".jsonl.gz"
+	_, err := fs.Stat(Files, path)
+	return path, err == nil
+}
 
 // Demos lists the demos by name.
 func Demos() (all []Demo) {

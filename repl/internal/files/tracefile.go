@@ -37,21 +37,28 @@ func uncompressed(path string, content io.Reader) (io.Reader, error) {
 
 // ReadTrace reads a JSON Lines trace, with progress on the terminal if that is not nil.
 func ReadTrace(ctx context.Context, terminal io.Writer, path string) (file *trace.File, err error) {
-	err = Stream(ctx, terminal, "reading", path, func(content io.Reader) error {
-		text, err := uncompressed(path, content)
-		if err == nil {
-			file, err = trace.Read(text)
-		}
-		var corrupt *trace.LineError
-		switch {
-		case errors.As(err, &corrupt):
-			return &InputError{fmt.Errorf("%s:%d: %w", path, corrupt.Line, corrupt.Err)}
-		case err != nil:
-			return cannotRead(path, err)
-		}
-		return nil
+	err = Stream(ctx, terminal, "reading", path, func(content io.Reader) (err error) {
+		file, err = DecodeTrace(path, content)
+		return err
 	})
 	return file, err
+}
+
+// DecodeTrace reads the content of a JSON Lines trace that has that name.
+func DecodeTrace(path string, content io.Reader) (*trace.File, error) {
+	text, err := uncompressed(path, content)
+	if err != nil {
+		return nil, cannotRead(path, err)
+	}
+	file, err := trace.Read(text)
+	var corrupt *trace.LineError
+	switch {
+	case errors.As(err, &corrupt):
+		return nil, &InputError{fmt.Errorf("%s:%d: %w", path, corrupt.Line, corrupt.Err)}
+	case err != nil:
+		return nil, cannotRead(path, err)
+	}
+	return file, nil
 }
 
 // A TraceFile is a session's --trace-file. The file is emptied only when there
