@@ -13,7 +13,7 @@ const module = "github.com/etctl/etctl/"
 // layers lists every package. Imports point down the list.
 var layers = []string{
 	".", "scripts/arena", "scripts/speed", "cmd", "scripts",
-	"repl/prompt", "repl/remote", "repl/doctool", "repl/record", "repl",
+	"repl/prompt", "repl/remote", "repl/doctool", "repl/record", "repl/importer", "repl",
 	"repl/internal/command", "repl/internal/target", "repl/internal/debug", "repl/internal/files", "repl/internal/activity",
 	"repl/internal/report", "repl/internal/syntax", "repl/internal/progress", "repl/view",
 	"engine/probe/standin", "engine/probe", "engine/recorder", "engine/script", "engine/hazard", "engine/trace", "engine/store", "engine/document", "engine",

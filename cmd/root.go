@@ -101,15 +101,21 @@ func action(body func(ctx context.Context, args []string) error) func(*cobra.Com
 		ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt)
 		defer stop()
 		for i, path := range args {
-			if strings.Contains(path, `\`) {
-				args[i] = script.Resolve("", path)
-			}
+			args[i] = withOwnSeparators(path)
 		}
 		if err := body(ctx, args); err != nil {
 			return failure{err}
 		}
 		return nil
 	}
+}
+
+// withOwnSeparators accepts a path that was written for Windows.
+func withOwnSeparators(path string) string {
+	if strings.Contains(path, `\`) {
+		return script.Resolve("", path)
+	}
+	return path
 }
 
 func newRoot() *cobra.Command {
@@ -121,11 +127,11 @@ func newRoot() *cobra.Command {
 	root.Short = "See the order in which an ET-style entity engine makes its calls"
 	root.Long = "etctl drives an entity engine modelled on ET, the C# game framework. Build entity trees, step ticks,\n" +
 		"publish events, save and restore trees, and see why it happened.\n\n" +
-		"To see all that in a real ET server, use etctl record and etctl open.\n\n" +
+		"To see all that in a real ET server, use etctl record and etctl open. To start a model from one, use etctl import.\n\n" +
 		"With no command it opens the prompt. Start with: etctl demo"
 	root.Example, root.Version = "", version()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.AddCommand(newRepl(), newRun(), newRecord(), newOpen(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
+	root.AddCommand(newRepl(), newRun(), newRecord(), newOpen(), newImport(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
 		Use: "version", Short: "Show the version", Args: cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) { command.Println("etctl version", root.Version) },
 	})

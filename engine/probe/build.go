@@ -19,8 +19,9 @@ var sources embed.FS
 
 const assemblyFile = "EtctlProbe.dll"
 
+// The probe is a startup hook when it records, and a program when it imports.
 var compilerOptions = []string{
-	"-nologo", "-nostdlib", "-target:library", "-out:" + assemblyFile,
+	"-nologo", "-nostdlib", "-target:exe", "-out:" + assemblyFile,
 	"-langversion:10", "-nullable:enable", "-unsafe", "-optimize", "-deterministic", "-warn:0",
 }
 

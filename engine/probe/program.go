@@ -29,6 +29,8 @@ type program struct {
 	arguments                  []string
 	// runtime is the major version of .NET that it asks for.
 	runtime int
+	// purpose says in messages what it is run for.
+	purpose string
 }
 
 // findProgram reads a command as a shell in dir would.
@@ -40,7 +42,7 @@ func findProgram(command []string, dir string) (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &program{}
+	p := &program{purpose: "recording"}
 	if isDotnet(command[0]) {
 		if command, err = p.takeHost(command, dir); err != nil {
 			return nil, err

@@ -46,12 +46,12 @@ func findToolchain(ctx context.Context, p *program) (*toolchain, error) {
 	if p.host != "" {
 		host, err := exec.LookPath(p.host)
 		if err != nil {
-			return nil, fmt.Errorf("%s was not found; recording needs a .NET SDK, %d or later: %s", p.host, oldestDotnet, getSDK)
+			return nil, fmt.Errorf("%s was not found; %s needs a .NET SDK, %d or later: %s", p.host, p.purpose, oldestDotnet, getSDK)
 		}
 		hosts = []string{host}
 	}
 	if len(hosts) == 0 {
-		return nil, fmt.Errorf("dotnet was not found; recording needs a .NET SDK, %d or later: %s", oldestDotnet, getSDK)
+		return nil, fmt.Errorf("dotnet was not found; %s needs a .NET SDK, %d or later: %s", p.purpose, oldestDotnet, getSDK)
 	}
 	// A game runs on its own major version, or else, if it is allowed to, on the next that there is.
 	runtimes := list(ctx, hosts, "--list-runtimes", "Microsoft.NETCore.App ")

@@ -47,9 +47,18 @@ public sealed class World : IDisposable
 
 public sealed class CodeTypes : Singleton<CodeTypes>
 {
-    private readonly Dictionary<string, Type> allTypes;
+    private Dictionary<string, Type> allTypes = new();
+
+    public CodeTypes() { }
 
     public CodeTypes(Dictionary<string, Type> types) => allTypes = types;
+
+    /// <summary>Takes the types as ET does, after which each singleton can build its table.</summary>
+    public void Awake(System.Reflection.Assembly[] assemblies)
+    {
+        allTypes = Code.TypesOf(assemblies);
+        Code.Reset(allTypes.Values);
+    }
 
     /// <summary>Builds every table anew.</summary>
     public void CreateCode()

@@ -1,0 +1,47 @@
+// Package importer writes a module from a real game's compiled code, and says what in
+// that code ET would fail to store, and what a model cannot express.
+package importer
+
+import (
+	"context"
+
+	"github.com/etctl/etctl/engine/probe"
+	"github.com/etctl/etctl/engine/store"
+	"github.com/etctl/etctl/repl/internal/files"
+	"github.com/etctl/etctl/repl/view"
+)
+
+// Options say what to import, and where to.
+type Options struct {
+	// Folder holds the game's assemblies, or is as near to them as [probe.Import] allows.
+	Folder string
+	// Module is the file to write. Without Force, it may replace only an import that nobody has edited.
+	Module string
+	Force  bool
+	// All also reports the problems of types that nothing shows to be stored.
+	All    bool
+	Output view.Options
+}
+
+// Import writes the module, prints what it has found, and returns the number of problems among that.
+func Import(ctx context.Context, printer *view.Printer, o Options) (problems int, err error) {
+	if err := guard(o); err != nil {
+		return 0, err
+	}
+	say := func(text string) { printer.Warn(view.Styled(view.Faint, "etctl: "+text)) }
+	survey, err := probe.Import(ctx, o.Folder, say)
+	if err != nil {
+		return 0, &files.InputError{Err: err}
+	}
+	m := newModel(survey)
+	if err := guard(o); err != nil { // an editor may have saved it meanwhile
+		return 0, err
+	}
+	if err := store.WriteFile(ctx, o.Module, []byte(seal(m.text()))); err != nil {
+		return 0, err
+	}
+	for _, warning := range m.warnings {
+		printer.Warn(view.Styled(view.Warning, "warning: ").Add(view.Plain, view.OneLine(warning)))
+	}
+	return len(m.reported(o.All)), printer.Print(ctx, o.Output, m.summary(o)...)
+}
