@@ -23,15 +23,17 @@ func (f *Finder) findStaleReference(e *trace.Event) {
 	if e.Kind == trace.TrustedStale {
 		how = "was asked if it is disposed"
 	}
-	at := placeOfLine(staleReference, e, how)
+	at, user := placeOfLine(staleReference, e, how), *f.history.CauseOf(e)
 	if e.Use != nil && e.Use.Callers != nil { // a method that is given a stale entity is not the one at fault
 		giver := e.Use.Callers.Root()
 		at.method, at.line, at.inner = giver.By, giver.At, e.By
+		user.By, user.At = giver.By, giver.At
 	}
 	f.raise(e, at, e.Entity, func(h *Hazard) {
-		sentences := []string{fmt.Sprintf("The disposed %v %s by %v.", e.Entity, how, f.history.CauseOf(e))}
+		sentences := []string{fmt.Sprintf("The disposed %v %s by %v.", e.Entity, how, &user)}
 		if e.Use != nil {
-			sentences = append(sentences, describeUse(e.Use)...)
+			sentences = append(sentences, describeUse(e))
+			sentences = append(sentences, describeKeeper(e.Use)...)
 		}
 		sentences = append(sentences, f.disposal(e.Entity))
 		if e.Use != nil && e.Use.Await.File != "" {
@@ -47,23 +49,30 @@ func (f *Finder) findStaleReference(e *trace.Event) {
 	})
 }
 
-// describeUse says what a real game did with the entity, and how the reference came to outlast it.
-func describeUse(use *trace.Use) (sentences []string) {
-	sentences = append(sentences, fmt.Sprintf("That line %s %s.", use.Access, use.Member))
-	for caller := use.Callers; caller != nil; caller = caller.Outer {
-		sentences = append(sentences, fmt.Sprintf("It was reached from %v.", caller))
+// describeUse says what a real game did with the entity, from the line that is at fault inwards.
+func describeUse(e *trace.Event) string {
+	deed := fmt.Sprintf("%s %s.", e.Use.Access, e.Use.Member)
+	called := &trace.Cause{By: e.By, At: e.At}
+	for caller := e.Use.Callers; caller != nil; caller = caller.Outer {
+		deed = fmt.Sprintf("calls %v, which %s", called, deed)
+		called = caller
 	}
+	return "That line " + deed
+}
+
+// describeKeeper says how the reference came to outlast its entity, if that is known.
+func describeKeeper(use *trace.Use) []string {
 	at := ""
 	if use.KeptAt.File != "" {
 		at = fmt.Sprintf(" at %v", use.KeptAt)
 	}
 	switch {
 	case use.Keeper == trace.KeptByTimer:
-		return append(sentences, "The entity is the target of a timer that was set"+at+".")
+		return []string{"The entity is the target of a timer that was set" + at + "."}
 	case use.Keeper == trace.KeptByEntityRef:
-		return append(sentences, strings.TrimSpace("The EntityRef "+use.Holder)+" gave null for it"+at+", so the use throws.")
+		return []string{strings.TrimSpace("The EntityRef "+use.Holder) + " gave null for it" + at + ", so the use throws."}
 	case use.Holder != "":
-		return append(sentences, "The reference had been stored in "+use.Holder+at+".")
+		return []string{"The reference had been stored in " + use.Holder + at + "."}
 	}
-	return sentences
+	return nil
 }
