@@ -201,6 +201,25 @@ func TestAJudgedFindingCanBeSilenced(t *testing.T) {
 	etctl(folder, "record", "--ignore", "none.txt", "--", g.entry, "faults").want(t, 2, "none.txt")
 }
 
+func TestAFullFileHasTheFindingsOfAWholeOne(t *testing.T) {
+	g, folder := newGame(t, standin.ET7), t.TempDir()
+	write(folder, "etctl.ignore", "destroy-guard *")
+	findings := func(size string) string {
+		etctl(g.folder, g.recordArgs("faults", "--stall", "1h", "--max-size", size, "--ignore", filepath.Join(folder, "etctl.ignore"))...).want(t, 0)
+		rows := strings.Split(g.open("hazards --format csv --limit 0").want(t, 0).stdout, "\n")
+		slices.Sort(rows) // a garbage collection decides when a lost coroutine is found
+		return strings.Join(rows, "\n") + regexp.MustCompile(`\d+ more findings had been silenced`).FindString(g.open("hazards").stdout)
+	}
+	if whole, full := findings("1GB"), findings("20KB"); whole != full || !strings.HasSuffix(whole, "silenced") {
+		t.Errorf("%s\n%s", whole, diff.Diff("whole", []byte(whole), "full", []byte(full)))
+	}
+}
+
+func TestAStaleReferenceIsPutDownToTheLineThatTookIt(t *testing.T) {
+	g := newGame(t, standin.ET8)
+	etctl(g.folder, g.recordArgs("faults")...).want(t, 0, "add to etctl.ignore: stale-reference StoredReferences.Aim\n")
+}
+
 func TestValuesAreRecordedOnlyIfAskedFor(t *testing.T) {
 	inEveryBuild(t, func(t *testing.T, _ string, g game) {
 		g.recordSame(t, "values", "--strict").want(t, 0)

@@ -26,6 +26,8 @@ type Finder struct {
 	inGame   bool
 	silences []Silence
 	silenced map[place]bool
+	// silencedInAll is what a full file says, which lacks the facts of the later ones.
+	silencedInAll int
 
 	// These are the states of the detectors of dirty-pool, not-queued and lost-on-save.
 	reuses   []reuse
@@ -92,6 +94,8 @@ func (f *Finder) detect(e *trace.Event) {
 		f.findDoubleTransfer(e)
 	case trace.Silence:
 		f.noteSilence(e)
+	case trace.Silenced:
+		f.silencedInAll = int(e.Count)
 	case trace.TablesReplaced, trace.SystemInstalled:
 		f.followTables(e)
 	default:
@@ -135,9 +139,12 @@ func (f *Finder) raise(e *trace.Event, at place, who trace.Who, explain func(*Ha
 	open, detail := e.OpenCalls(), &trace.Detail{Name: at.kind.Name, Message: message, Ordinal: h.ordinal, Count: h.Count + 1}
 	if h.Count == 0 {
 		detail.Cycle, detail.By, detail.Unsure = h.Cycle, h.Method, h.Unsure
+		if h.Lane != e.Lane || h.Tick != e.LastTick() {
+			detail.Arose = &trace.Cause{Lane: h.Lane, Tick: h.Tick}
+		}
 	}
 	f.count(h, &trace.Event{
-		Kind: trace.Hazard, InTick: e.InTick, WhilePaused: e.WhilePaused, Depth: int32(open), Lane: e.Lane, Tick: e.Tick,
+		Kind: trace.Hazard, InTick: e.InTick, WhilePaused: e.WhilePaused, Depth: int32(open), Lane: e.Lane, Tick: e.LastTick(),
 		Entity: who, System: f.history.Running(open), Detail: detail,
 	})
 }
@@ -179,6 +186,9 @@ func (f *Finder) Adopt(record *trace.Event) {
 	if h == nil || !strings.HasPrefix(record.Message, repeatPrefix) {
 		h = &Hazard{Kind: kind, Lane: record.Lane, Tick: record.Tick, Entity: record.Entity, Message: record.Message, Cycle: record.Cycle}
 		h.inGame, h.Method, h.Unsure = record.Ordinal > 0, record.By, record.Unsure
+		if record.Arose != nil {
+			h.Lane, h.Tick = record.Arose.Lane, record.Arose.Tick
+		}
 		f.add(inSystem, h)
 		f.byPlace[ofType] = h
 	}

@@ -112,8 +112,8 @@ type place struct {
 	system   *trace.System
 	detail   string
 	// These are a real game's. Either method silences it, and the first is the one that is offered.
-	method, inner string
-	line          source.Place
+	method, otherMethod string
+	line                source.Place
 }
 
 // placeOfLine is, in a real game, the line that has done e, whichever system has led there.

@@ -149,3 +149,18 @@ func TestLookup(t *testing.T) {
 	_, err = hazard.Lookup("runway")
 	wantLines(t, []string{fmt.Sprint(err)}, `unknown hazard "runway"; did you mean "runaway"?`)
 }
+
+func TestAHazardFoundInIdleTicksComesAfterThem(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/lost-on-save.game.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := play(t, string(archive.Comment)+`{"kind":"restore","thread":1,"tick":5,"type":"Game.Unit","entity":3,"id":"7"}
+{"kind":"call","thread":1,"tick":6,"number":1,"entity":1}`)
+	var ticks []int64
+	r.history.Listen(func(e *trace.Event) { ticks = append(ticks, e.Tick) })
+	r.See(&trace.Event{Kind: trace.Repeat, Lane: trace.Lane{ID: 1}, Tick: 7, Detail: &trace.Detail{Fold: &trace.Fold{Calls: 1, Ticks: 2000}}})
+	if len(ticks) != 1 || ticks[0] != 2006 { // a file in which it came earlier would not open
+		t.Errorf("hazards were recorded in the ticks %v", ticks)
+	}
+}

@@ -37,23 +37,39 @@ type identity struct {
 	id       int64
 }
 
-// An arrival is a restored entity, with what it has not got back so far.
+// An arrival is a restored entity, with what its save has left behind.
 type arrival struct {
-	entity  trace.Who
-	lane    trace.Lane
-	tick    int64
-	missing []*loss
+	entity trace.Who
+	lane   trace.Lane
+	tick   int64
+	losses []*loss
 }
+
+func (a *arrival) String() string {
+	return fmt.Sprintf("%v arrived, in %s", a.entity, trace.Moment(a.lane, a.tick))
+}
+
+// A gap is a type that is missing under an entity.
+type gap struct {
+	parent identity
+	below  string
+}
+
+func (l *loss) gap() gap { return gap{identity{l.parent.Type, l.parentID}, l.entity.Type} }
 
 // journeys is the state of the detector.
 type journeys struct {
 	// departed holds the losses of the last save of each entity.
 	departed map[identity][]*loss
-	arrivals []*arrival
+	// The arrivals that have yet to settle are held oldest first, by their entity, and by each gap that they still have.
+	arrivals map[trace.Lane][]*arrival
+	arrived  map[trace.Who]*arrival
+	gaps     map[gap]*arrival
 	// firstLosses holds one for each pairing, in order, and judged the pairings of which an arrival has told.
 	firstLosses []*loss
 	judged      map[pairing]bool
-	givenBack   map[pairing]bool
+	// cutShort holds, for a pairing, an arrival that had too little time to tell.
+	cutShort map[pairing]*arrival
 	// savedAlone holds the types that have had a document of their own, and lastSaves the entities that just have.
 	savedAlone map[string]bool
 	lastSaves  []lastSave
@@ -65,7 +81,10 @@ type lastSave struct {
 }
 
 func newJourneys() journeys {
-	return journeys{departed: map[identity][]*loss{}, judged: map[pairing]bool{}, givenBack: map[pairing]bool{}, savedAlone: map[string]bool{}}
+	return journeys{
+		departed: map[identity][]*loss{}, arrivals: map[trace.Lane][]*arrival{}, arrived: map[trace.Who]*arrival{}, gaps: map[gap]*arrival{},
+		judged: map[pairing]bool{}, cutShort: map[pairing]*arrival{}, savedAlone: map[string]bool{},
+	}
 }
 
 func (f *Finder) identityOf(who trace.Who) identity {
@@ -108,67 +127,96 @@ func (f *Finder) noteLoss(e *trace.Event) {
 // followJourneys takes any event of a real game but a call.
 func (f *Finder) followJourneys(e *trace.Event) {
 	j := &f.journeys
-	if len(j.arrivals) > 0 && (e.Kind == trace.Create || e.Kind == trace.Restore || e.Kind == trace.Move) {
-		j.giveBack(f.identityOf(e.Other), e.Entity.Type)
+	if len(j.gaps) > 0 && (e.Kind == trace.Create || e.Kind == trace.Restore || e.Kind == trace.Move) {
+		j.fill(gap{f.identityOf(e.Other), e.Entity.Type})
 	}
-	if e.Kind == trace.Restore {
+	f.judgeSettled(e)
+	switch e.Kind {
+	case trace.Restore:
 		j.arrive(e)
-	}
-	waiting := j.arrivals[:0]
-	for _, a := range j.arrivals {
-		if len(a.missing) > 0 && !f.judge(a, e) {
-			waiting = append(waiting, a)
-		}
-	}
-	j.arrivals = waiting
-	if e.Kind == trace.Exit {
+	case trace.Dispose:
+		j.leave(e)
+	case trace.Exit:
 		f.findUnknownLosses(e)
+	default:
 	}
 }
 
 func (j *journeys) arrive(e *trace.Event) {
 	restored := identity{e.Entity.Type, e.Birth.ID}
-	if losses := j.departed[restored]; len(losses) > 0 {
-		j.arrivals = append(j.arrivals, &arrival{e.Entity, e.Lane, e.Tick, losses})
-		delete(j.departed, restored)
+	a := &arrival{e.Entity, e.Lane, e.Tick, j.departed[restored]}
+	if len(a.losses) == 0 {
+		return
+	}
+	delete(j.departed, restored)
+	j.arrivals[a.lane] = append(j.arrivals[a.lane], a)
+	j.arrived[a.entity] = a
+	for _, l := range a.losses {
+		j.gaps[l.gap()] = a
 	}
 }
 
-func (j *journeys) giveBack(parent identity, typeName string) {
-	for _, a := range j.arrivals {
-		a.missing = slices.DeleteFunc(a.missing, func(l *loss) bool {
-			isBack := l.entity.Type == typeName && parent == identity{l.parent.Type, l.parentID}
-			if isBack {
-				j.judged[l.pairing()], j.givenBack[l.pairing()] = true, true
-			}
-			return isBack
-		})
+func (j *journeys) fill(g gap) {
+	if j.gaps[g] != nil {
+		j.judged[pairing{g.parent.typeName, g.below}] = true
+		delete(j.gaps, g)
 	}
 }
 
-// judge reports whether e has ended the wait of an arrival.
-func (f *Finder) judge(a *arrival, e *trace.Event) bool {
-	hasSettled := e.Lane == a.lane && e.Tick >= a.tick+settlingTicks
-	isCutShort := e.Kind == trace.Exit || e.Kind == trace.Dispose && e.Entity == a.entity
-	if !hasSettled && !isCutShort {
-		return false
-	}
-	// One that goes within its first tick was only read, or its arrival has failed.
-	if e.Lane == a.lane && e.Tick == a.tick {
-		return true
-	}
-	for _, l := range a.missing {
-		if hasSettled || !f.journeys.givenBack[l.pairing()] {
-			f.journeys.judged[l.pairing()] = true
-			f.raiseLoss(e, l, fmt.Sprintf("It was not added again after %v arrived, in %s.", a.entity, trace.Moment(a.lane, a.tick)), false)
+// end stops following an arrival, and gives what it has not got back.
+func (j *journeys) end(a *arrival) (missing []*loss) {
+	delete(j.arrived, a.entity)
+	for _, l := range a.losses {
+		if j.gaps[l.gap()] == a {
+			missing = append(missing, l)
+			delete(j.gaps, l.gap())
 		}
 	}
-	return true
+	return missing
+}
+
+func (f *Finder) judgeSettled(e *trace.Event) {
+	j := &f.journeys
+	for waiting := j.arrivals[e.Lane]; len(waiting) > 0 && e.LastTick() >= waiting[0].tick+settlingTicks; waiting = waiting[1:] {
+		j.arrivals[e.Lane] = waiting[1:]
+		for _, l := range j.end(waiting[0]) {
+			j.judged[l.pairing()] = true
+			f.raiseLoss(e, l, fmt.Sprintf("It was not added again after %v.", waiting[0]), false)
+		}
+	}
+}
+
+// leave takes a disposal. An entity that goes within its first tick was only read, or its arrival has failed.
+func (j *journeys) leave(e *trace.Event) {
+	switch a := j.arrived[e.Entity]; {
+	case a == nil:
+	case e.Lane == a.lane && e.Tick == a.tick:
+		j.end(a)
+	default:
+		j.cut(a)
+	}
+}
+
+func (j *journeys) cut(a *arrival) {
+	for _, l := range j.end(a) {
+		if earlier := j.cutShort[l.pairing()]; earlier == nil || a.entity.Number < earlier.entity.Number {
+			j.cutShort[l.pairing()] = a
+		}
+	}
 }
 
 func (f *Finder) findUnknownLosses(exit *trace.Event) {
-	for _, l := range f.journeys.firstLosses {
-		if !f.journeys.judged[l.pairing()] && !f.journeys.savedAlone[l.entity.Type] {
+	j := &f.journeys
+	for _, a := range j.arrived {
+		j.cut(a)
+	}
+	for _, l := range j.firstLosses {
+		switch a := j.cutShort[l.pairing()]; {
+		case j.judged[l.pairing()]:
+		case a != nil:
+			f.raiseLoss(exit, l, fmt.Sprintf("%v, and had none by its disposal or the end of the run. "+
+				"That was within %d ticks, so it is unknown whether it is added again.", a, settlingTicks), true)
+		case !j.savedAlone[l.entity.Type]:
 			f.raiseLoss(exit, l, "No arrival was seen in this run, so it is unknown whether it is added again.", true)
 		}
 	}
@@ -176,7 +224,7 @@ func (f *Finder) findUnknownLosses(exit *trace.Event) {
 
 func (f *Finder) raiseLoss(e *trace.Event, l *loss, verdict string, isUnsure bool) {
 	// One line often saves every kind of entity, so it is the class that is offered for silencing.
-	at := place{kind: lostOnSave, detail: l.parent.Type, method: l.entity.Type, inner: l.save.Doer(), line: l.save.At}
+	at := place{kind: lostOnSave, detail: l.parent.Type, method: l.entity.Type, otherMethod: l.save.Doer(), line: l.save.At}
 	f.raise(e, at, l.entity, func(h *Hazard) {
 		h.Lane, h.Tick, h.Unsure = l.save.Lane, l.save.Tick, isUnsure
 		h.Message = fmt.Sprintf("%v was left out of %v by %v. It holds data, in %s. %s", l.entity, l.parent, l.save, l.data, verdict)

@@ -50,11 +50,12 @@ func (s Silence) covers(kind *Kind, method string) bool {
 	}
 	method = strings.ToLower(strings.TrimPrefix(method, "async "))
 	class, _, _ := strings.Cut(method, ".")
-	// A method goes without its namespace, so each ending of the pattern is tried. No * may stand for a class then.
+	// A method goes without its namespace, so each ending of the pattern is tried. Its class must then be
+	// spelled out, or Login.Run* would also be read as the classes Run* of the namespace Login.
 	parts := strings.Split(strings.ToLower(s.Method), ".")
 	for first := range parts {
 		pattern := strings.Join(parts[first:], ".")
-		if (first == 0 || !strings.HasPrefix(pattern, "*")) && (matches(pattern, method) || matches(pattern, class)) {
+		if (first == 0 || !strings.ContainsAny(parts[first], "*?[")) && (matches(pattern, method) || matches(pattern, class)) {
 			return true
 		}
 	}
@@ -74,7 +75,7 @@ func (f *Finder) noteSilence(e *trace.Event) {
 
 // isSilenced counts the place if it is.
 func (f *Finder) isSilenced(at place) bool {
-	covers := func(s Silence) bool { return s.covers(at.kind, at.methodName()) || s.covers(at.kind, at.inner) }
+	covers := func(s Silence) bool { return s.covers(at.kind, at.methodName()) || s.covers(at.kind, at.otherMethod) }
 	if !f.silenced[at] && slices.ContainsFunc(f.silences, covers) {
 		f.silenced[at] = true
 	}
@@ -82,4 +83,4 @@ func (f *Finder) isSilenced(at place) bool {
 }
 
 // Silenced counts the hazards that have been found and not reported.
-func (f *Finder) Silenced() int { return len(f.silenced) }
+func (f *Finder) Silenced() int { return max(len(f.silenced), f.silencedInAll) }

@@ -18,6 +18,8 @@ func TestWhatALineSilences(t *testing.T) {
 		"dirty-pool RouterSystem+Awake.CheckAsync":                   false,
 		"stale-reference RouterSystem+Awake.Check":                   false,
 		"stale-reference Other.CheckAsync":                           false,
+		"stale-reference ET.Client.RouterSystem+Awake.Check*":        true,
+		"stale-reference Other.Router*":                              false,
 		"stale-reference Other.*":                                    false,
 		"stale-reference Other.*Async":                               false,
 	} {
@@ -34,9 +36,9 @@ func TestWhatALineSilences(t *testing.T) {
 func TestABadLineIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nstale-referense A.B": `2: unknown hazard "stale-referense"; did you mean "stale-reference"?`,
-		"dirty-pool":           "1: a line is a hazard and one method, as in: dirty-pool LoginHandler.Run # a reason",
-		"dirty-pool A.B why":   "1: a line is a hazard and one method, as in: dirty-pool LoginHandler.Run # a reason",
-		"dirty-pool A[":        `1: "A[" is not the name of a method or a class`,
+		"dirty-pool":            "1: a line is a hazard and one method, as in: dirty-pool LoginHandler.Run # a reason",
+		"dirty-pool A.B why":    "1: a line is a hazard and one method, as in: dirty-pool LoginHandler.Run # a reason",
+		"dirty-pool A[":         `1: "A[" is not the name of a method or a class`,
 	} {
 		if _, err := ParseSilences(text); fmt.Sprint(err) != want {
 			t.Errorf("%q gives: %v", text, err)

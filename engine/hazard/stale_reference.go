@@ -26,7 +26,7 @@ func (f *Finder) findStaleReference(e *trace.Event) {
 	at, user := placeOfLine(staleReference, e, how), *f.history.CauseOf(e)
 	if e.Use != nil && e.Use.Callers != nil { // a method that is given a stale entity is not the one at fault
 		giver := e.Use.Callers.Root()
-		at.method, at.line, at.inner = giver.By, giver.At, e.By
+		at.method, at.line, at.otherMethod = giver.By, giver.At, e.By
 		user.By, user.At = giver.By, giver.At
 	}
 	f.raise(e, at, e.Entity, func(h *Hazard) {

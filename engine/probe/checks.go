@@ -11,8 +11,15 @@ import (
 // The records of the probe's checks, which csharp/Checking writes.
 
 var (
-	// accesses are in the order of Act in Spots.cs.
-	accesses = []trace.Access{trace.Reads, trace.Writes, trace.Reaches, trace.Calls, trace.Reads, trace.Calls, trace.Calls, trace.Calls}
+	// accesses are in the order of Act in Spots.cs. Its later members are never reported as a use.
+	accesses = []trace.Access{
+		trace.Reads,   // Read
+		trace.Writes,  // Write
+		trace.Reaches, // Address
+		trace.Calls,   // Call
+		trace.Reads,   // Test
+		trace.Calls,   // HarmlessCall
+	}
 	// keepers are in the order of Keeper in References.cs.
 	keepers = []trace.Keeper{trace.KeptByVariable, trace.KeptByTimer, trace.KeptByEntityRef}
 )

@@ -87,7 +87,9 @@ type Detail struct {
 	Resumed bool
 	// Unsure marks a [Hazard] that the run could neither prove nor rule out.
 	Unsure bool
-	Count  int64
+	// Arose has the lane and the tick of a [Hazard] that could only be found later.
+	Arose *Cause
+	Count int64
 	// Ordinal numbers the [Hazard]s of a run from 1, and is the same for the repeats of one.
 	Ordinal int
 	// Cycle holds the steps that repeat, for a [Hazard] that has them.

@@ -29,6 +29,14 @@ func (e *Event) FoldedCalls() int64 { return int64(e.Fold.Calls) * e.FoldedTicks
 // FoldedTicks counts the ticks that a fold's calls lie in.
 func (e *Event) FoldedTicks() int64 { return max(e.Fold.Ticks, 1) }
 
+// LastTick is the Tick of any event but a [Repeat], which goes on from there.
+func (e *Event) LastTick() int64 {
+	if e.Kind == Repeat {
+		return e.Tick + e.FoldedTicks() - 1
+	}
+	return e.Tick
+}
+
 // enter moves the lane of e on to its tick.
 func (u *Unfolder[T]) enter(e *Event) *laneCalls[T] {
 	l := u.lanes[e.Lane]

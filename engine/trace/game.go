@@ -97,7 +97,7 @@ func (g *Game) completeFold(e *Event, lane *laneState) error {
 	}
 	calls := g.calls.AddFold(e)
 	e.Depth, e.Fold.Calls = 0, len(calls)
-	lane.tick = e.Tick + e.FoldedTicks() - 1
+	lane.tick = e.LastTick()
 	lane.open = lane.open[:0]
 	if e.Kind == Same {
 		last := *calls[len(calls)-1]

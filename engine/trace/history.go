@@ -186,7 +186,7 @@ func (h *History) addFold(e *Event) {
 	*kept = *e
 	h.count += e.FoldedCalls()
 	h.hasFolds = true
-	h.census.advance(e.Tick + e.FoldedTicks() - 1)
+	h.census.advance(e.LastTick())
 	h.frames = h.frames[:0]
 	if e.Kind == Same {
 		h.frames = append(h.frames, frame{system: e.System, entity: e.Entity})

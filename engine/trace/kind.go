@@ -67,6 +67,7 @@ const (
 	Missing         // Message says what a recording lacks, and why
 	Waiting         // Waits are the awaits at which coroutines have now waited longest
 	Silence         // the hazard Name is not to be reported in the method Message
+	Silenced        // Count hazards were not reported; only a full file needs to say so
 	Full            // the file has reached its limit, and from here on holds only hazards
 	Exit            // the game has ended with the status Count; Message says how
 )
@@ -81,6 +82,7 @@ var kindNames = [...]string{
 	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
 	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Claimed: "claim", LeftPaused: "left_paused", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
 	Guarded: "guarded", Resume: "resume", ReadLeftover: "read_leftover", Saved: "saved", NeverResumes: "never_resumes", Waiting: "waiting", Silence: "silence",
+	Silenced: "silenced",
 }
 
 func (k Kind) String() string { return kindNames[k] }

@@ -165,6 +165,7 @@ func (w *linesWriter) recordKeys(e *Event) {
 			w.number("count", e.Count)
 			w.text("by", e.By)
 			w.flag("unsure", e.Unsure)
+			w.checkKeys(e)
 		}
 		if len(e.Cycle) > 0 {
 			w.value("cycle", textList(e.Cycle))
@@ -272,7 +273,7 @@ func (w *linesWriter) otherKeys(e *Event) {
 		w.number("number", int64(e.Installed.Number))
 	case TopicDefined:
 		w.text("event", e.Name)
-	case Claimed:
+	case Claimed, Silenced:
 		w.text("hazard", e.Name)
 		w.number("count", e.Count)
 	case Same, Repeat, Stall, Overflow, Time, Exit:

@@ -40,6 +40,9 @@ func (w *linesWriter) checkKeys(e *Event) {
 	if use := e.Use; use != nil {
 		writeNested(w, "use", lineUse{use.Access, use.Member, use.Keeper, use.Holder, use.KeptAt.String(), use.Await.String(), chainLines(use.Callers)})
 	}
+	if e.Arose != nil {
+		writeNested(w, "arose", chainLines(e.Arose)[0])
+	}
 	if len(e.Waits) == 0 {
 		return
 	}
@@ -50,7 +53,7 @@ func (w *linesWriter) checkKeys(e *Event) {
 	writeNested(w, "waits", waits)
 }
 
-func writeNested[T lineUse | []lineWait](w *linesWriter, key string, nested T) {
+func writeNested[T lineUse | lineCause | []lineWait](w *linesWriter, key string, nested T) {
 	w.key(key)
 	w.line, _ = json.Append(w.line, nested, 0) // it holds nothing that could fail
 }
@@ -81,6 +84,9 @@ func (r *reader) readChecks(e *Event, l *line) error {
 	e.Resumed = l.Resumed
 	if use := l.Use; use != nil {
 		e.Use = &Use{use.Access, use.Member, use.Keeper, use.Holder, r.place(use.KeptAt), r.place(use.Await), Chain(r.readCauses(use.Callers))}
+	}
+	if l.Arose != nil {
+		e.Arose = Chain(r.readCauses([]lineCause{*l.Arose}))
 	}
 	for _, line := range l.Waits {
 		if len(line.Chain) == 0 {

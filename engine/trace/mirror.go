@@ -187,9 +187,9 @@ func (m *Mirror) named(name string) *mirrorNode {
 }
 
 // LastValues gives the fields that a real game's entity had as its disposal began, if they were recorded.
-func (m *Mirror) LastValues(who Who) []value.Named {
-	if n := m.find(who.Number); n != nil {
-		return n.lastValues
+func LastValues(n Node) []value.Named {
+	if mirrored, isMirrored := n.(*mirrorNode); isMirrored && mirrored.mirror.Rules().HasValues {
+		return mirrored.lastValues
 	}
 	return nil
 }

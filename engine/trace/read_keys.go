@@ -87,6 +87,7 @@ type line struct {
 	Guarded   bool       `json:"guarded"`
 	Resumed   bool       `json:"resumed"`
 	Unsure    bool       `json:"unsure"`
+	Arose     *lineCause `json:"arose"`
 	Use       *lineUse   `json:"use"`
 	Waits     []lineWait `json:"waits"`
 }

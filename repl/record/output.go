@@ -69,7 +69,11 @@ func (o *output) flush() {
 	}
 }
 
-func (o *output) close() {
+// close takes the number of hazards that have been silenced.
+func (o *output) close(silenced int) {
+	if o.isFull && silenced > 0 {
+		o.write(&trace.Event{Kind: trace.Silenced, Detail: &trace.Detail{Count: int64(silenced)}})
+	}
 	o.writeRepeats()
 	if err := o.file.Close(); o.err == nil {
 		o.fail(err)

@@ -116,7 +116,7 @@ func (r *Recording) Wait() Result {
 }
 
 func (r *Recording) finish() {
-	r.output.close()
+	r.output.close(r.watcher.hazards.Silenced())
 	for _, line := range r.summary() {
 		r.say(line)
 	}

@@ -1,4 +1,3 @@
-using System.Collections.Generic;
 using System.Runtime.CompilerServices;
 using Etctl.Checking;
 using Etctl.Recording;
@@ -34,35 +33,25 @@ public static partial class Hooks
 
     /// <summary>Takes a parameter of a coroutine, at each of its runs.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void Given(object? entity, object coroutine, int spot)
+    public static void Given(object? entity, object coroutine, int parameter, int spot)
     {
         if (entity != null && Marks.HasAny(entity, Mark.Pooled) && ((Coroutine)coroutine).Wait == null)
         {
-            NoteStore(entity, coroutine, null, spot);
+            NoteStore(entity, coroutine, Borrow(entity, parameter), spot);
         }
     }
 
     /// <summary>Says that a field may be written through its address.</summary>
     public static void Forget(object? holder, int spot) => Faults.Guard(static (h, s) => References.Forget(h, Spots.Get(s)), holder, spot);
 
-    /// <summary>Says that a reference is about to be passed to a method.</summary>
-    [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void Lend(object? shadow)
-    {
-        if (shadow != null)
-        {
-            SetLent(shadow, isLent: true);
-        }
-    }
+    /// <summary>Says that an old reference is about to be passed to a method. <see cref="Loans"/> numbers the parameter.</summary>
+    public static void Lend(object shadow, int parameter) => Lanes.Current.Runs.Loans.Lend(parameter, (OldReference)shadow);
 
+    /// <summary>Takes an argument of a method that is beginning, and returns its shadow.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void TakeBack(object? shadow)
-    {
-        if (shadow != null)
-        {
-            SetLent(shadow, isLent: false);
-        }
-    }
+    public static object? Borrow(object? entity, int parameter) => entity != null && Marks.HasAny(entity, Mark.Suspect) ? TakeLoan(parameter) : null;
+
+    public static void EndLoans() => Lanes.Current.Runs.Loans.End();
 
     public static void GaveNull(object entityRef, int spot) => Faults.Guard(static (r, s) => References.NoteNull(r, Spots.Get(s)), entityRef, spot);
 
@@ -117,16 +106,5 @@ public static partial class Hooks
         Faults.Guard(static (e, store) => References.Store(e, store.holder, (OldReference?)store.shadow, Spots.Get(store.spot)), entity, (holder, shadow, spot));
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static void SetLent(object shadow, bool isLent)
-    {
-        List<OldReference> loans = Lanes.Current.Runs.Loans;
-        if (isLent)
-        {
-            loans.Add((OldReference)shadow);
-        }
-        else
-        {
-            loans.Remove((OldReference)shadow);
-        }
-    }
+    private static OldReference? TakeLoan(int parameter) => Lanes.Current.Runs.Loans.Take(parameter);
 }

@@ -56,13 +56,13 @@ func show(l look, r *Request) (report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !n.Usable() {
-		if shown := report.ShowDisposed(l.Subject, n, r.Output); shown != nil {
-			return shown, nil
-		}
-		return nil, l.paths.Gone(n)
+	if n.Usable() {
+		return report.Show(l.Subject, n, r.Output), nil
 	}
-	return report.Show(l.Subject, n, r.Output), nil
+	if fields := trace.LastValues(n); fields != nil {
+		return report.ShowDisposed(l.Subject, n.Who(), fields, r.Output), nil
+	}
+	return nil, l.paths.Gone(n)
 }
 
 func listEntities(l look, r *Request) (report.Result, error) {

@@ -82,14 +82,9 @@ func Show(s Subject, n trace.Node, o Options) Result {
 	return result
 }
 
-// ShowDisposed shows the fields that a real game's entity had as its disposal began. It returns nil if there are none.
-func ShowDisposed(s Subject, n trace.Node, o Options) Result {
-	mirror, isMirror := s.Tree.(*trace.Mirror)
-	if !isMirror || !s.Tree.Rules().HasValues || mirror.LastValues(n.Who()) == nil {
-		return nil
-	}
-	who := n.Who()
-	fields, death := mirror.LastValues(who), s.History.Life(who).Death
+// ShowDisposed shows the fields that a real game's entity had as its disposal began.
+func ShowDisposed(s Subject, who trace.Who, fields []value.Named, o Options) Result {
+	death := s.History.Life(who).Death
 	if !o.Drawn() {
 		return Result{view.Of([]string{"@entity", "type", "*fields"}, view.Row{whoCell(who), Text(who.Type), view.Fields(fields)})}
 	}

@@ -32,7 +32,7 @@ func surveyLanes(events []trace.Event) (lanes []*report.Lane) {
 			lane.Unfolded++
 		case trace.Same, trace.Repeat:
 			lane.Calls += e.FoldedCalls()
-			lane.Ticks = e.Tick + e.FoldedTicks() - 1
+			lane.Ticks = e.LastTick()
 		case trace.Create, trace.Restore:
 			if e.Birth.SceneKind != "" {
 				sceneKinds[e.Entity.Number] = e.Birth.SceneKind

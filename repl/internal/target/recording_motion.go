@@ -23,7 +23,7 @@ func (r *Recording) endOfTick(tick int64) place {
 		case e.Lane != r.lane.Lane:
 		case e.Tick > tick || e.Tick == tick && tick > 0 && !e.InTick:
 			return place{applied: i}
-		case e.Kind == trace.Repeat && e.Tick+e.FoldedTicks()-1 > tick:
+		case e.Kind == trace.Repeat && e.LastTick() > tick:
 			return place{applied: i, inner: (tick - e.Tick + 1) * int64(e.Fold.Calls)}
 		}
 	}

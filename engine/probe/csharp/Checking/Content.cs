@@ -11,8 +11,8 @@ internal readonly record struct Content(object? Value, bool IsCollection, bool H
 {
     public static Content Of(object owner, NamedField field)
     {
-        object? value = field.Info.GetValue(owner);
-        if (value is not IEnumerable items || value is string || !Shape.Of(value).IsCollection)
+        object? value = field.ValueIn(owner);
+        if (value is not IEnumerable items || value is string || !Anatomy.Of(value).IsCollection)
         {
             return new Content(value, false, false, null);
         }
@@ -26,7 +26,7 @@ internal readonly record struct Content(object? Value, bool IsCollection, bool H
     public Content WithoutObjects() => new(Value is null or ValueType or string ? Value : new object(), IsCollection, HasItems, null);
 
     public bool IsStill(Content earlier) =>
-        Shape.AreSame(Value, earlier.Value) && HasItems == earlier.HasItems && Shape.AreSame(FirstItem, earlier.FirstItem);
+        Anatomy.AreSame(Value, earlier.Value) && HasItems == earlier.HasItems && Anatomy.AreSame(FirstItem, earlier.FirstItem);
 
     /// <summary>
     /// Says whether it holds more than the same field of a fresh entity. An empty collection holds nothing,
@@ -35,7 +35,7 @@ internal readonly record struct Content(object? Value, bool IsCollection, bool H
     public bool Exceeds(Content fresh) => Value switch
     {
         null => false,
-        ValueType or string => !Shape.AreSame(Value, fresh.Value),
+        ValueType or string => !Anatomy.AreSame(Value, fresh.Value),
         _ when IsCollection => HasItems && !fresh.HasItems,
         _ => fresh.Value == null,
     };
@@ -47,13 +47,13 @@ internal static class FreshEntities
     private static readonly ConditionalWeakTable<Type, Content[]> Contents = new();
 
     public static void Learn(object entity) =>
-        Contents.AddOrUpdate(entity.GetType(), Shape.Of(entity).Fields.Select(field => Content.Of(entity, field).WithoutObjects()).ToArray());
+        Contents.AddOrUpdate(entity.GetType(), Anatomy.Of(entity).Fields.Select(field => Content.Of(entity, field).WithoutObjects()).ToArray());
 
     /// <summary>Lists the fields in which an entity holds more than a fresh one.</summary>
     public static List<(NamedField Field, Content Content)> DataOf(object entity)
     {
         var data = new List<(NamedField, Content)>();
-        IReadOnlyList<NamedField> fields = Shape.Of(entity).Fields;
+        IReadOnlyList<NamedField> fields = Anatomy.Of(entity).Fields;
         Contents.TryGetValue(entity.GetType(), out Content[]? fresh);
         for (int i = 0; i < fields.Count; i++)
         {
@@ -67,10 +67,10 @@ internal static class FreshEntities
         return data;
     }
 
-    /// <summary>Stands in for a class whose entities have only ever been restored.</summary>
+    /// <summary>Stands in for a class whose entities have only ever been restored. An array gives a zero and runs no static initializer.</summary>
     private static Content DefaultOf(Type type)
     {
         bool hasZero = type.IsValueType && Nullable.GetUnderlyingType(type) == null;
-        return new Content(hasZero ? RuntimeHelpers.GetUninitializedObject(type) : null, false, false, null);
+        return new Content(hasZero ? Array.CreateInstance(type, 1).GetValue(0) : null, false, false, null);
     }
 }

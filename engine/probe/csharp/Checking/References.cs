@@ -26,7 +26,7 @@ internal static class References
         Life life = Lives.Of(entity);
         if (holder != null && life.Lineage != null)
         {
-            Life meant = OldOne(life, shadow, spot)?.Life ?? life;
+            Life meant = OldOne(life, shadow)?.Life ?? life;
             Stamps stamps = holder is Coroutine coroutine ? coroutine.Stamps ??= new Stamps() : StampsOfHolders.GetOrCreateValue(holder);
             stamps.Set(new Stamp(meant, spot));
         }
@@ -47,21 +47,8 @@ internal static class References
 
     public static void Forget(object? holder, Spot spot) => StampsOf(holder)?.Remove(spot.Member);
 
-    /// <summary>Finds what is known of the reference at a spot: its shadow, or else what the method's caller has lent.</summary>
-    public static OldReference? OldOne(Life life, OldReference? shadow, Spot spot)
-    {
-        if (life.Lineage == null)
-        {
-            return null;
-        }
-
-        if (shadow?.Life.Lineage == life.Lineage)
-        {
-            return shadow;
-        }
-
-        return spot.FromArgument ? Lanes.Current.Runs.LoanOf(life.Lineage) : null;
-    }
+    /// <summary>Gives a shadow, unless it is that of another object than the life's.</summary>
+    public static OldReference? OldOne(Life life, OldReference? shadow) => life.Lineage != null && shadow?.Life.Lineage == life.Lineage ? shadow : null;
 
     /// <summary>Takes an EntityRef that has given null, which is a fault only if the same run goes on to use that.</summary>
     public static void NoteNull(object entityRef, Spot spot)

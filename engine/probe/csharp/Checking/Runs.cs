@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Generic;
 using Etctl.Recording;
 
 namespace Etctl.Checking;
@@ -31,8 +30,7 @@ internal sealed class Runs
 
     public Runs(Lane lane) => this.lane = lane;
 
-    /// <summary>The old references that have been passed to the running methods.</summary>
-    public List<OldReference> Loans { get; } = new();
+    public Loans Loans { get; } = new();
 
     public DueTimer DueTimer { get; set; }
 
@@ -120,23 +118,7 @@ internal sealed class Runs
     {
         justStarted = null;
         DueTimer = default;
-        if (count == 0)
-        {
-            Loans.Clear();
-        }
-    }
-
-    public OldReference? LoanOf(Lineage lineage)
-    {
-        for (int index = Loans.Count - 1; index >= 0 && index >= Present.FirstLoan; index--)
-        {
-            if (Loans[index].Life.Lineage == lineage)
-            {
-                return Loans[index];
-            }
-        }
-
-        return null;
+        Loans.End();
     }
 
     /// <summary>Notes a faulty use of an entity, and says whether the present run has not just made another.</summary>
@@ -178,7 +160,7 @@ internal sealed class Runs
             serial = lastSerial;
         }
 
-        frames[count] = new Frame { Coroutine = coroutine, Depth = lane.Depth, Serial = serial, DisposalsBefore = Lives.Disposals, FirstLoan = Loans.Count };
+        frames[count] = new Frame { Coroutine = coroutine, Depth = lane.Depth, Serial = serial, DisposalsBefore = Lives.Disposals };
         count++;
     }
 
@@ -187,11 +169,7 @@ internal sealed class Runs
         count--;
         Frame frame = frames[count];
         frames[count].Coroutine = null;
-        if (Loans.Count > frame.FirstLoan)
-        {
-            Loans.RemoveRange(frame.FirstLoan, Loans.Count - frame.FirstLoan);
-        }
-
+        Loans.End();
         return frame;
     }
 
@@ -242,7 +220,6 @@ internal sealed class Runs
         /// <summary>Is 0 unless it begins a run.</summary>
         public long Serial;
         public long DisposalsBefore;
-        public int FirstLoan;
         public bool IsSuspended;
     }
 }

@@ -62,5 +62,5 @@ internal static class Snapshots
     });
 
     private static byte[]? FieldsOf(Life life) =>
-        !Output.Stopped && life.Entity is object entity && Shape.Of(entity).Fields.Count > 0 ? ValueWriter.WriteFields(entity) : null;
+        !Output.Stopped && life.Entity is object entity && Anatomy.Of(entity).Fields.Count > 0 ? ValueWriter.WriteFields(entity) : null;
 }

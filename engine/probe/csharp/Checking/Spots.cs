@@ -1,5 +1,4 @@
 using System;
-using System.Collections.Concurrent;
 using System.Runtime.CompilerServices;
 using Etctl.Recording;
 using Etctl.Rewriting;
@@ -43,8 +42,8 @@ internal sealed record Spot(string Method, SourceLine Line)
     /// <summary>The field that the reference is kept in, with its class, if that is known.</summary>
     public string? Holder { get; init; }
 
-    /// <summary>Whether the reference is one of the method's arguments.</summary>
-    public bool FromArgument { get; init; }
+    /// <summary>The parameter that the reference has come in by, if it has, as <see cref="Loans"/> numbers it.</summary>
+    public int? Parameter { get; init; }
 
     /// <summary>Whether it lies in one of ET's coroutines that only stand between the game's.</summary>
     public bool IsPlumbing { get; init; }
@@ -62,16 +61,10 @@ internal sealed record Spot(string Method, SourceLine Line)
 internal static class Spots
 {
     private static readonly object Adding = new();
-    private static readonly ConcurrentDictionary<string, bool> GuardedMethods = new();
     private static Spot[] all = new Spot[4096];
     private static int count;
 
     public static Spot Get(int number) => all[number];
-
-    /// <summary>Says whether a method tests if an entity that it is given is disposed.</summary>
-    public static bool HasGuardIn(string method) => GuardedMethods.ContainsKey(method);
-
-    public static void NoteGuardIn(string method) => GuardedMethods[method] = true;
 
     public static int Add(Spot spot)
     {

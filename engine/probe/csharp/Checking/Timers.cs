@@ -31,7 +31,7 @@ internal static class Timers
         if (life.Lineage.TargetOfTimer(id) is { Life.Entity: null } old)
         {
             Marks.Of(target) |= Mark.Suspect;
-            lane.Runs.Loans.Add(old);
+            lane.Runs.Loans.Lend(Loans.TargetOfTimer, old);
         }
     }
 }

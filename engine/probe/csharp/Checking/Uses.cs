@@ -28,7 +28,7 @@ internal static class Uses
             return;
         }
 
-        OldReference? old = References.OldOne(life, shadow, spot);
+        OldReference? old = References.OldOne(life, shadow);
         if (life.Entity != null && old == null)
         {
             life.Leftovers?.Touch(lane, spot);
@@ -89,7 +89,7 @@ internal static class Uses
         int site = spot.Site;
         int keptAt = old == null || (old.Keeper == Keeper.Variable && old.KeptAt.Holder == null) ? 0 : old.KeptAt.Site;
         int awaitAt = lane.Runs.Resumed?.AwaitDuring(life.DisposalNumber)?.Site ?? 0;
-        List<int> callers = spot.FromArgument ? Sites.OfCallers(spot.Method) : new List<int>();
+        List<int> callers = spot.Parameter is int parameter ? Sites.OfGivers(spot.Method, parameter) : new List<int>();
         lock (Output.Gate)
         {
             lane.Begin(RecordKind.UsedStale, site)?.Who(life.Who).Who(successor.Who).Byte((byte)spot.Act).Text(spot.Member)

@@ -28,7 +28,7 @@ internal sealed class ValueWriter : IDisposable
         Null, False, True, Int, Long, Float, Text, Bytes, Time, List, Set, Dictionary, Entity, Description, End,
     }
 
-    public static byte[] WriteFields(object entity) => WriteAll(Shape.Of(entity).Fields.Select(field => (field.Name, field.Info.GetValue(entity))));
+    public static byte[] WriteFields(object entity) => WriteAll(Anatomy.Of(entity).Fields.Select(field => (field.Name, field.ValueIn(entity))));
 
     public static byte[] WriteOne(string field, object? value) => WriteAll(new[] { (field, value) });
 
@@ -91,8 +91,8 @@ internal sealed class ValueWriter : IDisposable
     private void WriteObject(object value)
     {
         Type type = value.GetType();
-        Shape shape = Shape.Of(value);
-        bool isPlainData = shape.IsCollection || !shape.IsOfRuntime || type.Name.StartsWith("ValueTuple`", StringComparison.Ordinal);
+        Anatomy anatomy = Anatomy.Of(value);
+        bool isPlainData = anatomy.IsCollection || !anatomy.IsOfRuntime || type.Name.StartsWith("ValueTuple`", StringComparison.Ordinal);
         if (Lives.Of(value) is var life && life != Life.Nobody)
         {
             Put(Tag.Entity).Write(life.Who.Number);
@@ -115,17 +115,17 @@ internal sealed class ValueWriter : IDisposable
         else
         {
             around.Add(value);
-            WriteContainer(value, shape);
+            WriteContainer(value, anatomy);
             around.RemoveAt(around.Count - 1);
         }
     }
 
-    private void WriteContainer(object value, Shape shape)
+    private void WriteContainer(object value, Anatomy anatomy)
     {
-        if (!shape.IsCollection)
+        if (!anatomy.IsCollection)
         {
             Put(Tag.Dictionary);
-            WriteRows(shape.Fields.Select(field => new[] { field.Name, field.Info.GetValue(value) }), width: 2);
+            WriteRows(anatomy.Fields.Select(field => new[] { field.Name, field.ValueIn(value) }), width: 2);
         }
         else if (value is IDictionary)
         {

@@ -67,6 +67,7 @@ internal static class Waits
     private const int MostAwaitsListed = 30;
 
     private static readonly HashSet<Wait> Unfinished = new();
+    private static readonly object SendingLost = new();
     private static int collectionsSeen;
     private static bool isShutDown;
 
@@ -95,12 +96,16 @@ internal static class Waits
     /// <summary>Reports the coroutines that the game's own garbage collections have shown to be lost.</summary>
     public static void SendLost()
     {
-        foreach (Wait wait in TakeLost().Where(wait => !wait.FollowsLostOne && !wait.IsShutDown && !isShutDown))
+        // The game's end must not slip in between the taking and the sending.
+        lock (SendingLost)
         {
-            lock (Output.Gate)
+            foreach (Wait wait in TakeLost().Where(wait => !wait.FollowsLostOne && !wait.IsShutDown && !isShutDown))
             {
                 List<ChainLink> chain = wait.Chain();
-                Output.Begin(RecordKind.NeverResumes).Chain(chain).Send();
+                lock (Output.Gate)
+                {
+                    Output.Begin(RecordKind.NeverResumes).Chain(chain).Send();
+                }
             }
         }
     }

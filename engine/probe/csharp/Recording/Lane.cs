@@ -252,7 +252,7 @@ internal sealed class Lane
     }
 
     /// <summary>Says whether the entity is gone, and the system has a test for that.</summary>
-    private static bool IsGuarded(Callee callee, Life life) => life.IsGone && callee.Methods.Exists(Spots.HasGuardIn);
+    private static bool IsGuarded(Callee callee, Life life) => life.IsGone && callee.Methods.Exists(MethodFacts.HasGuardIn);
 
     private void SendCall(Callee callee, Life life, bool isGuarded)
     {

@@ -41,7 +41,7 @@ internal static class Lives
         EntityFields read = FieldsOf(entity);
         EntityClass type = Classes.GetValue(entity.GetType(), static unknown => new EntityClass(unknown));
         EntityStatus status = read.Status(entity);
-        string? sceneKind = type.SceneKind?.GetValue(entity)?.ToString();
+        string? sceneKind = type.SceneKind == null ? null : Members.Read(entity, type.SceneKind)?.ToString();
         Life parent = Of(read.Parent(entity));
         var life = new Life(entity, parent) { InstanceId = read.InstanceId(entity) };
         int site = Sites.OfCaller(lane);

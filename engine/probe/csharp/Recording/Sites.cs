@@ -5,6 +5,7 @@ using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using Etctl.Checking;
 using Etctl.Rewriting;
 using Etctl.Weaving;
 
@@ -54,10 +55,13 @@ internal static class Sites
         return 0;
     }
 
-    /// <summary>Finds the lines through which the game's code has called a method that is running, innermost first.</summary>
-    public static List<int> OfCallers(string method)
+    /// <summary>
+    /// Finds the lines through which a running method has been given one of its arguments, innermost first.
+    /// They end at the first caller that was not itself given it.
+    /// </summary>
+    public static List<int> OfGivers(string method, int parameter)
     {
-        const int MostCallers = 3;
+        const int MostGivers = 3;
         var sites = new List<int>();
         IEnumerable<StackFrame> frames = new StackTrace(fNeedFileInfo: true).GetFrames();
         foreach (StackFrame frame in frames.SkipWhile(frame => frame.GetMethod() is not MethodBase running || !IsGameCode(running)))
@@ -68,15 +72,22 @@ internal static class Sites
                 break;
             }
 
-            if (Names.Of(caller) != method && frame.GetFileName() != null)
+            if (Names.Of(caller) == method)
+            {
+                continue;
+            }
+
+            if (frame.GetFileName() != null)
             {
                 sites.Add(OfFrame(caller, frame));
             }
 
-            if (sites.Count == MostCallers || caller.Name == "MoveNext")
+            if (sites.Count == MostGivers || MethodFacts.HandedOnBy(Names.Of(caller), parameter) is not int own)
             {
                 break;
             }
+
+            parameter = own;
         }
 
         return sites;

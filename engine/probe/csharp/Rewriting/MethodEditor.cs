@@ -100,7 +100,11 @@ internal sealed class MethodEditor
         var layout = new Layout(il.Length);
         WriteCode(layout);
         BlobBuilder code = WriteCode(layout);
-        image.ReplaceBody(method, WriteBody(code, Regions(layout)), layout.Moved);
+        BlobBuilder newBody = WriteBody(code, Regions(layout));
+
+        // The prologue counts as part of the first line, since optimized code often gives its start for a later place.
+        layout.Moved[0] = 0;
+        image.ReplaceBody(method, newBody, layout.Moved);
     }
 
     private static void Branch(InstructionEncoder code, ILOpCode branch, int target)

@@ -29,12 +29,16 @@ internal static class Snippets
     };
 
     /// <summary>Runs a snippet only if the reference on top of the stack is null, and leaves that there.</summary>
-    public static Snippet IfNull(Snippet then) => code =>
+    public static Snippet IfNull(Snippet then) => Duplicate + Skip(ILOpCode.Brtrue, then);
+
+    /// <summary>Runs a snippet only if a local is not null.</summary>
+    public static Snippet IfSet(int local, Snippet then) => Load(local) + Skip(ILOpCode.Brfalse, then);
+
+    private static Snippet Skip(ILOpCode branch, Snippet then) => code =>
     {
         var skipped = new InstructionEncoder(new BlobBuilder());
         then(skipped);
-        code.OpCode(ILOpCode.Dup);
-        code.OpCode(ILOpCode.Brtrue);
+        code.OpCode(branch);
         code.CodeBuilder.WriteInt32(skipped.Offset);
         then(code);
     };

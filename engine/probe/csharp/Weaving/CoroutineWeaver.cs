@@ -74,9 +74,10 @@ internal static class CoroutineWeaver
         foreach (int index in reads.DistinctBy(index => method.Code[index].Operand))
         {
             Snippet value = Argument(0) + WithToken(ILOpCode.Ldfld, method.Code[index].Operand);
-            Snippet spot = Number(Spots.Add(method.SpotAt(0) with { Member = method.AccessAt(index)!.Name, FromArgument = true }));
-            Snippet given = method.Assembly.Call(nameof(Hooks.Given), Signature.Void, Signature.Object, Signature.Object, Signature.Int32);
-            method.Editor.Prologue += value + Load(coroutine) + spot + given;
+            FieldAccess field = method.AccessAt(index)!;
+            Snippet spot = Number(Spots.Add(method.SpotAt(0) with { Member = field.Name }));
+            Snippet given = method.Assembly.Call(nameof(Hooks.Given), Signature.Void, Signature.Object, Signature.Object, Signature.Int32, Signature.Int32);
+            method.Editor.Prologue += value + Load(coroutine) + Number(Loans.Parameter(field.Owner, field.Name)) + spot + given;
         }
     }
 }

@@ -1,5 +1,6 @@
 using System.Collections.Generic;
 using System.Linq;
+using System.Reflection.Metadata;
 using Etctl.Checking;
 using Etctl.Rewriting;
 using static Etctl.Rewriting.Snippets;
@@ -7,9 +8,9 @@ using static Etctl.Rewriting.Snippets;
 namespace Etctl.Weaving;
 
 /// <summary>
-/// Follows references to entities through one method, for <see cref="References"/>. A reference that is loaded from a field gets a
-/// shadow: a local that is null unless the reference is older than its entity's present life. The shadow follows it through
-/// casts and variables, into other fields, and into the methods that it is passed to.
+/// Follows references to entities through one method, for <see cref="References"/>. One that is an argument, or is loaded from
+/// a field, gets a shadow: a local that is null unless the reference is older than its entity's present life. The shadow follows it
+/// through casts and variables, into other fields, and into the methods that it is passed to.
 /// </summary>
 internal sealed class ReferenceWeaver
 {
@@ -17,6 +18,7 @@ internal sealed class ReferenceWeaver
     private readonly int? coroutine;
     private readonly Dictionary<int, int> shadowsOfLoads = new();
     private readonly Dictionary<int, int> shadowsOfLocals = new();
+    private readonly Dictionary<int, int> shadowsOfArguments = new();
     private readonly ILookup<int, Operand> storedInLocals;
 
     /// <param name="coroutine">The local that holds the <see cref="Coroutine"/> of an async method.</param>
@@ -40,6 +42,7 @@ internal sealed class ReferenceWeaver
 
     public void Weave()
     {
+        var passed = new List<(int To, int? Own)>();
         foreach (int index in method.Indexes)
         {
             if (method.Code[index].StoredLocal is int local && shadowsOfLocals.TryGetValue(local, out int shadow))
@@ -52,9 +55,15 @@ internal sealed class ReferenceWeaver
             }
             else if (method.CalledAt(index) is Member called && Assembly.Classes.Contains(called.Type) && Plumbing.IsChecked(called.Type))
             {
-                WeaveLoans(index);
+                foreach ((Operand argument, int parameter) in ArgumentsOf(index, called))
+                {
+                    WeaveLoan(index, argument, parameter);
+                    passed.Add((parameter, ParameterOf(argument)));
+                }
             }
         }
+
+        NoteHandovers(passed);
     }
 
     /// <summary>Gives the local that holds an operand's shadow, if it has one.</summary>
@@ -68,6 +77,11 @@ internal sealed class ReferenceWeaver
         if (method.Code[source].LoadedLocal is int local)
         {
             return shadowsOfLocals[local];
+        }
+
+        if (method.Code[source].LoadedArgument is int argument)
+        {
+            return ShadowOfArgument(argument);
         }
 
         if (!shadowsOfLoads.TryGetValue(source, out int shadow))
@@ -88,23 +102,44 @@ internal sealed class ReferenceWeaver
             return false;
         }
 
-        return method.Code[source].LoadedLocal is int local
-            ? shadowsOfLocals.ContainsKey(local)
-            : method.AccessAt(source) is { Act: Act.Read } access && IsFollowed(access);
+        return method.Code[source] switch
+        {
+            { LoadedLocal: int local } => shadowsOfLocals.ContainsKey(local),
+            { LoadedArgument: int argument } => method.TakesEntity(argument) && method.Keeps(argument),
+            _ => method.AccessAt(source) is { Act: Act.Read } access && IsFollowed(access),
+        };
     }
 
     /// <summary>Gives the argument that an operand is, directly or through one variable, if the method never changes that.</summary>
     public int? ArgumentOf(Operand operand)
     {
         int? argument = SourceBehindVariable(operand) is int source ? method.Code[source].LoadedArgument : null;
-        return argument != null && method.Code.All(instruction => instruction.ChangedArgument != argument) ? argument : null;
+        return argument != null && method.Keeps(argument.Value) ? argument : null;
     }
+
+    /// <summary>Is <see cref="ArgumentOf"/>, as <see cref="Loans"/> numbers that.</summary>
+    public int? ParameterOf(Operand operand) => ArgumentOf(operand) is int argument ? ParameterAt(argument) : null;
 
     /// <summary>Names the field that an operand has just been loaded from, unless that is a variable of the programmer's.</summary>
     public string? FieldOf(Operand operand) =>
         SourceBehindVariable(operand) is int source && method.AccessAt(source) is FieldAccess access ? NameOf(access) : null;
 
     private static string? NameOf(FieldAccess access) => access.Owner.Contains('<') ? null : $"{access.Owner}.{access.Name}";
+
+    private int ParameterAt(int argument) => Loans.Parameter(method.Shape.Name, method.Shape.Signature.Parameters.Count, argument);
+
+    private int ShadowOfArgument(int argument)
+    {
+        if (!shadowsOfArguments.TryGetValue(argument, out int shadow))
+        {
+            shadow = method.Editor.AddLocal(Signature.Object);
+            shadowsOfArguments.Add(argument, shadow);
+            Snippet borrow = Assembly.Call(nameof(Hooks.Borrow), Signature.Object, Signature.Object, Signature.Int32);
+            method.Editor.Prologue += Argument(argument) + Number(ParameterAt(argument)) + borrow + Store(shadow);
+        }
+
+        return shadow;
+    }
 
     /// <summary>Looks through a variable that is assigned only once.</summary>
     private int? SourceBehindVariable(Operand operand) =>
@@ -121,14 +156,20 @@ internal sealed class ReferenceWeaver
 
     private Snippet LoadHolder(int index) => Load(IsHoisted(method.AccessAt(index)!) ? coroutine : method.CopyOf(method.Flow.OperandsOf(index)[0]));
 
-    private Snippet SpotOfField(int index, bool fromArgument = false)
+    private Snippet SpotOfField(int index)
     {
         FieldAccess access = method.AccessAt(index)!;
-        return Number(Spots.Add(method.SpotAt(index) with { Member = access.Name, Holder = NameOf(access), FromArgument = fromArgument }));
+        return Number(Spots.Add(method.SpotAt(index) with { Member = access.Name, Holder = NameOf(access) }));
     }
 
     private void WeaveStore(int index, FieldAccess access)
     {
+        bool fillsStateMachine = access is { Act: Act.Write, HoldsEntity: true } && !IsHoisted(access) && Assembly.Classes.IsStateMachine(access.Owner);
+        if (fillsStateMachine && ShadowOf(method.Flow.OperandsOf(index)[1]) is int shadow)
+        {
+            method.Editor.InsertBefore(index, Lend(shadow, Loans.Parameter(access.Owner, access.Name)));
+        }
+
         if (!IsFollowed(access) || access.Act == Act.Read)
         {
             return;
@@ -144,18 +185,37 @@ internal sealed class ReferenceWeaver
         // This comes afterwards, so that it counts for more than the store inside a property.
         Operand value = method.Flow.OperandsOf(index)[1];
         Snippet stored = Assembly.Call(nameof(Hooks.Stored), Signature.Void, Signature.Object, Signature.Object, Signature.Object, Signature.Int32);
-        Snippet spot = SpotOfField(index, fromArgument: ArgumentOf(value) != null);
-        method.Editor.InsertAfter(index, Load(method.CopyOf(value)) + LoadHolder(index) + Load(ShadowOf(value)) + spot + stored);
+        method.Editor.InsertAfter(index, Load(method.CopyOf(value)) + LoadHolder(index) + Load(ShadowOf(value)) + SpotOfField(index) + stored);
     }
 
-    private void WeaveLoans(int call)
+    /// <summary>Pairs the operands of a call with the parameters that they go to.</summary>
+    private IEnumerable<(Operand Argument, int Parameter)> ArgumentsOf(int call, Member called)
     {
-        foreach (Operand argument in method.Flow.OperandsOf(call))
+        int parameters = Assembly.SignatureOf(method.Code[call]).Parameters.Count;
+        int first = method.Code[call].Code == ILOpCode.Newobj ? 1 : 0;
+        return method.Flow.OperandsOf(call).Select((argument, position) => (argument, Loans.Parameter(called.Name, parameters, first + position)));
+    }
+
+    private void WeaveLoan(int call, Operand argument, int parameter)
+    {
+        if (ShadowOf(argument) is int shadow)
         {
-            if (ShadowOf(argument) is int shadow)
+            method.Editor.InsertBefore(call, Lend(shadow, parameter));
+            method.Editor.InsertAfter(call, IfSet(shadow, Assembly.Call(nameof(Hooks.EndLoans), Signature.Void)));
+        }
+    }
+
+    private Snippet Lend(int shadow, int parameter) =>
+        IfSet(shadow, Load(shadow) + Number(parameter) + Assembly.Call(nameof(Hooks.Lend), Signature.Void, Signature.Object, Signature.Int32));
+
+    /// <summary>A stack does not tell two calls of one method apart, so a parameter counts only if all its calls give it the same.</summary>
+    private void NoteHandovers(List<(int To, int? Own)> passed)
+    {
+        foreach (IGrouping<int, int?> given in passed.Distinct().GroupBy(pass => pass.To, pass => pass.Own))
+        {
+            if (given.Count() == 1 && given.First() is int own)
             {
-                method.Editor.InsertBefore(call, Load(shadow) + Assembly.Call(nameof(Hooks.Lend), Signature.Void, Signature.Object));
-                method.Editor.InsertAfter(call, Load(shadow) + Assembly.Call(nameof(Hooks.TakeBack), Signature.Void, Signature.Object));
+                Assembly.Facts.Handovers[(method.Name, given.Key)] = own;
             }
         }
     }

@@ -98,7 +98,7 @@ internal sealed class UseWeaver
         bool testsArgument = name != "get_Id" && references.ArgumentOf(method.Flow.OperandsOf(index)[0]) != null && Guards.IsOnlyTested(method, index);
         if (testsArgument)
         {
-            Spots.NoteGuardIn(method.Name);
+            Assembly.Facts.Guarded.Add(method.Name);
         }
 
         if (testsArgument && Guards.SkipsAllWork(method, index, valueIfDisposed: name == "get_IsDisposed" ? 1 : 0))
@@ -114,9 +114,7 @@ internal sealed class UseWeaver
     /// <summary>Dispose is declared above Entity, and does harm only to an object's later life.</summary>
     private void WeaveDispose(int index, Member called)
     {
-        Operand target = method.Flow.OperandsOf(index)[0];
-        bool isEntityArgument = references.ArgumentOf(target) is int argument && method.TypeOfArgument(argument) is byte[] type && Assembly.IsEntity(type);
-        if (isEntityArgument || references.HasShadow(target))
+        if (references.HasShadow(method.Flow.OperandsOf(index)[0]))
         {
             WeaveUse(index, Act.HarmlessCall, "ET.Entity", called.Name);
         }
@@ -136,7 +134,7 @@ internal sealed class UseWeaver
             Owner = owner,
             Member = member,
             Holder = references.FieldOf(entity),
-            FromArgument = references.ArgumentOf(entity) != null,
+            Parameter = references.ParameterOf(entity),
         };
         Snippet shadow = act is Act.Identify or Act.Guard ? Null : Load(references.ShadowOf(entity));
         Snippet use = Assembly.Call(nameof(Hooks.Use), Signature.Void, Signature.Object, Signature.Object, Signature.Int32);

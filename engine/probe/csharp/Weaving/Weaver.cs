@@ -61,6 +61,8 @@ internal sealed class Weaver
                 WeaveType(handle, name);
             }
         }
+
+        assembly.Facts.Publish(metadata.GetString(metadata.GetAssemblyDefinition().Name));
     }
 
     private void WeaveType(TypeDefinitionHandle handle, string typeName)

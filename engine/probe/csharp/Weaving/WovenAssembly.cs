@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
+using Etctl.Checking;
 using Etctl.Rewriting;
 
 namespace Etctl.Weaving;
@@ -30,6 +31,8 @@ internal sealed class WovenAssembly
     public Symbols? Symbols { get; }
 
     public GameClasses Classes { get; }
+
+    public MethodFacts Facts { get; } = new();
 
     /// <summary>Whether an EntityRef can give its code null. ET's core expects that, in loops that are too busy to check.</summary>
     public bool UsesEntityRefs { get; }

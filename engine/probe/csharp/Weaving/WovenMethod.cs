@@ -23,6 +23,7 @@ internal sealed class WovenMethod
     private MethodLines? lines;
     private DataFlow? flow;
     private FieldAccess?[]? accesses;
+    private HashSet<int>? changedArguments;
 
     public WovenMethod(WovenAssembly assembly, MethodDefinitionHandle handle, MethodShape shape, MethodEditor editor)
     {
@@ -46,6 +47,8 @@ internal sealed class WovenMethod
 
     public DataFlow Flow => flow ??= new DataFlow(Code, Editor.Body, Assembly.SignatureOf);
 
+    private bool IsStatic => Shape.Attributes.HasFlag(MethodAttributes.Static);
+
     public SourceLine LineOf(int index)
     {
         lines ??= Assembly.Symbols?.LinesOf(handle);
@@ -67,14 +70,21 @@ internal sealed class WovenMethod
         return accesses[index];
     }
 
-    /// <summary>Gives the type of an argument, or null for this.</summary>
-    public byte[]? TypeOfArgument(int argument)
+    /// <summary>Says whether an argument is declared as an entity.</summary>
+    public bool TakesEntity(int argument)
     {
-        int parameter = Shape.Attributes.HasFlag(MethodAttributes.Static) ? argument : argument - 1;
-        return parameter < 0 ? null : Shape.Signature.Parameters[parameter];
+        int parameter = IsStatic ? argument : argument - 1;
+        return parameter < 0 ? Assembly.Classes.IsEntity(Shape.Type) : Assembly.IsEntity(Shape.Signature.Parameters[parameter]);
     }
 
-    public bool IsThis(Operand operand) => operand.Source is int source && Code[source].LoadedArgument == 0 && TypeOfArgument(0) == null;
+    /// <summary>Says whether an argument stays what the caller has given.</summary>
+    public bool Keeps(int argument)
+    {
+        changedArguments ??= Code.Select(instruction => instruction.ChangedArgument).OfType<int>().ToHashSet();
+        return !changedArguments.Contains(argument);
+    }
+
+    public bool IsThis(Operand operand) => operand.Source is int source && Code[source].LoadedArgument == 0 && !IsStatic;
 
     /// <summary>Gives code that loads one of an instruction's operands again, just before that. It must be an object.</summary>
     public Snippet LoadOperand(int index, int position)

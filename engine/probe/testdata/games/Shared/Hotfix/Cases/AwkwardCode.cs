@@ -13,6 +13,7 @@ public static class AwkwardCode
         Case.Innocent("references-and-spans", Case.AtOnce(Address)),
         Case.Innocent("closures-and-iterators", OnMonster(Close)),
         Case.Innocent("generics-and-patterns", OnMonster(Match)),
+        Case.Innocent("late-static-initializer", Case.AtOnce(OpenShop)),
     };
 
     private static Func<Stage, ETTask> OnMonster(Func<Monster, ETTask> act) => stage => act(stage.AddChild<Monster>());
@@ -172,6 +173,17 @@ public static class AwkwardCode
         null => "nothing",
         _ => $"{thing}",
     };
+
+    private static void OpenShop(Stage stage)
+    {
+        stage.AddChild<Shop>();
+        ShopConfig.Prices = new int[3];
+        SayShelves();
+    }
+
+    /// <summary>The runtime may initialize a class as soon as it compiles a method that uses it.</summary>
+    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+    private static void SayShelves() => Proof.Say($"{Shop.Shelves} shelves");
 
     private interface IBlow
     {

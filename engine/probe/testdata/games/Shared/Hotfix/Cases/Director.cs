@@ -4,6 +4,9 @@ namespace ET;
 /// <summary>A fault and its mended twin. An innocent idiom has no fault.</summary>
 public sealed record Case(string Name, Func<Stage, ETTask> Fault, Func<Stage, ETTask> Mended)
 {
+    /// <summary>It is over in fewer ticks than this.</summary>
+    public int Ticks { get; init; } = 6;
+
     public static Case Innocent(string name, Func<Stage, ETTask> play) => new(name, null, play);
 
     /// <summary>Adapts a case that awaits nothing.</summary>
@@ -37,7 +40,7 @@ public sealed class DirectorAwakeSystem : AwakeSystem<Director>
         {
             if ((Scenario.Name == "faults" ? next.Fault : next.Mended) is { } play)
             {
-                self.Script.Enqueue((next.Name, play));
+                self.Script.Enqueue((next.Name, play, next.Ticks));
             }
         }
     }
@@ -45,20 +48,18 @@ public sealed class DirectorAwakeSystem : AwakeSystem<Director>
 
 public sealed class DirectorUpdateSystem : UpdateSystem<Director>
 {
-    /// <summary>Every case is over in fewer ticks than this.</summary>
-    private const int TicksPerCase = 6;
-
     protected override void Update(Director self)
     {
-        if (Scenario.Tick % TicksPerCase != 0)
+        if (Scenario.Tick < self.NextCaseAt)
         {
             return;
         }
-        if (!self.Script.TryDequeue(out (string Name, Func<Stage, ETTask> Play) next))
+        if (!self.Script.TryDequeue(out (string Name, Func<Stage, ETTask> Play, int Ticks) next))
         {
             Scenario.ExitStatus = 0;
             return;
         }
+        self.NextCaseAt = Scenario.Tick + next.Ticks;
         Console.WriteLine($"case {next.Name}");
         next.Play(self.AddChild<Stage>()).Coroutine();
     }

@@ -13,6 +13,9 @@ public static class Guards
         Case.Innocent("id-after-disposal", UseAfterAwait.Killing(Forget)),
         Case.Innocent("disposing-twice", UseAfterAwait.Killing(CleanUp)),
         Case.Innocent("identity", Reuse.Reusing(Compare)),
+        Case.Innocent("both-lives-as-arguments", WithBothLives((hunter, fresh) => Reload(hunter.Loaded, hunter.LoadedInstanceId, fresh))),
+        Case.Innocent("fresh-after-guard", WithBothLives((hunter, _) => PushOrPushAll(hunter.Parent, hunter.Loaded, hunter.LoadedInstanceId))),
+        Case.Innocent("fresh-after-throw", WithBothLives(PushAfterRefusal)),
     };
 
     private static async ETTask TestIsDisposed(Monster self)
@@ -109,4 +112,54 @@ public static class Guards
         await self.Timers().WaitAsync(2);
         Proof.Say($"struck off: {inFlight.Remove(self)}, and null: {self is null}");
     }
+
+    /// <summary>Gives a hunter that has kept Ann's bullet, and the same object as Bob's.</summary>
+    private static Func<Stage, ETTask> WithBothLives(Action<Hunter, Bullet> act) => Case.AtOnce(stage =>
+    {
+        Hunter hunter = stage.AddChild<Hunter>();
+        hunter.Loaded = stage.Shoot("Ann");
+        hunter.LoadedInstanceId = hunter.Loaded.InstanceId;
+        hunter.Loaded.Dispose();
+        Bullet fresh = stage.Shoot("Bob");
+        act(hunter, fresh);
+        Proof.Say($"the same: {hunter.Loaded == fresh}, flown {fresh.Flown}");
+    });
+
+    private static void Reload(Bullet old, long instanceId, Bullet next)
+    {
+        if (old.InstanceId == instanceId)
+        {
+            old.Flown = 0;
+        }
+        next.Flown = 5;
+    }
+
+    private static void PushOrPushAll(Entity stage, Bullet bullet, long instanceId)
+    {
+        if (bullet.InstanceId == instanceId)
+        {
+            Push(bullet);
+            return;
+        }
+        foreach (Bullet other in stage.Children.Values.OfType<Bullet>())
+        {
+            Push(other);
+        }
+    }
+
+    private static void PushAfterRefusal(Hunter hunter, Bullet fresh)
+    {
+        try
+        {
+            Refuse(hunter.Loaded);
+        }
+        catch (InvalidOperationException)
+        {
+            Push(fresh);
+        }
+    }
+
+    private static void Refuse(Bullet bullet) => throw new InvalidOperationException($"not {bullet.Id}");
+
+    private static void Push(Bullet bullet) => bullet.Flown++;
 }

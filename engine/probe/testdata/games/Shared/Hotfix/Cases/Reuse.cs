@@ -10,6 +10,7 @@ public static class Reuse
         new("reused-write", Reusing(Write), Reusing(WriteMended)),
         new("fooled-guard", Reusing(Guard), Reusing(GuardMended)),
         new("reused-passed-on", Reusing(PassOn), Reusing(PassOnMended)),
+        new("reused-passed-to-async", Reusing(HandOver), Reusing(HandOverMended)),
         new("reused-add-child", Reusing(LeaveTrail), Reusing(LeaveTrailMended)),
         new("reused-local", Reusing(FindFirst), Reusing(FindFirstMended)),
         new("reused-capture", Reusing(Capture), Reusing(CaptureMended)),
@@ -23,7 +24,7 @@ public static class Reuse
         Bullet first = stage.Shoot("Ann");
         ETTask acting = act(first);
         await stage.Timers().WaitAsync(1);
-        first.Dispose(); // also reused-read, reused-write, fooled-guard, reused-passed-on, reused-add-child, reused-local, reused-capture, reused-dispose
+        first.Dispose(); // also reused-read, reused-write, fooled-guard, reused-passed-on, reused-passed-to-async, reused-add-child, reused-local, reused-capture, reused-dispose
         Bullet second = stage.Shoot("Bob");
         Proof.Say(first == second ? "reused" : "not reused");
         await acting;
@@ -104,6 +105,25 @@ public static class Reuse
         {
             bullet.Flown += distance;
         }
+    }
+
+    private static async ETTask HandOver(Bullet self)
+    {
+        await self.Timers().WaitAsync(2); // also reused-passed-to-async
+        await Glide(self);
+    }
+
+    private static async ETTask HandOverMended(Bullet self)
+    {
+        long instanceId = self.InstanceId;
+        await self.Timers().WaitAsync(2);
+        await (self.InstanceId == instanceId ? Glide(self) : ETTask.CompletedTask);
+    }
+
+    private static async ETTask Glide(Bullet bullet)
+    {
+        bullet.Flown += 7; // fault reused-passed-to-async: stale-reference
+        await ETTask.CompletedTask;
     }
 
     private static async ETTask LeaveTrail(Bullet self)

@@ -8,11 +8,14 @@ namespace ET;
 /// <summary>Saves and transfers, and what they leave behind.</summary>
 public static class Saves
 {
+    /// <summary>An arrival is judged only after a thousand ticks.</summary>
+    private const int TicksToSettle = 1010;
+
     public static Case[] Cases => new Case[]
     {
         new("transfer-component", Moving(hero => hero.AddComponent<Quests>().Finished.Add(1)), Moving(hero => hero.AddComponent<SavedQuests>().Finished.Add(1))),
         new("transfer-children", Moving(hero => hero.AddComponent<Satchel>().AddChild<Gem>().Carats = 2), Moving(hero => hero.AddComponent<Satchel>().AddChild<SavedGem>().Carats = 2)),
-        new("save-and-restore", SaveGuild, SaveGuildMended),
+        new("save-and-restore", SaveGuild, SaveGuildMended) { Ticks = TicksToSettle },
 #if ET6
         new("to-bson-unseen", Case.AtOnce(SaveInbox), Case.AtOnce(SaveInboxMended)),
 #else
@@ -20,7 +23,7 @@ public static class Saves
 #endif
         Case.Innocent("left-without-data", Moving(hero => hero.AddComponent<Aura>())),
         Case.Innocent("added-on-arrival", Moving(hero => hero.AddComponent<Pathing>().Mesh = "forest")),
-        Case.Innocent("added-after-await", Moving(hero => hero.AddComponent<Vision>().Range = 4)),
+        Case.Innocent("added-after-await", Moving(hero => hero.AddComponent<Vision>().Range = 4)) with { Ticks = TicksToSettle },
         Case.Innocent("saved-one-by-one", Case.AtOnce(SaveEach)),
         Case.Innocent("saved-between-awaits", SaveEachSlowly),
         Case.Innocent("to-json", Case.AtOnce(LogTree)),

@@ -10,6 +10,7 @@ public static class StoredReferences
         new("stored-property", Killing(GreetRival), Killing(GreetRivalMended)),
         new("stored-in-class", Killing(hunter => Follow(hunter.Plan)), Killing(hunter => FollowMended(hunter.Plan))),
         new("stored-in-list", Killing(CountSeen), Killing(CountSeenMended)),
+        new("stored-and-handed-on", Killing(Aim), Killing(AttackTargetMended)),
         new("reused-field", Reusing(Fire), Reusing(FireMended)),
         new("reused-property", Reusing(Trace), Reusing(TraceMended)),
         new("reused-in-class", Reusing(hunter => Check(hunter.Plan)), Reusing(hunter => CheckMended(hunter.Plan, hunter.LoadedInstanceId))),
@@ -24,7 +25,7 @@ public static class StoredReferences
         hunter.Plan.Victim = monster;
         hunter.Seen.Add(monster);
         await stage.Timers().WaitAsync(1);
-        monster.Dispose(); // also stored-field, stored-property, stored-in-class, stored-in-list
+        monster.Dispose(); // also stored-field, stored-property, stored-in-class, stored-in-list, stored-and-handed-on
         Proof.Say("disposed");
         stage.Post(() => act(hunter));
     };
@@ -58,6 +59,15 @@ public static class StoredReferences
         }
         Proof.Say($"hp {self.Target.Hp -= 10}");
     }
+
+    private static void Aim(Hunter self)
+    {
+        Mark(self.Target); // also stored-and-handed-on
+    }
+
+    private static void Mark(Monster monster) => Rename(monster);
+
+    private static void Rename(Monster monster) => monster.Title = "marked"; // fault stored-and-handed-on: stale-reference
 
     private static void GreetRival(Hunter self)
     {

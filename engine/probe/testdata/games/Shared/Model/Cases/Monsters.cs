@@ -87,6 +87,19 @@ public sealed class Patrol : Entity, IAwake, IDestroy
     public int Laps;
 }
 
+public static class ShopConfig
+{
+    public static int[] Prices { get; set; }
+}
+
+/// <summary>Its static initializer throws if it is run before the config is loaded.</summary>
+public sealed class Shop : Entity, IAwake
+{
+    public static readonly int Shelves = ShopConfig.Prices.Length;
+
+    public int Gold;
+}
+
 public readonly record struct Stunned(Monster Monster);
 
 public readonly record struct Slowed(Monster Monster);

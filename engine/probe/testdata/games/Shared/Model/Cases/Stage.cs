@@ -4,7 +4,9 @@ namespace ET;
 /// <summary>Begins one case after another.</summary>
 public sealed class Director : Entity, IAwake, IUpdate
 {
-    public Queue<(string Name, Func<Stage, ETTask> Play)> Script { get; } = new();
+    public Queue<(string Name, Func<Stage, ETTask> Play, int Ticks)> Script { get; } = new();
+
+    public long NextCaseAt { get; set; } = 6;
 }
 
 /// <summary>The parent of what one case creates.</summary>

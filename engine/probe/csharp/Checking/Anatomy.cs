@@ -8,16 +8,19 @@ using Etctl.Recording;
 
 namespace Etctl.Checking;
 
-internal sealed record NamedField(string Name, FieldInfo Info);
+internal sealed record NamedField(string Name, FieldInfo Info)
+{
+    public object? ValueIn(object owner) => Members.Read(owner, Info);
+}
 
 /// <summary>How the objects of one type can be looked into without running any of the game's code.</summary>
-internal sealed class Shape
+internal sealed class Anatomy
 {
     private const BindingFlags Declared = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly;
 
-    private static readonly ConditionalWeakTable<Type, Shape> Known = new();
+    private static readonly ConditionalWeakTable<Type, Anatomy> Known = new();
 
-    private Shape(Type type)
+    private Anatomy(Type type)
     {
         IsOfRuntime = type.Namespace?.Split('.')[0] == "System";
         IsCollection = type.IsArray || HasRuntimeEnumerator(type);
@@ -39,7 +42,7 @@ internal sealed class Shape
     /// <summary>Whether .NET's own code enumerates it. A lazy sequence, or a collection of the game's making, would run the game's.</summary>
     public bool IsCollection { get; }
 
-    public static Shape Of(object value) => Known.GetValue(value.GetType(), static unknown => new Shape(unknown));
+    public static Anatomy Of(object value) => Known.GetValue(value.GetType(), static unknown => new Anatomy(unknown));
 
     /// <summary>Says whether two values are equal, or two references the same. It calls no Equals of the game's.</summary>
     public static bool AreSame(object? one, object? other)
@@ -54,7 +57,7 @@ internal sealed class Shape
             return one.Equals(other);
         }
 
-        return Of(one).Fields.All(field => field.Info.FieldType.IsPointer || AreSame(field.Info.GetValue(one), field.Info.GetValue(other)));
+        return Of(one).Fields.All(field => AreSame(field.ValueIn(one), field.ValueIn(other)));
     }
 
     private static bool HasRuntimeEnumerator(Type type)
