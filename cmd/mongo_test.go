@@ -55,6 +55,14 @@ func TestDatabase(t *testing.T) {
 		etctl(folder, each([]string{"run", "--profile", "et8"}, connect, restoreFile, "db save u", "db save u --collection Other", "db list")...).
 			want(t, 0, "│ ET.Unit ", "│ Other ")
 	})
+	t.Run("collections follow the class", func(t *testing.T) {
+		module := write(folder, "mail.star", `entity("Letter", class_name = "ET.Server.Mail")`)
+		for profile, collection := range map[string]string{"et7": "collection Mail ", "et8": "collection ET.Server.Mail "} {
+			start := []string{"run", "--profile", profile, module}
+			etctl(folder, each(start, connect, "new Letter --id 4321", "db save @1")...).want(t, 0, collection)
+			etctl(folder, each(start, connect, "db list Letter", "db restore Letter 4321")...).want(t, 0, "│ Letter ", "restored Letter")
+		}
+	})
 	t.Run("nothing is overwritten unseen", func(t *testing.T) {
 		etctl(folder, run(connect, restoreFile, "db list Unit", "set u Name=Lost", "db save u")...).want(t, 1, "has not read", "--force")
 		slow := start(t, folder, "etctl", "run", "-")

@@ -31,6 +31,8 @@ type Field struct {
 	Shape *value.Shape
 	// OmittedWhen, if set, is a value that a save leaves out, as BsonIgnoreIfDefault does.
 	OmittedWhen *value.Value
+	// IfMissing, if set, is read for a key that a document lacks, as under BsonDefaultValue.
+	IfMissing *value.Value
 }
 
 // A Form is the way in which a field is declared to be stored.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -219,7 +220,8 @@ func (tools EntityTools) Stored(field int) (value.Value, error) {
 	now := t.data.get(e, field)
 	switch {
 	case n.flags&hasKept != 0:
-	case t.isGoStruct && t.fields[field].Form != FormPairs, now.Kind() == t.fields[field].Default.Kind() && !now.IsContainer():
+	case t.isGoStruct && t.fields[field].Form != FormPairs,
+		now.Kind() == t.fields[field].Default.Kind() && !now.IsContainer() && !now.IsLargestFloat32():
 		return now, nil
 	}
 	k := e.kept().field(t.fields[field].Name)
@@ -281,7 +283,8 @@ func (e Entity) fillFields(fields []int) {
 		x := e.Tools().Extra(name)
 		if x == nil {
 			// It may still hold an earlier default, or what it held while it was transient.
-			_ = t.data.set(e, i, t.fields[i].Default) // a default fits
+			initial := cmp.Or(t.fields[i].IfMissing, &t.fields[i].Default)
+			_ = t.data.set(e, i, *initial) // a default fits
 			e.keep().setField(keptField{name: name, absent: true})
 			continue
 		}

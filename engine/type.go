@@ -38,6 +38,8 @@ type Type struct {
 	everQueued bool
 	data       storage
 
+	counterpart Counterpart
+
 	fields     []Field
 	shapes     []*value.Shape // of the fields, as declared
 	fieldIndex map[string]int

@@ -58,6 +58,8 @@ type Inspector struct {
 	problems   map[problemPlace]*Problem
 	order      []*Problem
 	duplicates duplicateFinder
+	// byDiscriminator holds the model's types, once one has been looked for.
+	byDiscriminator map[string][]*engine.Type
 }
 
 type storedType struct {

@@ -1,7 +1,9 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
@@ -13,7 +15,13 @@ func (in *Inspector) checkType(n *node, name string) *engine.Type {
 		return nil
 	}
 	t := in.Model.Tools().Type(name)
+	claimants := in.typesStoredAs(name)
+	if len(claimants) == 1 {
+		t = claimants[0]
+	}
 	switch at := (problemPlace{name: "unknown-type", typeName: name}); {
+	case len(claimants) > 1:
+		in.reportAmbiguous(name, claimants)
 	case t == nil && in.problems[at] != nil:
 		in.problems[at].Count++
 	case t == nil && name == Untyped:
@@ -28,9 +36,34 @@ func (in *Inspector) checkType(n *node, name string) *engine.Type {
 	return t
 }
 
+// typesStoredAs lists the model's types for which ET writes that _t.
+func (in *Inspector) typesStoredAs(name string) []*engine.Type {
+	if in.byDiscriminator == nil {
+		in.byDiscriminator = map[string][]*engine.Type{}
+		for _, t := range in.Model.Tools().Types() {
+			stored := cmp.Or(t.Tools().Counterpart().Discriminator, t.Name())
+			in.byDiscriminator[stored] = append(in.byDiscriminator[stored], t)
+		}
+	}
+	return in.byDiscriminator[name]
+}
+
+func (in *Inspector) reportAmbiguous(name string, claimants []*engine.Type) {
+	var classes []string
+	for _, t := range claimants {
+		classes = append(classes, cmp.Or(t.Tools().Counterpart().Class, t.Name()))
+	}
+	in.report(problemPlace{name: "ambiguous-type", typeName: name},
+		"%q is the _t of %s; ET throws when it reads one as an Entity", name, strings.Join(classes, " and "))
+}
+
 func (in *Inspector) checkField(t *engine.Type, id int64, name string, v value.Value) {
 	i := t.Tools().FieldIndex(name)
-	if i < 0 || t.Tools().Fields()[i].Transient {
+	isUnknown := i < 0 || t.Tools().Fields()[i].Transient
+	if isUnknown && t.Tools().Counterpart().KeepsUnknown {
+		return
+	}
+	if isUnknown {
 		at := problemPlace{"unknown-field", t.Name(), name}
 		switch {
 		case in.problems[at] != nil:
@@ -40,7 +73,7 @@ func (in *Inspector) checkField(t *engine.Type, id int64, name string, v value.V
 		default:
 			in.report(at, "ET ignores, and drops at the next save, %s.%s, which is transient", t.Name(), name)
 		}
-	} else if m := findMisfit(&t.Tools().Fields()[i], t.Tools().Shape(name), v); m != nil {
+	} else if m := findMisfit(t.Tools().Shape(name), v); m != nil {
 		in.report(problemPlace{"mismatched-value", t.Name(), name},
 			"ET rejects %s.%s%s = %s (%v, Id %d): the model wants %s", t.Name(), name, m.path, m.found.Brief(40), m.found.Kind(), id, m.want)
 	}
@@ -53,67 +86,36 @@ type misfit struct {
 	want  string
 }
 
-// findMisfit returns nil if ET would read all of v into the field.
-func findMisfit(f *engine.Field, shape *value.Shape, v value.Value) *misfit {
-	if f.Shape == nil {
-		if want := mismatch(f, v); want != "" {
-			return &misfit{found: v, want: want}
-		}
-	}
-	return misfitIn(shape, v)
-}
-
-func misfitIn(s *value.Shape, v value.Value) *misfit {
+// findMisfit returns nil if ET would read all of v into a member of that shape.
+func findMisfit(s *value.Shape, v value.Value) *misfit {
 	if s == nil {
 		return nil
 	}
-	if s.Uniform { // ET reads a dictionary in any layout
-		v = v.AsDict()
+	s, v = asRead(s, v)
+	if s.Kind == value.KindDict && !s.Class && len(s.Members) == 0 { // {} may stand for a dictionary
+		v = asDictionary(v)
 	}
 	if !readableAs(s, v) {
-		return &misfit{found: v, want: s.String()}
+		return &misfit{found: v, want: wanted(s)}
 	}
 	for i, item := range v.Items() {
-		if m := misfitIn(s.At(i, len(v.Items())), item); m != nil {
+		if m := findMisfit(s.At(i, len(v.Items())), item); m != nil {
 			m.path = fmt.Sprintf("[%d]%s", i, m.path)
 			return m
 		}
 	}
 	for _, p := range v.Pairs() {
+		if s.Uniform && !readableAs(s.Key, p.Key) {
+			return &misfit{found: v, want: "each key to be " + wanted(s.Key)}
+		}
 		member, known := s.Member(p.Key)
 		if !known {
 			continue
 		}
-		if m := misfitIn(member, p.Value); m != nil {
+		if m := findMisfit(member, p.Value); m != nil {
 			m.path = fmt.Sprintf("[%v]%s", p.Key, m.path)
 			return m
 		}
 	}
 	return nil
-}
-
-// mismatch says what a field wants in place of v, or "" if ET would read v.
-// The field's C# type is taken from its default; None allows anything.
-func mismatch(f *engine.Field, v value.Value) string {
-	_, whole := v.Whole()
-	number := v.IsInt() || v.Kind() == value.KindFloat
-	fits, want := true, ""
-	switch declared := f.Default.Kind(); {
-	case f.Form == engine.FormFloat32:
-		fits, want = number && value.FitsFloat32(v.Float()), "a number that a float holds exactly"
-	case f.Form == engine.FormPairs:
-		fits, want = v.Kind() == value.KindNull || v.Kind() == value.KindList && v.AsDict().Kind() == value.KindDict, "a list of [key, value] pairs"
-	case f.Default.IsInt():
-		fits, want = whole, "an integer"
-	case declared == value.KindFloat:
-		fits, want = number, "a number"
-	case declared == value.KindBool:
-		fits, want = number || v.Kind() == declared, "a bool"
-	case declared != value.KindNull:
-		fits, want = v.Kind() == declared || v.Kind() == value.KindNull, fmt.Sprint("a ", declared)
-	}
-	if fits {
-		return ""
-	}
-	return want
 }

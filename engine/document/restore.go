@@ -172,8 +172,14 @@ func (b *builder) fields(d engine.Draft, doc []byte) error {
 		next = i + 1
 	}
 	for i, loaded := range b.loaded {
-		if !loaded && !declared[i].Transient {
-			d.Lacks(declared[i].Name)
+		switch f := &declared[i]; {
+		case loaded || f.Transient:
+		case f.IfMissing == nil:
+			d.Lacks(f.Name)
+		default:
+			if err := d.Load(i, *f.IfMissing); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

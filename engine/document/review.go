@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
@@ -73,6 +74,8 @@ type Reviewer struct {
 	// Foreign says that the tree was restored, so that its stored values may be a
 	// game's and show the types of their fields. Otherwise only declarations do.
 	Foreign bool
+	// OnlyClasses limits the review to the types that stand for a C# class.
+	OnlyClasses bool
 }
 
 // Review compares two BSON documents of one tree. Stored is nil if there is none yet.
@@ -81,7 +84,7 @@ func (r Reviewer) Review(stored, saved []byte) (Review, error) {
 	if r.World == nil {
 		return review, errNoWorld
 	}
-	if bytes.Equal(stored, saved) {
+	if bytes.Equal(stored, saved) || r.OnlyClasses && !slices.ContainsFunc(r.World.Tools().Types(), standsForClass) {
 		return review, nil
 	}
 	before := Forest{depth: r.World.Options().Limits.Depth}
@@ -128,6 +131,14 @@ func describeBelow(e *entry) string {
 }
 
 func (r Reviewer) reviewFields(e *entry, review *Review) error {
+	t := r.World.Tools().Type(e.typeName)
+	if r.OnlyClasses && !standsForClass(t) {
+		return nil
+	}
+	if name := otherDiscriminator(t); name != "" {
+		review.Unreadable.add("%v has that name only in the model; ET stores it as %q, which another class has too or no type can be called "+
+			"(rename the class, or give it a [BsonDiscriminator])", e, name)
+	}
 	fields, err := fieldsOf(e.doc)
 	if err != nil {
 		return err
@@ -142,7 +153,6 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	for _, f := range storedFields {
 		stored[f.Name] = f.Value
 	}
-	t := r.World.Tools().Type(e.typeName)
 	for _, f := range fields {
 		field := fieldReview{review: review, entity: e}
 		if old, wasStored := stored[f.Name]; wasStored && old.Identical(f.Value) {
@@ -165,6 +175,16 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 	return nil
 }
 
+func standsForClass(t *engine.Type) bool { return t != nil && t.Tools().Counterpart().Class != "" }
+
+// otherDiscriminator is the _t that ET writes for a type, if a save writes another.
+func otherDiscriminator(t *engine.Type) string {
+	if t == nil || t.Tools().Counterpart().Discriminator == t.Name() {
+		return ""
+	}
+	return t.Tools().Counterpart().Discriminator
+}
+
 // mayBeOmitted reports whether a save leaves the field out when it has a certain value.
 func mayBeOmitted(t *engine.Type, field string) bool {
 	if t == nil {
@@ -179,118 +199,4 @@ func declaredShape(t *engine.Type, field string) *value.Shape {
 		return nil
 	}
 	return t.Tools().Shape(field)
-}
-
-// A fieldReview checks the changed parts of one field.
-type fieldReview struct {
-	review *Review
-	entity *entry
-}
-
-// check reviews the value now at a path, and its parts. Old is what was stored there, or
-// nil. Stored and declared are the types that the stored values and the declaration give
-// that place.
-func (f fieldReview) check(path string, old *value.Value, now value.Value, stored, declared *value.Shape) {
-	if old != nil && old.Identical(now) || stored == nil && declared == nil {
-		return
-	}
-	if declared != nil && declared.Pairs { // ET reads a dictionary in any layout
-		now = now.AsDict()
-		if old != nil && old.AsDict().Kind() != old.Kind() {
-			asDict := old.AsDict()
-			old = &asDict
-			stored = value.StoredShape(asDict)
-		}
-	}
-	if old != nil && old.Kind() == value.KindFloat && value.StoredShape(*old).Precision == value.Single {
-		stored = value.StoredShape(*old) // whatever its siblings are
-	}
-	if reason := rejection(now, old != nil, stored, declared); reason != "" {
-		f.review.Unreadable.add("%s of %v is %s, and %s", path, f.entity, now.Brief(40), reason)
-		return
-	}
-	if old != nil && old.Kind() != now.Kind() {
-		f.noteRetyped(path, *old, now)
-	}
-	f.checkParts(path, old, now, stored, declared)
-}
-
-// rejection says why ET could not read now, or returns "" if it could.
-func rejection(now value.Value, wasStored bool, stored, declared *value.Shape) string {
-	switch {
-	case !readableAs(stored, now) && !wasStored:
-		return fmt.Sprintf("each one stored beside it is %v", stored) + floatAdvice(stored, now)
-	case !readableAs(stored, now):
-		return fmt.Sprintf("it was stored as %v", stored) + floatAdvice(stored, now)
-	case !readableAs(declared, now):
-		return fmt.Sprintf("it is declared as %v", declared) + floatAdvice(declared, now)
-	}
-	mayBeFloat := stored != nil && stored.Kind == value.KindFloat && stored.Precision == value.EitherPrecision
-	if mayBeFloat && declared == nil && !value.FitsFloat32(now.Float()) {
-		return fmt.Sprintf("what was stored may be a float, which cannot hold that (set it to %vf, or if it is a double, declare it as 0.0)", now)
-	}
-	return ""
-}
-
-func floatAdvice(s *value.Shape, now value.Value) string {
-	if s.Precision != value.Single || now.Kind() != value.KindFloat {
-		return ""
-	}
-	return fmt.Sprintf(" (set it to %vf)", now)
-}
-
-func (f fieldReview) noteRetyped(path string, old, now value.Value) {
-	if old.Kind() == value.KindNull || now.Kind() == value.KindNull {
-		return
-	}
-	risk := ""
-	if old.Kind() == value.KindInt32 && now.IsInt() && value.Int(now.Int()).Kind() == value.KindInt64 {
-		risk = ", which ET cannot read if the field is an int"
-	}
-	f.review.Retyped.add("%s of %v was the %v %s, and is now the %v %s%s", path, f.entity, old.Kind(), old.Brief(40), now.Kind(), now.Brief(40), risk)
-}
-
-func (f fieldReview) checkParts(path string, old *value.Value, now value.Value, stored, declared *value.Shape) {
-	var oldItems []value.Value
-	oldEntries := map[string]*value.Value{}
-	if old != nil {
-		oldItems = old.Items()
-		for i, p := range old.Pairs() {
-			oldEntries[p.Key.String()] = &old.Pairs()[i].Value
-		}
-	}
-	items := now.Items()
-	unchanged := map[string]value.Value{} // an item may only have moved
-	for _, item := range oldItems {
-		unchanged[item.String()] = item
-	}
-	for i, item := range items {
-		var before *value.Value
-		if len(oldItems) == len(items) {
-			before = &oldItems[i]
-		}
-		if same, moved := unchanged[item.String()]; moved && (before == nil || same.Identical(item)) {
-			before = &same
-		}
-		f.check(fmt.Sprintf("%s[%d]", path, i), before, item, stored.At(i, len(items)), declared.At(i, len(items)))
-	}
-	for _, p := range now.Pairs() {
-		before := oldEntries[p.Key.String()]
-		if before == nil && p.Key.Kind() != value.KindString || before == nil && stored != nil && stored.Key.IsInt() {
-			f.check("a key in "+path, nil, p.Key, keyShape(stored), keyShape(declared))
-		}
-		storedMember, _ := stored.Member(p.Key)
-		declaredMember, known := declared.Member(p.Key)
-		if !known && before != nil {
-			declaredMember = nil // the stored one is the better guide
-		}
-		f.check(fmt.Sprintf("%s[%v]", path, p.Key), before, p.Value, storedMember, declaredMember)
-	}
-}
-
-func keyShape(s *value.Shape) *value.Shape {
-	if s == nil {
-		return nil
-	}
-	return s.Key
 }

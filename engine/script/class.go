@@ -47,6 +47,8 @@ type declaration struct {
 	fields   []engine.Field
 	defaults []starlark.Value
 	runtime  *Runtime
+
+	counterpart engine.Counterpart
 }
 
 func (d *declaration) Fields() []engine.Field { return d.fields }
@@ -115,6 +117,9 @@ func conform(form engine.Form, v starlark.Value) (starlark.Value, error) {
 		f, isNumber := starlark.AsFloat(v)
 		if !isNumber {
 			return nil, fmt.Errorf("a float32 takes a number, not a %s", v.Type())
+		}
+		if math.Abs(f) == math.MaxFloat64 { // as ET stores the largest float
+			f = math.Copysign(math.MaxFloat32, f)
 		}
 		if math.IsInf(float64(float32(f)), 0) && !math.IsInf(f, 0) {
 			return nil, fmt.Errorf("%v is beyond float32", v)
@@ -194,6 +199,7 @@ func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	}
 	c := &class{runtime: r, typ: storage.Type, storage: storage, declaration: d}
 	c.noteRounding()
+	c.typ.Tools().SetCounterpart(d.counterpart)
 	r.classes[storage.Type] = c
 	return storage.Type, nil
 }
@@ -224,6 +230,7 @@ func (c *class) redefine(d *declaration) error {
 	c.declaration = d
 	err := c.storage.Redefine(d, migrate, d.marks)
 	c.noteRounding()
+	c.typ.Tools().SetCounterpart(d.counterpart)
 	return err
 }
 

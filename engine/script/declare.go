@@ -22,6 +22,7 @@ type declared struct {
 	// shape is the type, if the value does not show it.
 	shape       *value.Shape
 	omittedWhen *value.Value
+	ifMissing   *value.Value
 	// anyName lets the field have a name that is otherwise refused.
 	anyName bool
 }
@@ -120,7 +121,7 @@ func (d *declaration) addField(name string, v starlark.Value) error {
 	}
 	field := engine.Field{
 		Name: name, Default: snapshot(v, fullBudget),
-		Form: wrapped.form, Transient: wrapped.transient, OmittedWhen: wrapped.omittedWhen,
+		Form: wrapped.form, Transient: wrapped.transient, OmittedWhen: wrapped.omittedWhen, IfMissing: wrapped.ifMissing,
 	}
 	if fault := findOpaque(field.Default); fault != "" {
 		return fmt.Errorf("a default cannot hold %s", fault)
@@ -151,15 +152,18 @@ func findOpaque(v value.Value) string {
 	return ""
 }
 
-// entityBuiltin is entity(name, fields = {}, serialize = None, transfer = False).
+// entityBuiltin is entity(name, fields = {}, serialize = None, transfer = False,
+// class_name = "", discriminator = "", keeps_unknown = False).
 func (r *Runtime) entityBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var (
-		name      string
-		fields    = new(starlark.Dict)
-		serialize starlark.Value
-		transfer  bool
+		name        string
+		fields      = new(starlark.Dict)
+		serialize   starlark.Value
+		transfer    bool
+		counterpart engine.Counterpart
 	)
-	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "name", &name, "fields?", &fields, "serialize?", &serialize, "transfer?", &transfer); err != nil {
+	if err := starlark.UnpackArgs(b.Name(), args, kwargs, "name", &name, "fields?", &fields, "serialize?", &serialize, "transfer?", &transfer,
+		"class_name?", &counterpart.Class, "discriminator?", &counterpart.Discriminator, "keeps_unknown?", &counterpart.KeepsUnknown); err != nil {
 		return nil, err
 	}
 	var marks engine.Mark
@@ -187,6 +191,7 @@ func (r *Runtime) entityBuiltin(_ *starlark.Thread, b *starlark.Builtin, args st
 	if err != nil {
 		return nil, err
 	}
+	d.counterpart = counterpart
 	m := r.loading.module
 	if first := m.types[name]; first != nil {
 		return nil, fmt.Errorf("type %s is already declared at %v", name, first.source)

@@ -31,16 +31,41 @@ func shapeOf(v starlark.Value) (shape *value.Shape, exact bool) {
 		} else if shape, exact = shapeOf(v.value); !exact {
 			return value.DeclaredShape(v.snapshot()), false
 		}
-		if v.form == engine.FormPairs {
+		if v.form == engine.FormPairs && shape != nil {
 			shape.Pairs, shape.Uniform = true, true
 		}
 		return shape, true
 	case *starlark.Dict:
 		return shapeOfDict(v)
+	case *starlark.List:
+		return shapeOfList(v)
 	}
 	return value.DeclaredShape(snapshot(v, fullBudget)), false
 }
 
+// shapeOfList takes a short list that has an exact part for a tuple.
+func shapeOfList(list *starlark.List) (shape *value.Shape, exact bool) {
+	copied := snapshot(list, fullBudget)
+	shape = value.DeclaredShape(copied)
+	if shape == nil || findOpaque(copied) != "" {
+		return shape, false
+	}
+	for i := range shape.Positions {
+		if item, isExact := shapeOf(list.Index(i)); isExact {
+			shape.Positions[i] = item
+			exact = true
+		}
+	}
+	switch {
+	case exact && list.Len() == 1:
+		shape.Item = shape.Positions[0]
+	case exact:
+		shape.Item = nil
+	}
+	return shape, exact
+}
+
+// shapeOfDict takes a dict that has an exact part for a class.
 func shapeOfDict(dict *starlark.Dict) (shape *value.Shape, exact bool) {
 	copied := snapshot(dict, fullBudget)
 	shape = value.DeclaredShape(copied)
@@ -50,7 +75,8 @@ func shapeOfDict(dict *starlark.Dict) (shape *value.Shape, exact bool) {
 	for key, item := range dict.Entries() {
 		if member, isExact := shapeOf(item); isExact {
 			shape.Members[snapshot(key, fullBudget).String()] = member
-			shape.Item = nil // it stands for a class, whose members have nothing in common
+			shape.Item = nil
+			shape.Class = true
 			exact = true
 		}
 	}
@@ -144,12 +170,18 @@ func dateBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, k
 func (r *Runtime) exactBuiltins() starlark.StringDict {
 	builtins := starlark.StringDict{}
 	for name, fn := range map[string]builtin{
-		"list_of":  r.declaring(listOfBuiltin),
-		"dict_of":  r.declaring(dictOfBuiltin),
-		"nullable": r.declaring(nullableBuiltin),
-		"omitted":  r.declaring(omittedBuiltin),
-		"any_name": r.declaring(anyNameBuiltin),
-		"date":     dateBuiltin,
+		"list_of":    r.declaring(listOfBuiltin),
+		"dict_of":    r.declaring(dictOfBuiltin),
+		"nullable":   r.declaring(nullableBuiltin),
+		"omitted":    r.declaring(omittedBuiltin),
+		"class_of":   r.declaring(classOfBuiltin),
+		"struct_of":  r.declaring(structOfBuiltin),
+		"int32":      r.declaring(int32Builtin),
+		"enum_of":    r.declaring(enumOfBuiltin),
+		"read_as":    r.declaring(readAsBuiltin),
+		"if_missing": r.declaring(ifMissingBuiltin),
+		"any_name":   r.declaring(anyNameBuiltin),
+		"date":       dateBuiltin,
 	} {
 		builtins[name] = starlark.NewBuiltin(name, fn)
 	}

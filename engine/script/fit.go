@@ -56,6 +56,11 @@ func rounds(s *value.Shape) bool {
 				return true
 			}
 		}
+		for _, subclass := range s.Subclasses {
+			if within(subclass) {
+				return true
+			}
+		}
 		return s.Precision == value.Single || s.Uniform && len(s.Members) == 0 && within(s.Item)
 	}
 	return within(s)
@@ -80,7 +85,7 @@ func (f fitting) fit(v starlark.Value, s *value.Shape, path string) (_ starlark.
 			return f.fitEntries(v, s, path)
 		}
 	case starlark.NoneType:
-		fits = s.Nullable || s.IsContainer() || s.Kind == value.KindString || s.Kind == value.KindBytes
+		fits = takesNone(s)
 	default:
 		fits = snapshot(v, 0).Kind() == s.Kind
 	}
@@ -88,6 +93,18 @@ func (f fitting) fit(v starlark.Value, s *value.Shape, path string) (_ starlark.
 		return v, false, nil
 	}
 	return nil, false, misfit(path, s, v, "")
+}
+
+func takesNone(s *value.Shape) bool {
+	switch {
+	case s.Nullable:
+		return true
+	case s.ReadAs != nil:
+		return takesNone(s.ReadAs)
+	case s.Struct || s.Names != nil:
+		return false
+	}
+	return s.IsContainer() || s.Kind == value.KindString || s.Kind == value.KindBytes
 }
 
 func misfit(path string, s *value.Shape, v starlark.Value, advice string) error {
@@ -107,6 +124,7 @@ func (f fitting) fitNumber(v starlark.Value, s *value.Shape, path string) (_ sta
 	exact := snapshot(v, 0)
 	whole, isWhole := exact.Whole()
 	switch {
+	case s.Guessed && isInt: // it may be a long, whose digits rounding would lose
 	case s.Precision == value.Single && (math.Abs(number) <= math.MaxFloat32 || value.FitsFloat32(number)):
 		if !value.FitsFloat32(number) || isInt {
 			return starlark.Float(float32(number)), true, nil
@@ -118,6 +136,8 @@ func (f fitting) fitNumber(v starlark.Value, s *value.Shape, path string) (_ sta
 		return nil, false, misfit(path, s, v, ", which is beyond float32")
 	case s.IsInt() && !isWhole:
 		return nil, false, misfit(path, s, v, ", which is not whole")
+	case s.IsInt() && !s.Range.Has(whole):
+		return nil, false, misfit(path, s, v, fmt.Sprintf(", which is not from %d to %d", s.Range.Min, s.Range.Max))
 	case s.IsInt():
 		return starlark.MakeInt64(whole), !isInt, nil
 	case isInt && int64(number) != whole:
@@ -164,6 +184,7 @@ func (f fitting) fitItems(v starlark.Iterable, s *value.Shape, path string) (_ s
 }
 
 func (f fitting) fitEntries(v *starlark.Dict, s *value.Shape, path string) (_ starlark.Value, changed bool, _ error) {
+	s = s.For(discriminatorOf(v))
 	dict := starlark.NewDict(v.Len())
 	for key, item := range v.Entries() {
 		if s.Pairs && f.strict {
@@ -184,4 +205,13 @@ func (f fitting) fitEntries(v *starlark.Dict, s *value.Shape, path string) (_ st
 		return v, false, nil
 	}
 	return dict, true, nil
+}
+
+func discriminatorOf(dict *starlark.Dict) string {
+	const key = "_t"
+	stored, found, _ := dict.Get(starlark.String(key)) // a string can be hashed
+	if !found {
+		return ""
+	}
+	return value.Dict([]value.Pair{{Key: value.String(key), Value: snapshot(stored, briefBudget)}}).Discriminator()
 }

@@ -35,6 +35,15 @@ func CollectionName(profile engine.Profile, typeName string) string {
 	return typeName
 }
 
+// CollectionOfClass is [CollectionName] for a C# class whose full name is known, such as
+// "ET.Server.Mail" or "ET.Outer+Inner".
+func CollectionOfClass(profile engine.Profile, fullName string) string {
+	if profile >= engine.ET8 {
+		return fullName
+	}
+	return fullName[strings.LastIndexAny(fullName, ".+")+1:]
+}
+
 // A Database holds one document per root, replaced by _id.
 type Database struct {
 	db   *mongo.Database

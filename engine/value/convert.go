@@ -1,6 +1,9 @@
 package value
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Convert gives a new or changed value the stored types of the shape, wherever
 // that loses nothing.
@@ -15,6 +18,7 @@ func (s *Shape) Convert(v Value) Value {
 		}
 		return List(items)
 	case v.kind == KindDict:
+		s = s.For(v.Discriminator())
 		pairs := make([]Pair, len(v.Pairs()))
 		for i, p := range v.Pairs() {
 			member, _ := s.Member(p.Key)
@@ -28,6 +32,8 @@ func (s *Shape) Convert(v Value) Value {
 func (s *Shape) convertNumber(v Value) Value {
 	whole, isWhole := v.Whole()
 	switch {
+	case s.Precision == Single && v.IsLargestFloat32():
+		return Float(math.Copysign(math.MaxFloat64, v.Float()))
 	case !isWhole || v.tag&goTag != 0 && v.kind == KindInt64:
 		return v
 	case s.Kind == KindInt64:
@@ -38,6 +44,12 @@ func (s *Shape) convertNumber(v Value) Value {
 		return Float(v.Float())
 	}
 	return v
+}
+
+// IsLargestFloat32 reports whether v is C#'s float.MaxValue or float.MinValue, which ET
+// writes as the largest and the smallest double.
+func (v Value) IsLargestFloat32() bool {
+	return v.kind == KindFloat && math.Abs(v.Float()) == math.MaxFloat32
 }
 
 // layOut turns a dict into a list of [key, value] lists if the shape is stored that way.
@@ -66,6 +78,7 @@ func (s *Shape) Widen(v Value) Value {
 		}
 		return List(items)
 	case v.kind == KindDict && s.Kind == KindDict:
+		s = s.For(v.Discriminator())
 		pairs := slices.Clone(v.Pairs())
 		for i, p := range pairs {
 			if member, known := s.Member(p.Key); known {
@@ -94,6 +107,7 @@ func (s *Shape) Unpack(v Value) Value {
 		}
 		return List(items)
 	case v.kind == KindDict:
+		s = s.For(v.Discriminator())
 		pairs := slices.Clone(v.Pairs())
 		for i, p := range pairs {
 			if p.Value.IsContainer() {

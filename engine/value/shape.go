@@ -27,6 +27,9 @@ type Shape struct {
 	Members map[string]*Shape
 	// Positions holds the items of a short list, which may be a tuple.
 	Positions []*Shape
+	// Guessed is set for a float32 that [Shape.Member] has only inferred.
+	Guessed bool
+	Exact
 }
 
 // A Precision says whether a number is a C# float or double. BSON stores both
@@ -181,15 +184,22 @@ func (s *Shape) At(index, length int) *Shape {
 }
 
 // Member is the shape of a dict's value under a key. A key that the shape has not seen
-// gets what the other values have in common. Known is set if the answer is more than
-// such a guess: the shape has that very key, or is Uniform.
+// gets what the other values have in common or, in a class, what its subclasses do. Known
+// is set if the answer is more than such a guess: the shape has that very key, or is Uniform.
 func (s *Shape) Member(key Value) (member *Shape, known bool) {
 	if s == nil || s.Kind != KindDict {
 		return nil, false
 	}
 	member, known = s.Members[key.String()]
-	if !known || s.Uniform && s.Item != nil && !s.Item.IsContainer() {
-		return s.Item, s.Uniform
+	switch {
+	case s.Class && known:
+		return member, true
+	case s.Class:
+		return s.sharedMember(key.String()).asGuess(), false
+	case !known && !s.Uniform:
+		return s.Item.asGuess(), false
+	case !known || s.Uniform && s.Item != nil && !s.Item.IsContainer():
+		return s.Item, true
 	}
 	// In {x: 1.5, y: 0.10000000149011612}, y shows that x is a float too.
 	if member != nil && member.Kind == KindFloat && s.Item != nil && s.Item.Precision == Single {
@@ -203,12 +213,15 @@ func (s *Shape) Or(other *Shape) *Shape {
 	switch {
 	case s == nil:
 		return other
-	case s.IsInt() && other.IsInt() && other.Kind > s.Kind:
+	case s.IsInt() && other.IsInt() && other.Kind > s.Kind && !s.IsExact():
 		return other
 	case other == nil || other.Kind != s.Kind || !s.IsContainer():
 		return s
 	}
 	both := *s
+	if other.Class && !s.Class {
+		both.Exact = other.Exact
+	}
 	both.Pairs = s.Pairs || other.Pairs
 	both.Uniform = s.Uniform || other.Uniform
 	both.Key = s.Key.Or(other.Key)
@@ -264,6 +277,10 @@ func (s *Shape) String() string {
 	switch {
 	case s == nil:
 		return "any value"
+	case s.Names != nil:
+		return "an enum"
+	case s.Struct:
+		return "a struct"
 	case s.Kind == KindInt32:
 		return "an int"
 	case s.Kind == KindInt64:

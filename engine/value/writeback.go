@@ -48,11 +48,11 @@ func (v versions) writeBack(shape *Shape) (Value, error) {
 	return shape.Convert(v.now), nil
 }
 
-// isAnother reports whether two values have different Ids.
+// isAnother reports whether two values have different Ids, or are of different classes.
 func isAnother(a, b Value) bool {
 	first, _ := idOf(a)
 	second, _ := idOf(b)
-	return !first.Equal(second)
+	return !first.Equal(second) || a.Discriminator() != b.Discriminator() && a.Discriminator() != ""
 }
 
 func byKey(dict Value) map[string]Pair {
@@ -69,6 +69,7 @@ func (v versions) writeBackDict(shape *Shape) (Value, error) {
 	if wasPairs && shape != nil && shape.Kind != KindDict {
 		shape = StoredShape(v.read)
 	}
+	shape = shape.For(v.now.Discriminator())
 	loaded, read := byKey(v.loaded), byKey(v.read)
 	movedFrom, err := v.findMoves(loaded, read)
 	if err != nil {
@@ -271,10 +272,8 @@ func (v versions) matchChanged(origins []int) {
 // classOf returns an item's _t, or else its kind. It is the same for values that may be
 // of one C# class.
 func classOf(item Value) string {
-	for _, p := range item.Pairs() {
-		if p.Key.Text() == "_t" {
-			return p.Value.String()
-		}
+	if name := item.Discriminator(); name != "" {
+		return "_t " + name
 	}
 	return item.kind.String()
 }

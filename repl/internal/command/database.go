@@ -10,6 +10,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
+	"github.com/etctl/etctl/engine/recorder"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
@@ -57,7 +58,23 @@ func connect(l look, database *files.Database, r *Request) (report.Result, error
 // usualCollection is the one in which the tree's profile stores a type.
 func usualCollection(tree trace.Tree, typeName string) string {
 	profile, _ := engine.ParseProfile(tree.Rules().Profile) // the default, if a trace does not say
+	if class := classOfType(tree, typeName); class != "" {
+		return store.CollectionOfClass(profile, class)
+	}
 	return store.CollectionName(profile, typeName)
+}
+
+// classOfType is the C# class that a module has named for a type. Only a live tree knows one.
+func classOfType(tree trace.Tree, typeName string) string {
+	root := recorder.EntityOf(tree.Root())
+	if root.IsZero() {
+		return ""
+	}
+	t := root.World().Tools().Type(typeName)
+	if t == nil {
+		return ""
+	}
+	return t.Tools().Counterpart().Class
 }
 
 func saveToDatabase(w *target.Workspace, outside storage, r *Request) (report.Result, error) {

@@ -153,9 +153,8 @@ func (s *snapshot) guardFile(ctx context.Context, path string) (warnings []view.
 	if replaced == nil && s.isOwnFile(path) && s.files.HoldsData(path) { // its root has no Id
 		replaced = s.origin.Document
 	}
-	if replaced == nil && s.origin.Document == nil { // a model's own file, which nothing was read from
-		return nil, nil
-	}
+	// A file that nothing was read from is a model's own, unless that model is of a game's classes.
+	s.reviewer.OnlyClasses = replaced == nil && s.origin.Document == nil
 	return s.review(path, replaced)
 }
 
