@@ -24,7 +24,7 @@ func newImport() *cobra.Command {
 		Long: "Read the Model and Hotfix of an ET 6, 7 or 8 server, and write a module with their entity types, fields, systems and\n" +
 			"handlers. Report the members that ET would fail to store, and what a model cannot express. It needs a .NET SDK, 6 or\n" +
 			"later. The game is not started, but the constructors of its systems and handlers do run.",
-		Example: "  etctl import ET/Bin game.star\n  etctl run game.star -e systems -e events\n  etctl inspect Unit.bson --module game.star",
+		Example: "  etctl import ET/Bin game.star\n  etctl run game.star -e 'systems --limit 0'\n  etctl inspect Unit.bson --module game.star",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 2 {
 				return errors.New("import needs the folder of a built server, and the module to write, as in: etctl import ET/Bin game.star")
@@ -46,7 +46,8 @@ func newImport() *cobra.Command {
 	}
 	flags.add(c)
 	c.Flags().BoolVar(&options.Force, "force", false, "replace a module that has been edited, or that no import wrote")
-	c.Flags().BoolVar(&options.All, "all", false, "report problems in every type, and not only in Unit and those marked for saving or transfer")
+	c.Flags().BoolVar(&options.All, "all", false, "report problems in every type, and not only in those that the game is seen to store")
+	c.Flags().StringArrayVar(&options.Roots, "root", nil, "also report the problems of this `TYPE`, which the game stores; repeatable")
 	c.Flags().BoolVar(&strict, "strict", false, "exit with 1 if a problem is reported")
 	return c
 }

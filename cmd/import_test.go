@@ -113,11 +113,13 @@ func TestAnImportDeclaresAndJudgesEveryMember(t *testing.T) {
 			before := filesIn(filepath.Join(folder, "游戏 1"))
 			imported := etctl(folder, "import", "游戏 1", "game.star").want(t, 0,
 				"dictionary-keys ET.Broken.Scores", "stored-entity ET.Broken.Owner", "unregistered-struct ET.Broken.Cell",
-				"reserved-key ET.Numbered.Id", "same-name ET.Server.Quest", "generic type", "abstract type", "overloaded Awake", "--all shows them")
+				"reserved-key ET.Numbered.Id", "same-name ET.Server.Quest", "generic type", "abstract type", "overloaded Awake", "see them with --all",
+				"dictionary-keys ET.Account.Goal(CountGoal).Progress", "unknown-subclass ET.Account.Reward(GoldReward)", "lost-default ET.Account.Lives",
+				"reserved-key ET.Keyed.Count", "1 [NumericWatcher] type")
 			if shape == "8" {
 				imported.want(t, 0, "stored-entity-ref ET.Broken.Target")
 			}
-			for _, unwanted := range []string{"hello", "ET.Unmarked", "ET.背包.Counts", "ET.背包.ById", "warning"} {
+			for _, unwanted := range []string{"hello", "ET.Unmarked", "ET.背包.Counts", "ET.背包.ById", "ItemReward", "KillGoal", "warning"} {
 				if strings.Contains(imported.String(), unwanted) {
 					t.Errorf("%q is in %v", unwanted, imported)
 				}
@@ -129,8 +131,10 @@ func TestAnImportDeclaresAndJudgesEveryMember(t *testing.T) {
 			line := strings.Count(above, "\n") + 1
 			wantInFile(t, filepath.Join(folder, "game.star"), subscriptions, fmt.Sprintf("Hotfix.cs:%d\n", line), "def 思考(self)",
 				`system("背包", "awake", lambda_)`, `system("背包", "awake", entity_)`, `system("Buddy", "awake", Moody)`,
-				`entity("背包", serialize = True, transfer = True,`, `"ById": transient({}),`, `"Recent": transient([]),`,
-				`entity("ET.Client.Quest")`, `entity("Quest", serialize = True)`)
+				`entity("背包", class_name = "ET.背包", serialize = True, transfer = True,`, `"ById": transient({}),`, `"Recent": transient([]),`,
+				`entity("ET.Client.Quest", class_name = "ET.Client.Quest", discriminator = "Quest")`, `entity("Quest", class_name = "ET.Server.Quest", serialize = True)`,
+				`"ET.Account", keeps_unknown = True`, `"Goal": nullable(_Goal)`, `"KillGoal": {`+"\n"+`        "Monster": long(3),`, `_Rarity = ["Common", "Rare"]`,
+				`"Level": int32(1),`, `"Title": "new",`, `"Sometimes": int32(0),  # int; C# computes`, `"Luck": if_missing(int32(0), 7),`, "#   ET.HpWatcher")
 
 			etctl(folder, each([]string{"run", "--strict", "game.star"}, "new 背包 --id 7 --as b",
 				`eval b.Ids.append(1); b.Counts[2] = 3; b.Stones.append({"Power": 4})`, "save b bag.json")...).want(t, 0)
@@ -155,6 +159,15 @@ func TestAnImportDeclaresAndJudgesEveryMember(t *testing.T) {
 	}
 }
 
+func TestAnImportReportsTheRootsThatItIsGiven(t *testing.T) {
+	folder := oddGame(t, "8")
+	quiet := etctl(folder, "import", oddBin, "game.star", "-q", "--root", "Unmarked").want(t, 0, "dictionary-keys ET.Unmarked.Index")
+	if strings.Contains(quiet.String(), "left out") {
+		t.Errorf("-q prints %v", quiet)
+	}
+	etctl(folder, "import", oddBin, "game.star", "--root", "Unmarkd").want(t, 2, `did you mean "Unmarked"`)
+}
+
 func TestAnImportNeverReplacesWorkUnasked(t *testing.T) {
 	folder := oddGame(t, "7")
 	etctl(folder, "import", oddBin, "game.star").want(t, 0)
@@ -171,6 +184,7 @@ func TestAnImportNeverReplacesWorkUnasked(t *testing.T) {
 	if read(folder, "game.star") != fresh {
 		t.Error("--force has not replaced it")
 	}
+	etctl(folder, "import", filepath.Dir(standin.Build(t, "6", false)), "game.star").want(t, 0, "held the import of an ET 7 game, and now holds one of ET 6")
 	etctl(folder, "import", oddBin, "nowhere/game.star").want(t, 1, "cannot write nowhere/game.star")
 }
 

@@ -21,13 +21,15 @@ const (
 	formFact
 	entityFact
 	memberFact
+	enumMemberFact
+	rootFact
 )
 
-// The steps that can fail, as in Facts.cs.
+// The activities that can fail, as in Facts.cs.
 const (
-	importingStep = iota
-	constructingStep
-	registeringStep
+	whileImporting = iota
+	whileConstructing
+	whileRegistering
 )
 
 // A surveyor turns records into a [Survey].
@@ -79,12 +81,18 @@ func (s *surveyor) decode(record []byte) error {
 		s.readFailure(f)
 	case calleeFact:
 		s.survey.Callees = append(s.survey.Callees, &Callee{
-			Name: f.text(), Base: f.text(), Interfaces: f.texts(), Generic: f.flag(), Source: source.Place{File: f.text(), Line: f.int()},
+			Name: f.text(), Base: f.text(), Interfaces: f.texts(), Attributes: f.texts(),
+			Generic: f.flag(), Source: source.Place{File: f.text(), Line: f.int()},
 		})
 	case constructingFact:
 		s.constructing = s.callee(f.text())
 	case sceneKindFact:
-		s.readSceneKind(f)
+		s.survey.SceneKinds = append(s.survey.SceneKinds, readEnumMember(f))
+	case enumMemberFact:
+		form := s.form(f.int())
+		form.Names = append(form.Names, readEnumMember(f))
+	case rootFact:
+		s.survey.Roots = append(s.survey.Roots, f.text())
 	case driverFact:
 		s.survey.HasDriver = true
 	case formFact:
@@ -126,30 +134,41 @@ func (s *surveyor) callee(name string) *Callee {
 }
 
 func (s *surveyor) readFailure(f *fields) {
-	step, subject, exception, message, missingAssembly := f.byte(), f.text(), f.text(), f.text(), f.text()
+	activity, subject, exception, message, missingAssembly := f.byte(), f.text(), f.text(), f.text(), f.text()
 	thrown := exception + ": " + strings.TrimSpace(message)
 	switch {
 	case missingAssembly != "":
 		s.fail(fmt.Errorf("its code needs %s.dll, which is not there, or is an older version; give the folder that the server runs from", missingAssembly))
-	case step == constructingStep && s.callee(subject) != nil:
+	case activity == whileConstructing && s.callee(subject) != nil:
 		s.callee(subject).Failure = thrown
-	case step == registeringStep:
+	case activity == whileRegistering:
 		s.survey.RegisterFailure = subject + ".Init throws " + thrown
-	case step == importingStep && exception == "MissingMemberException":
+	case activity == whileImporting && exception == "MissingMemberException":
 		s.fail(notET(message))
 	default:
-		s.fail(fmt.Errorf("loading its classes and building its tables throws %s", thrown))
+		s.fail(fmt.Errorf("loading its classes and building its tables throws %s%s", thrown, hintFor(exception, message)))
 	}
 }
 
-func (s *surveyor) readSceneKind(f *fields) {
+// hintFor names the usual cause of an exception that ends an import.
+func hintFor(exception, message string) string {
+	switch {
+	case slices.Contains([]string{"TypeLoadException", "MissingMethodException", "MissingFieldException"}, exception):
+		return "\nits assemblies seem to come from different builds, as when Hotfix is older than Model; build the whole server again"
+	case strings.Contains(message, "duplicate"):
+		return "\ntwo timers or invokers have that key in their [Invoke], so the game cannot start either; give each its own"
+	}
+	return ""
+}
+
+func readEnumMember(f *fields) EnumMember {
 	name, digits := f.text(), f.text()
 	number, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil { // the enum is unsigned
 		bits, _ := strconv.ParseUint(digits, 10, 64)
 		number = int64(bits)
 	}
-	s.survey.SceneKinds = append(s.survey.SceneKinds, SceneKind{name, number})
+	return EnumMember{name, number}
 }
 
 // form gives the form of a number, which its own record may fill in later.
@@ -163,18 +182,26 @@ func (s *surveyor) form(number int) *Form {
 func (s *surveyor) readForm(f *fields) {
 	form := s.form(f.int())
 	*form = Form{
-		Type: f.text(), Category: Category(f.byte()), IsValue: f.flag(), Constructible: f.flag(),
+		Type: f.text(), Category: Category(f.byte()), IsValue: f.flag(), Abstract: f.flag(), Constructible: f.flag(),
 		Serializer: f.text(), BuiltIn: f.flag(), Representation: f.text(), Failure: f.text(),
+		Discriminator: f.text(), KnownByName: f.flag(), Parts: s.readForms(f), Subclasses: s.readForms(f),
 		Members: form.Members,
 	}
+}
+
+func (s *surveyor) readForms(f *fields) (forms []*Form) {
 	for range f.count() {
-		form.Parts = append(form.Parts, s.form(f.int()))
+		forms = append(forms, s.form(f.int()))
 	}
+	return forms
 }
 
 func (s *surveyor) readClass(f *fields) {
 	number, name := f.int(), f.text()
-	class := &Class{Type: s.types[name], Generic: f.flag(), Discriminator: f.text(), Failure: f.text(), Public: f.texts()}
+	class := &Class{Type: s.types[name], Generic: f.flag(), Discriminator: f.text(), KeepsUnknown: f.flag(), Failure: f.text()}
+	for range f.count() {
+		class.Candidates = append(class.Candidates, Candidate{Name: f.text(), Key: f.text()})
+	}
 	s.classes[number] = class
 	if class.Name != "" { // it is in ET's table
 		s.survey.Classes = append(s.survey.Classes, class)

@@ -16,26 +16,32 @@ type Survey struct {
 	Classes []*Class
 	// Installed are the rows of ET's tables, in their order.
 	Installed []*trace.System
-	// Callees are the classes of all systems and handlers, whether or not a table has them.
-	Callees    []*Callee
-	SceneKinds []SceneKind
+	// Callees are the classes of all systems and handlers, whether or not a table has them, and
+	// all others that ET can find by an attribute.
+	Callees []*Callee
+	// SceneKinds are the members of the enum SceneType.
+	SceneKinds []EnumMember
+	// Roots are the classes that the code gives to DBComponent as type arguments.
+	Roots []string
 	// HasDriver is set if the game uses MongoDB's driver. Without it, no member is stored.
 	HasDriver bool
 	// RegisterFailure is what the game's set-up of the driver has thrown.
 	RegisterFailure string
 }
 
-// A SceneKind is a member of the enum SceneType.
-type SceneKind struct {
+// An EnumMember is one of an enum's names.
+type EnumMember struct {
 	Name  string
 	Value int64
 }
 
-// A Callee is a class that ET could call.
+// A Callee is a class that ET could call, or look up.
 type Callee struct {
 	Name, Base string
 	// Interfaces are those of ET's that it implements.
 	Interfaces []string
+	// Attributes are those that derive from BaseAttribute.
+	Attributes []string
 	Generic    bool
 	// Source is zero without a PDB.
 	Source source.Place
@@ -49,13 +55,18 @@ type Class struct {
 	Generic bool
 	// Discriminator is its _t. It is empty if the driver has not mapped the class.
 	Discriminator string
+	// KeepsUnknown is set if a member is marked BsonExtraElements.
+	KeepsUnknown bool
 	// Failure is why the driver cannot map it. Then none of its members is stored.
 	Failure string
-	// Public names its public members that can be written.
-	Public []string
+	// Candidates are the members that are declared so as to be stored, whether or not the driver can.
+	Candidates []Candidate
 	// Members are those beyond Entity's own: the stored ones in their order, and then the other fields.
 	Members []Member
 }
+
+// A Candidate is a member's name, and the key that an attribute gives it, or else the name again.
+type Candidate struct{ Name, Key string }
 
 // A Member is a field or a property.
 type Member struct {
@@ -98,6 +109,8 @@ type Form struct {
 	Category Category
 	// IsValue is set for a value type, and Constructible unless it is a class without a constructor that takes nothing.
 	IsValue, Constructible bool
+	// Abstract is also set for an interface.
+	Abstract bool
 	// Serializer is empty if it is not stored. BuiltIn is set if that class is the driver's.
 	Serializer string
 	BuiltIn    bool
@@ -109,6 +122,15 @@ type Form struct {
 	Parts []*Form
 	// Members are the stored ones of a class, or the fields of a struct whose serializer is the game's.
 	Members []Member
+	// Names are those of a stored enum.
+	Names []EnumMember
+
+	// The rest is for a stored [PlainClass].
+	Discriminator string
+	// KnownByName is set if a game that has just started can find the class by its Discriminator.
+	KnownByName bool
+	// Subclasses are all below it, or that implement it, of which there can be objects.
+	Subclasses []*Form
 }
 
 // A Category is a kind of C# type.
@@ -123,7 +145,7 @@ const (
 	Dictionary
 	Tuple
 	Struct
-	PlainClass
+	PlainClass // or an interface of the game's
 	EntityClass
-	Other // such as object, an interface or a delegate
+	Other // such as object or a delegate
 )

@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/etctl/etctl/engine/probe"
@@ -19,12 +19,6 @@ type field struct {
 	remarks []string
 }
 
-// A constant is a dict that stands for a class or a struct.
-type constant struct {
-	name, class string
-	fields      []field
-}
-
 // A declarer spells members as the defaults that declare them.
 type declarer struct {
 	release int
@@ -38,18 +32,17 @@ type declarer struct {
 // stored declares a stored member of an entity.
 func (d *declarer) stored(m probe.Member) field {
 	f := field{name: m.Key, remarks: remarksOn(m)}
-	initial := m.Initial
-	if m.HasDefault {
-		initial = m.Default
+	value, isKnown := d.value(m.Form, m.Initial)
+	if missing := d.bareValue(m.Form, m.Default); m.HasDefault && m.Default != m.Initial && (missing != none || m.Default.Origin == probe.Zero) {
+		value = fmt.Sprintf("if_missing(%s, %s)", value, missing)
 	}
-	value, isKnown := d.value(m.Form, initial)
 	switch {
 	case !isKnown: // ET would refuse null, and keeps its own value if the key is missing
 		value = omitted(value, none)
 	case m.IgnoreIfNull && canBeNull(m.Form):
 		value = omitted(value, none)
 	case m.IgnoreIfDefault:
-		value = omitted(value, d.plain(m.Form, m.Default))
+		value = omitted(value, d.bareValue(m.Form, m.Default))
 	}
 	if script.CheckFieldName(m.Key) != nil {
 		value = "any_name(" + value + ")"
@@ -104,7 +97,7 @@ func (d *declarer) value(f *probe.Form, initial probe.Initial) (text string, isK
 	case example == none:
 		return none, isKnown
 	case f.Category == probe.Nullable && plain != none:
-		return fmt.Sprintf("nullable(%s, default = %s)", d.example(f.Parts[0]), plain), true
+		return fmt.Sprintf("nullable(%s, default = %s)", d.example(f.Parts[0]), d.bareValue(f, initial)), true
 	case f.Category == probe.Nullable:
 		return example, true
 	case plain == none:
@@ -115,7 +108,8 @@ func (d *declarer) value(f *probe.Form, initial probe.Initial) (text string, isK
 
 // plain spells a first value. It is None for null, and for a value that is not known.
 func (d *declarer) plain(f *probe.Form, initial probe.Initial) string {
-	if d.example(f) == none || canBeNull(f) && initial.Origin == probe.Zero {
+	isAbstractClass := f.Category == probe.PlainClass && f.Abstract
+	if d.example(f) == none || isAbstractClass || canBeNull(f) && initial.Origin == probe.Zero {
 		return none
 	}
 	if f.Category == probe.Nullable {
@@ -128,7 +122,35 @@ func (d *declarer) plain(f *probe.Form, initial probe.Initial) string {
 	case !hasLiterals:
 		return none
 	}
-	return s.literal(initial.Text)
+	return d.scalar(f, s, initial.Text)
+}
+
+// bareValue is plain for a place that wants only the value, and no type.
+func (d *declarer) bareValue(f *probe.Form, initial probe.Initial) string {
+	plain := d.plain(f, initial)
+	if plain != none && f.Category == probe.Nullable {
+		return d.bareValue(f.Parts[0], initial)
+	}
+	if s, _, isScalar := scalarOf(f); isScalar && plain != none {
+		return storedLiteral(f, s, initial.Text)
+	}
+	return plain
+}
+
+func storedLiteral(f *probe.Form, s scalar, constant string) string {
+	if name, found := enumName(f, constant); found && s.representation == asString.representation {
+		return strconv.Quote(name)
+	}
+	return s.literal(constant)
+}
+
+// scalar spells a constant of a stored member, with what ET reads into that.
+func (d *declarer) scalar(f *probe.Form, s scalar, constant string) string {
+	literal := storedLiteral(f, s, constant)
+	if f.Category == probe.Enum {
+		return fmt.Sprintf("enum_of(%s, %s)", literal, d.constantFor(f))
+	}
+	return withReading(f, s, literal)
 }
 
 // example spells a value that has the type of the form: a zero, an empty collection or
@@ -141,7 +163,7 @@ func (d *declarer) example(f *probe.Form) string {
 		return none
 	}
 	if s, _, isScalar := scalarOf(f); isScalar {
-		return s.literal("")
+		return d.scalar(f, s, "")
 	}
 	switch {
 	case f.Category == probe.Nullable && len(f.Parts) == 1 && d.example(f.Parts[0]) != none:
@@ -163,7 +185,7 @@ func dictionary(representation, key, value string) string {
 	case "ArrayOfArrays":
 		return fmt.Sprintf("pairs(dict_of(%s, %s))", key, value)
 	case "ArrayOfDocuments":
-		return fmt.Sprintf(`list_of({"k": %s, "v": %s})`, key, value)
+		return fmt.Sprintf(`read_as(list_of({"k": %[1]s, "v": %[2]s}), dict_of(%[1]s, %[2]s))`, key, value)
 	}
 	return fmt.Sprintf("dict_of(%s, %s)", key, value)
 }
@@ -179,36 +201,4 @@ func (d *declarer) tuple(f *probe.Form) string {
 		items = append(items, d.example(part))
 	}
 	return "[" + strings.Join(items, ", ") + "]"
-}
-
-func isRegisteredStruct(f *probe.Form) bool {
-	return f.Category == probe.Struct && f.Failure == "" && bare(strings.TrimSuffix(f.Serializer, "`1")) == "StructBsonSerialize"
-}
-
-// storedMembers leaves out the fields that ET 8's serializer of structs does.
-func storedMembers(f *probe.Form, release int) []probe.Member {
-	isSkipped := func(m probe.Member) bool { return f.Category == probe.Struct && release >= 8 && !m.Exposed }
-	return slices.DeleteFunc(slices.Clone(f.Members), isSkipped)
-}
-
-// constantFor gives the name of the dict for a class. Within itself, a class is None.
-func (d *declarer) constantFor(f *probe.Form) string {
-	if name, seen := d.names[f.Type]; seen {
-		return cmp.Or(name, none)
-	}
-	d.names[f.Type] = ""
-	c := constant{class: f.Type}
-	for _, m := range storedMembers(f, d.release) {
-		if value, isKnown := d.value(m.Form, m.Initial); isKnown {
-			c.fields = append(c.fields, field{m.Key, value, remarksOn(m)})
-		}
-	}
-	if len(c.fields) == 0 {
-		d.names[f.Type] = "{}"
-		return "{}"
-	}
-	c.name = d.globals.claim("_"+identifier(bare(f.Type)), script.IsFreeName)
-	d.names[f.Type] = c.name
-	d.constants = append(d.constants, c)
-	return c.name
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,6 +26,8 @@ type function struct {
 	phase string
 	// sceneKinds limit a handler, if there are any.
 	sceneKinds []string
+	// sceneClass is set for a handler that is limited by that alone, and so is not subscribed.
+	sceneClass string
 }
 
 // An event has its handlers in run order.
@@ -62,7 +65,7 @@ func (m *model) addFunctions() {
 		}
 	}
 	for _, c := range m.survey.Callees {
-		if !installed[c.Name] {
+		if !installed[c.Name] && m.class(c.Name) == nil {
 			m.leaveOutCallee(&function{class: c.Name, source: shorten(c.Source)}, c)
 		}
 	}
@@ -88,7 +91,7 @@ func (m *model) addSystem(f *function, row *trace.System) {
 	f.phase = string(row.Phase)
 	detail := fmt.Sprintf("%s of %s", row.Phase, spell(row.Subject))
 	if i < 0 {
-		m.leaveOut(f.omission(omission{kind: "system", reason: "its type is abstract or generic"}, detail))
+		m.leaveOut(f.omission(omission{kind: "system", reason: "for an abstract or generic type"}, detail))
 		return
 	}
 	m.types[i].systems = append(m.types[i].systems, f)
@@ -111,8 +114,12 @@ func (f *function) hasModelPhase() bool { return f.rank() < len(engine.Phases())
 func (m *model) addHandler(f *function, row *trace.System, eventName string) {
 	var runs bool
 	if f.sceneKinds, runs = sceneKinds(row.SceneKind, m.survey); !runs {
-		m.leaveOut(f.omission(omission{kind: "handler", reason: "it runs in no kind of scene that has a name"}, spell(row.Subject)+" in "+row.SceneKind))
+		m.leaveOut(f.omission(omission{kind: "handler", reason: "for no kind of scene that has a name"}, spell(row.Subject)+" in "+row.SceneKind))
 		return
+	}
+	if class := sceneClassOf(f.base); class != "" && len(f.sceneKinds) == 0 {
+		f.sceneClass = class
+		m.leaveOut(f.omission(omission{kind: "subscription", reason: "a model cannot limit a handler to a class of scene, so nothing calls the function"}, f.base))
 	}
 	i := slices.IndexFunc(m.events, func(e *event) bool { return e.class == row.Subject })
 	if i < 0 {
@@ -120,6 +127,17 @@ func (m *model) addHandler(f *function, row *trace.System, eventName string) {
 		m.events = append(m.events, &event{name: eventName, class: row.Subject})
 	}
 	m.events[i].handlers = append(m.events[i].handlers, f)
+}
+
+var sceneArgument = regexp.MustCompile(`^AEvent<(\w+), `)
+
+// sceneClassOf gives the Room of ET 8's AEvent<Room, Hit>, or "" for a handler of any scene.
+func sceneClassOf(base string) string {
+	match := sceneArgument.FindStringSubmatch(base)
+	if match == nil || match[1] == "Scene" || match[1] == "IScene" {
+		return ""
+	}
+	return match[1]
 }
 
 // sceneKinds reads a SceneType as .NET prints it. There are no kinds for a handler that runs in all.
@@ -153,7 +171,9 @@ func (m *model) leaveOutCallee(f *function, c *probe.Callee) {
 	implements := func(names ...string) bool {
 		return slices.ContainsFunc(c.Interfaces, func(found string) bool { return slices.Contains(names, bare(found)) })
 	}
-	of := omission{kind: "unused callback", reason: "a system or handler that ET's tables lack, as when it has no attribute"}
+	// EnableClass is only for ET's analyzers.
+	attributes := slices.DeleteFunc(slices.Clone(c.Attributes), func(name string) bool { return bare(name) == "EnableClassAttribute" })
+	var of omission
 	switch {
 	case c.Failure != "":
 		of = omission{kind: "failed callback", reason: "a system or handler whose constructor throws"}
@@ -162,6 +182,12 @@ func (m *model) leaveOutCallee(f *function, c *probe.Callee) {
 		of = omission{kind: "message handler", reason: "a model has no network"}
 	case implements("ITimer"):
 		of = timers
+	case implements("ISystemType", "IEvent", "IInvoke"):
+		of = omission{kind: "unused callback", reason: "a system or handler that ET's tables lack, as when it has no attribute"}
+	case len(attributes) > 0:
+		of = omission{kind: "[" + strings.TrimSuffix(bare(attributes[0]), "Attribute") + "] type", reason: "a model looks nothing up by an attribute"}
+	default:
+		return
 	}
 	m.leaveOut(f.omission(of, spell(c.Base)))
 }

@@ -4,6 +4,8 @@ package importer
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"github.com/etctl/etctl/engine/probe"
 	"github.com/etctl/etctl/engine/store"
@@ -19,7 +21,9 @@ type Options struct {
 	Module string
 	Force  bool
 	// All also reports the problems of types that nothing shows to be stored.
-	All    bool
+	All bool
+	// Roots name further classes that the game stores.
+	Roots  []string
 	Output view.Options
 }
 
@@ -34,14 +38,23 @@ func Import(ctx context.Context, printer *view.Printer, o Options) (problems int
 		return 0, &files.InputError{Err: err}
 	}
 	m := newModel(survey)
+	roots, err := m.findRoots(o.Roots)
+	if err != nil {
+		return 0, &files.InputError{Err: err}
+	}
 	if err := guard(o); err != nil { // an editor may have saved it meanwhile
 		return 0, err
+	}
+	warnings := slices.Clone(m.warnings)
+	if old := releaseOfImport(o.Module); old != 0 && old != survey.Release {
+		warnings = append(warnings, fmt.Sprintf("%s held the import of an ET %d game, and now holds one of ET %d", o.Module, old, survey.Release))
 	}
 	if err := store.WriteFile(ctx, o.Module, []byte(seal(m.text()))); err != nil {
 		return 0, err
 	}
-	for _, warning := range m.warnings {
+	for _, warning := range warnings {
 		printer.Warn(view.Styled(view.Warning, "warning: ").Add(view.Plain, view.OneLine(warning)))
 	}
-	return len(m.reported(o.All)), printer.Print(ctx, o.Output, m.summary(o)...)
+	reported := m.reported(o.All, roots...)
+	return len(reported), printer.Print(ctx, o.Output, m.summary(o, reported)...)
 }

@@ -108,7 +108,7 @@ func TestSystemsKeepTheirOrderAndTheirNames(t *testing.T) {
 }
 
 func TestHandlersRunInTheirKindsOfScene(t *testing.T) {
-	kinds := []probe.SceneKind{{Name: "None"}, {Name: "Gate", Value: 2}, {Name: "Map", Value: 4}, {Name: "Both", Value: 6}, {Name: "All", Value: 1<<63 - 1}}
+	kinds := []probe.EnumMember{{Name: "None"}, {Name: "Gate", Value: 2}, {Name: "Map", Value: 4}, {Name: "Both", Value: 6}, {Name: "All", Value: 1<<63 - 1}}
 	const all, gate, onMap = `subscribe("Hit", OnHit)`, `subscribe("Hit", OnHit, scene = "Gate")`, `subscribe("Hit", OnHit, scene = "Map")`
 	for _, c := range []struct {
 		release    int
@@ -116,12 +116,35 @@ func TestHandlersRunInTheirKindsOfScene(t *testing.T) {
 	}{
 		{6, "", all}, {7, "None", all}, {7, "Map", onMap}, {8, "All", all},
 		{8, "Gate, Map", gate + "\n" + onMap}, {8, "Both", gate + "\n" + onMap}, {8, "20", "\n\n" + onMap},
-		{8, "None", "1 handler: it runs in no kind of scene"},
+		{8, "None", "1 handler: for no kind of scene"},
 	} {
 		s := survey(c.release)
 		s.SceneKinds = kinds
 		s.Installed = []*trace.System{{Name: "ET.OnHit", Phase: trace.Handler, Subject: "ET.EventType.Hit", SceneKind: c.kind}}
 		wantText(t, newModel(s), c.want)
+	}
+}
+
+func TestAHandlerForAClassOfSceneIsNotSubscribedForAll(t *testing.T) {
+	s := survey(8)
+	s.SceneKinds = []probe.EnumMember{{Name: "All", Value: 1<<63 - 1}}
+	s.Installed = []*trace.System{{Name: "ET.OnHit", Phase: trace.Handler, Subject: "ET.Hit", SceneKind: "All"}}
+	s.Callees = []*probe.Callee{{Name: "ET.OnHit", Base: "ET.AEvent<ET.Room,ET.Hit>"}}
+	m := newModel(s)
+	wantText(t, m, "def OnHit(event)", "ET runs it only for a Room", "# 1 subscription")
+	if strings.Contains(m.text(), "subscribe(") {
+		t.Errorf("it is subscribed in:\n%s", m.text())
+	}
+}
+
+func TestTheRootsOfTheDatabaseAndTheirSubclassesAreStored(t *testing.T) {
+	faulty := member("F", unregistered("ET.Cell"))
+	gift := class("ET.Gift", faulty)
+	gift.Base = "ET.Mail"
+	s := survey(8, class(entityClass), class("ET.Mail", faulty), gift, class("ET.Cache", faulty))
+	s.Roots = []string{entityClass, "ET.Mail"}
+	if got := strings.Join(problemsOf(newModel(s), false), ", "); got != "unregistered-struct ET.Mail.F, unregistered-struct ET.Gift.F" {
+		t.Errorf("the problems are %s", got)
 	}
 }
 

@@ -57,6 +57,8 @@ func point() *probe.Form {
 func TestAMemberIsDeclaredWithItsStoredType(t *testing.T) {
 	node := form(probe.PlainClass, "ET.Node", "")
 	node.Members = []probe.Member{member("Next", node), member("N", aLong)}
+	named := form(probe.Enum, "ET.Kind", "String", anInt)
+	named.Names = []probe.EnumMember{{Name: "Common"}, {Name: "Rare", Value: 4}}
 	for _, c := range []struct {
 		member probe.Member
 		want   string
@@ -67,17 +69,20 @@ func TestAMemberIsDeclaredWithItsStoredType(t *testing.T) {
 		{probe.Member{Form: aString}, `nullable("")`},
 		{probe.Member{Form: aString, Initial: literal("a\n\u0000é")}, `"a\n\x00é"`},
 		{probe.Member{Form: aString, IgnoreIfNull: true}, `omitted(nullable(""), when = None)`},
-		{probe.Member{Form: anInt, IgnoreIfDefault: true, Initial: literal("5"), Default: literal("0")}, "omitted(5, when = 0)"},
-		{probe.Member{Form: anInt, IgnoreIfDefault: true, HasDefault: true, Default: literal("7")}, "omitted(7, when = 7)"},
-		{probe.Member{Form: form(probe.Enum, "ET.Kind", "EndOfDocument", aLong), Initial: literal("1")}, "long(1)"},
-		{probe.Member{Form: form(probe.Enum, "ET.Kind", "String", anInt)}, `omitted(nullable(""), when = None)`},
+		{probe.Member{Form: anInt, IgnoreIfDefault: true, Initial: literal("5"), Default: literal("0")}, "omitted(int32(5), when = 0)"},
+		{probe.Member{Form: anInt, IgnoreIfDefault: true, HasDefault: true, Default: literal("7")}, "omitted(if_missing(int32(0), 7), when = 7)"},
+		{probe.Member{Form: form(probe.Enum, "ET.Kind", "EndOfDocument", aLong), Initial: literal("1")}, "enum_of(long(1), _Kind)"},
+		{probe.Member{Form: named, Initial: literal("4")}, `enum_of("Rare", _Kind)`},
+		{probe.Member{Form: form(probe.Primitive, "System.Int64", "String"), Initial: literal("5")}, `read_as("5", long(0))`},
+		{probe.Member{Form: form(probe.Primitive, "System.Byte", "Int64")}, `read_as(long(0), int32(0, min = 0, max = 255))`},
+		{probe.Member{Form: form(probe.Struct, "System.Decimal", "String")}, `read_as("0", 0.0)`},
 		{probe.Member{Form: form(probe.Nullable, "System.Nullable", "", aLong), Initial: literal("5")}, "nullable(long(0), default = long(5))"},
 		{probe.Member{Form: form(probe.Struct, "System.Guid", "Binary")}, "omitted(None, when = None)"},
 		{probe.Member{Form: form(probe.List, "System.Byte[]", "Binary", anInt)}, `nullable(b"")`},
-		{probe.Member{Form: form(probe.Tuple, "System.Tuple", "", anInt, aString)}, `nullable([0, ""])`},
+		{probe.Member{Form: form(probe.Tuple, "System.Tuple", "", anInt, aString)}, `nullable([int32(0), ""])`},
 		{probe.Member{Form: dictionaryOf("Document", aString, aFloat), Initial: made}, `dict_of("", float32(0))`},
-		{probe.Member{Form: dictionaryOf("ArrayOfArrays", anInt, aLong)}, "nullable(pairs(dict_of(0, long(0))))"},
-		{probe.Member{Form: dictionaryOf("ArrayOfDocuments", anInt, aLong), Initial: made}, `list_of({"k": 0, "v": long(0)})`},
+		{probe.Member{Form: dictionaryOf("ArrayOfArrays", anInt, aLong)}, "nullable(pairs(dict_of(int32(0), long(0))))"},
+		{probe.Member{Form: dictionaryOf("ArrayOfDocuments", anInt, aLong), Initial: made}, `read_as(list_of({"k": int32(0), "v": long(0)}), dict_of(int32(0), long(0)))`},
 		{probe.Member{Form: form(probe.List, "System.List", "", node), Initial: made}, "list_of(_Node)"},
 		{probe.Member{Form: point()}, "_Point"},
 		{probe.Member{Form: with(form(probe.List, "ET.Own", "", anInt), func(f *probe.Form) { f.BuiltIn = false })}, "None"},
@@ -92,7 +97,7 @@ func TestFieldsGetNamesThatAModelAllows(t *testing.T) {
 	renamed.Key = "p"
 	m := newModel(survey(8, class("ET.Unit", renamed, member("type", anInt), member("_t", anInt),
 		probe.Member{Name: "p", Form: anInt}, probe.Member{Name: "parent", Form: anEntity}, probe.Member{Name: "C", Form: aLong})))
-	wantText(t, m, `"p": 0,  # int position`, `"type": any_name(0)`, "#   ET.Unit._t",
+	wantText(t, m, `"p": int32(0),  # int position`, `"type": any_name(int32(0))`, "#   ET.Unit._t",
 		`"p_": transient(0),  # int p`, `"parent_": transient(None)`, `"C_": transient(long(0))`)
 }
 
@@ -130,9 +135,32 @@ func TestWhatWouldFailInETIsFound(t *testing.T) {
 	}
 }
 
+func TestTheAdviceOnKeysFitsTheDictionarysPlace(t *testing.T) {
+	unfit := dictionaryOf("Document", anInt, anInt)
+	for f, want := range map[*probe.Form]string{
+		form(probe.List, "System.List", "", unfit):  "mark the member [BsonDictionaryOptions",
+		dictionaryOf("ArrayOfArrays", anInt, unfit): "no option reaches a dictionary inside another",
+	} {
+		if found := memberProblems("ET.Bag", member("F", f), 8); len(found) != 1 || !strings.Contains(found[0].message, want) {
+			t.Errorf("%s has the problems %v", f.Type, found)
+		}
+	}
+}
+
+func TestSubclassesThatShareANameAreReportedAndNotDeclared(t *testing.T) {
+	base := form(probe.PlainClass, "ET.Goal", "")
+	for _, name := range []string{"ET.A.Kill", "ET.B.Kill"} {
+		twin := form(probe.PlainClass, name, "")
+		twin.Discriminator, twin.KnownByName = "Kill", true
+		base.Subclasses = append(base.Subclasses, twin)
+	}
+	m := newModel(survey(8, marked(class("ET.Bag", member("F", base)))))
+	wantText(t, m, "_Goal = class_of({})", "fails in ET if stored: same-name")
+}
+
 func TestAClassThatCannotBeMappedIsAProblemEvenWithoutAMark(t *testing.T) {
 	numbered, odd := class("ET.Numbered"), class("ET.Odd")
-	numbered.Failure, numbered.Public = "taken", []string{"Hp", "Id"}
+	numbered.Failure, numbered.Candidates = "taken", []probe.Candidate{{Name: "Hp", Key: "Hp"}, {Name: "Id", Key: "Id"}}
 	odd.Failure = "taken"
 	m := newModel(survey(7, numbered, odd))
 	if got := strings.Join(problemsOf(m, false), ", "); got != "reserved-key ET.Numbered.Id, unmappable ET.Odd" {

@@ -68,11 +68,6 @@ func newModel(survey *probe.Survey) *model {
 // storedName is a class's _t.
 func storedName(c *probe.Class) string { return cmp.Or(c.Discriminator, bare(c.Name)) }
 
-// isStored reports whether ET is known to store a class. Any other could still be the root of a save.
-func isStored(c *probe.Class) bool {
-	return slices.Contains(c.Marks, serializeMark) || slices.Contains(c.Marks, transferMark) || bare(c.Name) == "Unit"
-}
-
 func (m *model) addTypes() {
 	for _, c := range m.survey.Classes {
 		hasSystems := slices.ContainsFunc(m.survey.Installed, func(s *trace.System) bool { return s.IsOfType() && s.Subject == c.Name })
@@ -80,11 +75,11 @@ func (m *model) addTypes() {
 		case c.Name == entityClass && (!hasSystems || c.Abstract):
 		case c.Generic:
 			m.leaveOut(omission{kind: "generic type", reason: "a model has no type arguments", name: c.Name})
-			if isStored(c) && !c.Abstract {
+			if m.isStored(c) && !c.Abstract {
 				m.problems = append(m.problems, genericProblem(c))
 			}
 		case c.Abstract:
-			m.leaveOut(omission{kind: "abstract type", reason: "it has no entities, and its subclasses have its fields", name: c.Name})
+			m.leaveOut(omission{kind: "abstract type", reason: "only subclasses have entities, and they have the inherited fields", name: c.Name})
 		default:
 			m.types = append(m.types, &entityType{class: c})
 		}
@@ -108,7 +103,7 @@ func (m *model) nameTypes() {
 		for _, other := range sharing[name] {
 			if other != t.class {
 				others = append(others, other.Name)
-				isRivalled = isRivalled || isStored(other) || !isStored(t.class)
+				isRivalled = isRivalled || m.isStored(other) || !m.isStored(t.class)
 			}
 		}
 		switch {
@@ -129,7 +124,9 @@ func (m *model) nameTypes() {
 
 // addProblem is for one that does harm when the type is stored.
 func (m *model) addProblem(t *entityType, p problem) {
-	p.ifStored = !isStored(t.class)
+	if !m.isStored(t.class) {
+		p.onlyIfStored = t.class
+	}
 	m.problems = append(m.problems, p)
 	if p.member == "" {
 		t.remarks = append(t.remarks, "Fails in ET if stored: "+p.name+".")
@@ -198,8 +195,8 @@ func isScene(c *probe.Class) bool {
 // marks lists the interfaces that a class has beyond those of every entity.
 func (m *model) marks(c *probe.Class) (spelled []string) {
 	var common []trace.Mark
-	if i := slices.IndexFunc(m.survey.Classes, func(c *probe.Class) bool { return c.Name == entityClass }); i >= 0 {
-		common = m.survey.Classes[i].Marks
+	if entity := m.class(entityClass); entity != nil {
+		common = entity.Marks
 	}
 	for _, mark := range c.Marks {
 		if !slices.Contains(common, mark) {
@@ -207,9 +204,4 @@ func (m *model) marks(c *probe.Class) (spelled []string) {
 		}
 	}
 	return spelled
-}
-
-// reported lists the problems that are sure to matter, or all.
-func (m *model) reported(all bool) []problem {
-	return slices.DeleteFunc(slices.Clone(m.problems), func(p problem) bool { return p.ifStored && !all })
 }

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/etctl/etctl/engine/probe"
@@ -17,11 +18,15 @@ type problem struct {
 	// class is a full name. Member is a path from it, and is empty for the class as a whole.
 	class, member string
 	message       string
-	// ifStored is set if it does harm only when the class is stored, and nothing shows that it is.
-	ifStored bool
+	// onlyIfStored is the class, if the problem does harm only when that is stored, and nothing shows that it is.
+	onlyIfStored *probe.Class
 }
 
-const addIgnore = "mark it [BsonIgnore] if it need not be saved"
+const (
+	addIgnore     = "mark it [BsonIgnore] if it need not be saved"
+	arrayOfArrays = "[BsonDictionaryOptions(DictionaryRepresentation.ArrayOfArrays)]"
+	unfitKeys     = "ET throws when it saves a %s that is not empty, since its keys are not strings; "
+)
 
 // memberProblems lists what keeps a stored member from being written, or from being read back.
 func memberProblems(class string, m probe.Member, release int) []problem {
@@ -46,10 +51,21 @@ func (c *checker) member(path string, m probe.Member) {
 	if m.ReadOnly {
 		c.add("not-read-back", path, "it is written, but is read-only and so never read back; give it a setter")
 	}
-	c.form(path, m.Form)
+	if m.IgnoreIfDefault && !m.HasDefault && m.Initial.Origin == probe.Constant && !isZero(m.Form, m.Initial.Text) {
+		c.add("lost-default", path, "[BsonIgnoreIfDefault] leaves out a zero or null, which is then read back as the initializer's value; "+
+			"give that value in a [BsonDefaultValue] too, or drop either")
+	}
+	c.form(path, m.Form, false)
 }
 
-func (c *checker) form(path string, f *probe.Form) {
+// isZero reports whether a constant is the default of its type.
+func isZero(f *probe.Form, constant string) bool {
+	number, err := strconv.ParseFloat(constant, 64)
+	return !canBeNull(f) && err == nil && number == 0
+}
+
+// form checks a member's type, or a part of that. InDictionary is set for a part of a dictionary, at any depth.
+func (c *checker) form(path string, f *probe.Form, inDictionary bool) {
 	if c.seen[f] || f.Serializer != "" && !f.BuiltIn && !isRegisteredStruct(f) { // a serializer of the game's may cope
 		return
 	}
@@ -63,15 +79,18 @@ func (c *checker) form(path string, f *probe.Form) {
 	case f.Category == probe.Struct && slices.Contains([]string{"EntityRef", "EntityWeakRef"}, bare(f.Type)):
 		c.add("stored-entity-ref", path, "ET writes an %s as {}, and throws when it reads that; keep the Id, or %s", name, addIgnore)
 	case f.Category == probe.Struct && strings.Contains(f.Serializer, "BsonClassMapSerializer"):
-		c.add("unregistered-struct", path, "ET throws when it reads the struct %s; register a StructBsonSerialize for it, or make it a class", name)
+		c.add("unregistered-struct", path, "ET throws when it reads the struct %s; register a StructBsonSerialize for it, or make it a class "+
+			"(an import sees only what %s.Init registers, so this is no fault if the game does that elsewhere)", name, registerClass(c.release))
+	case hasUnfitKeys(f) && inDictionary:
+		c.add("dictionary-keys", path, unfitKeys+"no option reaches a dictionary inside another, so give it string keys, "+
+			"or make it a member of a class of its own, with "+arrayOfArrays, name)
 	case hasUnfitKeys(f):
-		c.add("dictionary-keys", path, "ET throws when it saves a %s that is not empty, since its keys are not strings; "+
-			"add [BsonDictionaryOptions(DictionaryRepresentation.ArrayOfArrays)], which reaches only a member's outermost dictionary", name)
+		c.add("dictionary-keys", path, unfitKeys+"mark the member "+arrayOfArrays, name)
 	case (f.Category == probe.List || f.Category == probe.Dictionary) && !f.Constructible && !strings.HasPrefix(f.Type, "System."):
 		c.add("no-constructor", path, "ET throws when it reads a %s, which has no constructor without arguments", name)
 	}
 	for _, part := range f.Parts {
-		c.form(path, part)
+		c.form(path, part, inDictionary || f.Category == probe.Dictionary)
 	}
 	for _, m := range storedMembers(f, c.release) {
 		if f.Category == probe.Struct && c.release == 7 && !m.Exposed {
@@ -79,6 +98,40 @@ func (c *checker) form(path string, f *probe.Form) {
 		}
 		c.member(path+"."+m.Name, m)
 	}
+	for _, subclass := range f.Subclasses {
+		c.subclass(fmt.Sprintf("%s(%s)", path, bare(subclass.Type)), f, subclass)
+	}
+}
+
+// subclass checks what would differ if a member of the class base held one of f.
+func (c *checker) subclass(path string, base, f *probe.Form) {
+	name := spell(f.Type)
+	effect := fmt.Sprintf("reads it back as a %s, without the members that it adds", spell(base.Type))
+	if base.Abstract {
+		effect = "throws when it reads that"
+	}
+	switch others := namesakes(base, f); {
+	case f.Failure != "":
+		c.add("unmappable", path, "the driver cannot store %s: %s", name, f.Failure)
+	case !f.BuiltIn: // a serializer of the game's may cope
+	case !f.KnownByName:
+		c.add("unknown-subclass", path, "ET writes a %s there, but after a restart does not know that _t, and %s; "+
+			"derive the class from ET's Object, or name it in a [BsonKnownTypes] on its base", name, effect)
+	case len(others) > 0:
+		c.add("same-name", path, "%s is stored as %q, and so is %s, so ET throws when it reads either; rename one, or give it a [BsonDiscriminator]",
+			f.Type, f.Discriminator, strings.Join(others, " and "))
+	}
+	for _, m := range addedMembers(base, f) {
+		c.member(path+"."+m.Name, m)
+	}
+}
+
+// registerClass is the class whose Init sets up the driver.
+func registerClass(release int) string {
+	if release == 7 {
+		return "MongoHelper"
+	}
+	return "MongoRegister"
 }
 
 // hasUnfitKeys reports whether f is a dictionary that is stored as a document, with keys that are stored as no strings.
@@ -97,12 +150,12 @@ func hasUnfitKeys(f *probe.Form) bool {
 // mappingProblem explains why the driver has refused a class. ET maps them all as it starts, stored or not.
 func mappingProblem(class *probe.Class) problem {
 	const effect = "so ET throws as it maps its classes; rename it"
-	for _, name := range class.Public {
-		switch name {
+	for _, m := range class.Candidates {
+		switch m.Key {
 		case "Id", "id", "_id":
-			return problem{name: "reserved-key", class: class.Name, member: name, message: "it is stored as _id, as the entity's own Id is, " + effect}
+			return problem{name: "reserved-key", class: class.Name, member: m.Name, message: "it is stored as _id, as the entity's own Id is, " + effect}
 		case "C", "Children":
-			return problem{name: "reserved-key", class: class.Name, member: name, message: "the entity's tree is stored under that key, " + effect}
+			return problem{name: "reserved-key", class: class.Name, member: m.Name, message: "the entity's tree is stored under the key " + m.Key + ", " + effect}
 		}
 	}
 	return problem{name: "unmappable", class: class.Name, message: "the driver cannot store it: " + class.Failure}

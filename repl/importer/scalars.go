@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ var (
 		return "float32(" + strings.TrimSuffix(decimal(constant, 32), ".0") + ")"
 	}}
 	asString = scalar{"String", strconv.Quote}
+	asDigits = scalar{"String", func(constant string) string { return strconv.Quote(integer(constant)) }}
 	asBool   = scalar{"Boolean", func(constant string) string {
 		if integer(constant) == "0" {
 			return "False"
@@ -49,8 +51,48 @@ var usual = map[string]scalar{
 	"System.Byte[]":         fixed("Binary", `b""`),
 }
 
+// ranges holds the limits of the integers that are stored as int32, where those are narrower.
+var ranges = map[string]string{
+	"System.Int32": "", "System.UInt32": ", min = 0",
+	"System.Byte": ", min = 0, max = 255", "System.SByte": ", min = -128, max = 127",
+	"System.Int16": ", min = -32768, max = 32767", "System.UInt16": ", min = 0, max = 65535",
+}
+
+// readAs holds an example of what the driver reads, for the types where the usual way to
+// store them does not show that. None stands for several kinds of value.
+var readAs = map[string]string{"System.Decimal": "0.0", "System.TimeSpan": none, "System.Char": none, "System.DateTimeOffset": none}
+
+// withReading wraps the literal of a stored scalar that is no enum, so that it says what ET reads.
+func withReading(f *probe.Form, s scalar, literal string) string {
+	ordinary := usual[f.Type]
+	limits, isLimited := ranges[f.Type]
+	limited := func(literal string) string {
+		if isLimited {
+			return "int32(" + literal + limits + ")"
+		}
+		return literal
+	}
+	switch example, isLoose := readAs[f.Type]; {
+	case isLoose:
+		return fmt.Sprintf("read_as(%s, %s)", literal, example)
+	case s.representation != ordinary.representation:
+		return fmt.Sprintf("read_as(%s, %s)", literal, limited(ordinary.literal("")))
+	}
+	return limited(literal)
+}
+
+// enumName gives what an enum that is stored as a string has for a number.
+func enumName(f *probe.Form, constant string) (name string, found bool) {
+	for _, member := range f.Names {
+		if strconv.FormatInt(member.Value, 10) == integer(constant) {
+			return member.Name, true
+		}
+	}
+	return "", false
+}
+
 // scalarOf finds how a form is stored, if it is as a single value. HasLiterals is false
-// where the stored form of a constant is not known, as for an enum that is stored by name.
+// where the stored form of a constant is not known, as for a double that is stored as a string.
 func scalarOf(f *probe.Form) (s scalar, hasLiterals, isScalar bool) {
 	name := f.Type
 	if f.Category == probe.Enum && len(f.Parts) == 1 {
@@ -62,9 +104,12 @@ func scalarOf(f *probe.Form) (s scalar, hasLiterals, isScalar bool) {
 		return s, true, isScalar
 	}
 	isInteger := s.representation == asInt.representation || s.representation == asLong.representation
+	if isInteger && f.Representation == asString.representation {
+		return asDigits, true, true
+	}
 	for _, other := range []scalar{asInt, asLong, asDouble, asString, asBool} {
 		if other.representation == f.Representation {
-			return other, isInteger && other.representation != asString.representation, true
+			return other, isInteger, true
 		}
 	}
 	return scalar{}, false, false

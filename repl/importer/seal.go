@@ -1,9 +1,11 @@
 package importer
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/etctl/etctl/engine/store"
@@ -15,6 +17,21 @@ const sealStart = "# Written by etctl import, which replaces it only while it is
 func seal(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%s%x\n%s", sealStart, sum[:8], text)
+}
+
+// releaseOfImport gives the release of ET that a file was imported from, or 0 if it is no import.
+func releaseOfImport(path string) (release int) {
+	if !store.HoldsData(path) {
+		return 0
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	var checksum string
+	_, _ = fmt.Fscanf(bufio.NewReader(file), sealStart+"%s\n# "+headingStart+"%d", &checksum, &release) // any other file leaves it 0
+	return release
 }
 
 // guard refuses to replace anything that could be someone's work.

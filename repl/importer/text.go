@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/etctl/etctl/engine/probe"
 	"github.com/etctl/etctl/repl/view"
 )
 
@@ -27,22 +28,23 @@ func (p *page) section(title string) {
 	p.comment("---- " + title + " ----")
 }
 
+// headingStart comes before the release, in the first line of the text.
+const headingStart = "An ET "
+
 // text is the module. It depends on nothing but the game's code.
 func (m *model) text() string {
 	p := &page{defined: map[string]bool{}}
 	assemblies := m.survey.Assemblies
-	p.comment(fmt.Sprintf("An ET %d game, from %s and %s. Run it with --profile %s.",
+	p.comment(fmt.Sprintf(headingStart+"%d game, from %s and %s. Run it with --profile %s.",
 		m.survey.Release, filepath.Base(assemblies[0]), filepath.Base(assemblies[1]), m.profile()))
 	for _, warning := range m.warnings {
 		p.comment("Warning: " + warning + ".")
 	}
 	if len(m.declarer.constants) > 0 {
-		p.section("The classes and structs in stored fields")
+		p.section("The classes, structs and enums in stored fields")
 	}
 	for _, c := range m.declarer.constants {
-		p.line("")
-		p.comment(c.class)
-		p.line("%s = %s", c.name, dict(c.fields))
+		p.constant(c)
 	}
 	p.section("Entity types, each with its systems in run order")
 	for _, t := range m.types {
@@ -91,8 +93,50 @@ func (m *model) writeType(p *page, t *entityType) {
 	}
 }
 
+func (p *page) constant(c constant) {
+	p.line("")
+	p.comment(c.form.Type)
+	switch {
+	case c.form.Category == probe.Enum:
+		p.line("%s = %s", c.name, enumNames(c.form.Names))
+	case c.form.Category == probe.Struct:
+		p.line("%s = struct_of(%s)", c.name, dict(c.fields))
+	case len(c.subclasses) == 0:
+		p.line("%s = class_of(%s)", c.name, dict(c.fields))
+	default:
+		p.line("%s = class_of(%s, subclasses = {", c.name, dict(c.fields))
+		for _, s := range c.subclasses {
+			p.line("    # %s", view.OneLine(s.form.Type))
+			p.line("    %q: %s,", s.form.Discriminator, strings.ReplaceAll(dict(s.fields), "\n", "\n    "))
+		}
+		p.line("})")
+	}
+}
+
+func enumNames(members []probe.EnumMember) string {
+	const mostOnALine = 6
+	var lines []string
+	for some := range slices.Chunk(members, mostOnALine) {
+		var names []string
+		for _, member := range some {
+			names = append(names, strconv.Quote(member.Name))
+		}
+		lines = append(lines, strings.Join(names, ", "))
+	}
+	if len(lines) > 1 {
+		return "[\n    " + strings.Join(lines, ",\n    ") + ",\n]"
+	}
+	return "[" + strings.Join(lines, "") + "]"
+}
+
 func (p *page) entity(t *entityType) {
-	arguments := []string{strconv.Quote(t.name)}
+	arguments := []string{strconv.Quote(t.name), "class_name = " + strconv.Quote(t.class.Name)}
+	if name := storedName(t.class); name != t.name {
+		arguments = append(arguments, "discriminator = "+strconv.Quote(name))
+	}
+	if t.class.KeepsUnknown {
+		arguments = append(arguments, "keeps_unknown = True")
+	}
 	if slices.Contains(t.class.Marks, serializeMark) {
 		arguments = append(arguments, "serialize = True")
 	}
@@ -140,7 +184,9 @@ func (p *page) event(e *event) {
 	p.comment(e.class)
 	for _, f := range e.handlers {
 		p.function(f, "event")
-		if len(f.sceneKinds) == 0 {
+		if f.sceneClass != "" {
+			p.comment(fmt.Sprintf("ET runs it only for a %s, which a model has no kind of scene for. Subscribe it where you mean it to run.", f.sceneClass))
+		} else if len(f.sceneKinds) == 0 {
 			p.line("subscribe(%q, %s)", e.name, f.name)
 		}
 		for _, kind := range f.sceneKinds {

@@ -65,6 +65,64 @@ namespace ET
         public Dictionary<long, int> Index = new();
     }
 
+    public abstract class Goal : Object { public int Step; }
+
+    public class KillGoal : Goal { public long Monster = 3; }
+
+    public class CountGoal : Goal { public Dictionary<int, int> Progress = new(); }
+
+    [BsonKnownTypes(typeof(ItemReward))]
+    public class Reward { public int Amount; }
+
+    public class ItemReward : Reward { public int Item; }
+
+    public class GoldReward : Reward { public float Rate; }
+
+    // Only the call of DBComponent shows that it is stored.
+    public class Account : Entity
+    {
+        public Goal Goal;
+        public Reward Reward;
+        public int Level;
+        public int Sometimes;
+        [BsonDefaultValue(7)] public int Luck;
+        [BsonIgnoreIfDefault] public int Lives = 5;
+        [BsonExtraElements] public Dictionary<string, object> Rest;
+
+        public Account()
+        {
+            Level = 1;
+            Title = "new";
+            if (Environment.ProcessorCount > 1)
+            {
+                Sometimes = 2;
+            }
+        }
+
+        public string Title { get; set; }
+    }
+
+    public static class DBComponentSystem
+    {
+        public static void Save<T>(T entity) where T : Entity { }
+
+        public static void SaveLater<T>(T entity) where T : Entity => Save(entity);
+
+        public static void Register() => Save(new Account());
+    }
+
+    public class BaseAttribute : Attribute { }
+
+    public class NumericWatcherAttribute : BaseAttribute { }
+
+    [NumericWatcher]
+    public class HpWatcher { }
+
+    public class Keyed : Entity
+    {
+        [BsonElement("C")] public int Count;
+    }
+
     public class Numbered : Entity
     {
         public new int Id;

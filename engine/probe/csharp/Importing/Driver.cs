@@ -9,25 +9,28 @@ namespace Etctl.Importing;
 /// <summary>How the driver stores one member of a class.</summary>
 /// <param name="Default">What a missing key is read as, or what IgnoreIfDefault leaves out.</param>
 internal sealed record MemberMap(
-    MemberInfo Member, string Key, object? Serializer, bool IgnoreIfNull, bool IgnoreIfDefault, bool IsReadOnly, bool HasDefault, object? Default);
+    MemberInfo Member, string Key, object? Serializer,
+    bool IgnoreIfNull = false, bool IgnoreIfDefault = false, bool IsReadOnly = false, bool HasDefault = false, object? Default = null);
 
 /// <summary>Stands for the serializer of a type that the driver has none for.</summary>
 internal sealed record Refusal(string Message);
 
-internal sealed record ClassMap(string Discriminator, List<MemberMap> Members);
+/// <param name="KeepsUnknown">Whether a member collects the keys that the others do not have.</param>
+internal sealed record ClassMap(string Discriminator, List<MemberMap> Members, bool KeepsUnknown);
 
 /// <summary>The game's own MongoDB driver, set up as the game does it. It alone knows what is stored, and under which key.</summary>
 internal sealed class Driver
 {
     private const string AssemblyName = "MongoDB.Bson";
     private readonly Assembly assembly;
+    private readonly HashSet<Type> mappedAtStart = new();
 
     private Driver(Assembly assembly) => this.assembly = assembly;
 
     /// <summary>Returns null if the game does not use the driver.</summary>
     public static Driver? Start(GameCode game)
     {
-        IEnumerable<AssemblyName> references = game.Types.Select(type => type.Assembly).Distinct().SelectMany(own => own.GetReferencedAssemblies());
+        IEnumerable<AssemblyName> references = game.Assemblies.SelectMany(own => own.GetReferencedAssemblies());
         if (!references.Any(name => name.Name == AssemblyName))
         {
             return null;
@@ -44,12 +47,19 @@ internal sealed class Driver
             catch (Exception failure)
             {
                 // It maps every class after it has registered all else, and each that fails is reported later.
-                Facts.Failed(Step.Registering, register.FullName!, failure);
+                Facts.Failed(Activity.Registering, register.FullName!, failure);
             }
         }
 
+        var maps = (IEnumerable)Late.Call(driver.Class("BsonClassMap"), "GetRegisteredClassMaps")!;
+        driver.mappedAtStart.UnionWith(maps.Cast<object>().Select(map => (Type)Late.Get(map, "ClassType")!));
         return driver;
     }
+
+    /// <summary>Whether a process that has not yet written the class can find it by its _t.</summary>
+    public bool KnowsByName(Type type) =>
+        mappedAtStart.Contains(type)
+        || GameCode.LineageOf(type).Any(level => level.FullName == GameCode.ObjectClass || KnownTypesOf(level).Contains(type));
 
     public bool Owns(object serializer) => serializer.GetType().Assembly == assembly;
 
@@ -61,7 +71,7 @@ internal sealed class Driver
         // The member that collects unknown keys has no key of its own.
         object? extras = Late.Get(map, "ExtraElementsMemberMap");
         IEnumerable<object> members = ((IEnumerable)Late.Get(map, "AllMemberMaps")!).Cast<object>().Where(member => member != extras);
-        return new ClassMap(Late.Get(map, "Discriminator") as string ?? type.Name, members.Select(ReadMember).ToList());
+        return new ClassMap(Late.Get(map, "Discriminator") as string ?? type.Name, members.Select(ReadMember).ToList(), KeepsUnknown: extras != null);
     }
 
     public object? SerializerOf(Type type) => OrRefusal(() => Late.Call(Class("BsonSerializer"), "LookupSerializer", type));
@@ -79,6 +89,13 @@ internal sealed class Driver
             return Facts.CauseOf(failure).Message;
         }
     }
+
+    private static IEnumerable<Type> KnownTypesOf(Type type) => type.CustomAttributes
+        .Where(mark => mark.AttributeType.Name == "BsonKnownTypesAttribute")
+        .SelectMany(mark => mark.ConstructorArguments)
+        .SelectMany(argument => argument.Value as IEnumerable<CustomAttributeTypedArgument> ?? new[] { argument })
+        .Select(argument => argument.Value)
+        .OfType<Type>();
 
     private static object? OrRefusal(Func<object?> lookUp)
     {

@@ -9,11 +9,11 @@ namespace Etctl.Importing;
 /// <summary>The kinds of records that only an import has. They lie above those of <see cref="RecordKind"/>. import_decode.go has the same list.</summary>
 internal enum Fact : byte
 {
-    Done = 200, Failed, Callee, Constructing, SceneKind, Driver, Form, Entity, Member,
+    Done = 200, Failed, Callee, Constructing, SceneKind, Driver, Form, Entity, Member, EnumMember, Root,
 }
 
 /// <summary>What was being done when something was thrown. import_decode.go has the same list.</summary>
-internal enum Step : byte
+internal enum Activity : byte
 {
     Importing, Constructing, Registering,
 }
@@ -28,10 +28,10 @@ internal static class Facts
         }
     }
 
-    public static void Failed(Step step, string subject, Exception failure)
+    public static void Failed(Activity activity, string subject, Exception failure)
     {
         Exception cause = CauseOf(failure);
-        Send(Fact.Failed, record => record.Byte((byte)step).Text(subject).Text(cause.GetType().Name).Text(cause.Message).Text(MissingAssembly(failure)));
+        Send(Fact.Failed, record => record.Byte((byte)activity).Text(subject).Text(cause.GetType().Name).Text(cause.Message).Text(MissingAssembly(failure)));
     }
 
     /// <summary>Gives the name of the assembly whose absence is the cause, if that is so.</summary>

@@ -22,7 +22,7 @@ internal static class Program
         }
         catch (Exception failure)
         {
-            Facts.Failed(Step.Importing, "", failure);
+            Facts.Failed(Activity.Importing, "", failure);
         }
 
         // A constructor may have started a thread, which would keep the process alive.
@@ -39,8 +39,9 @@ internal static class Program
         HashSet<Type> unbuildable = Callees.Report(game.Types);
         Tables.Report(TableBuilder.Build(game, game.Types.Where(type => !unbuildable.Contains(type)).ToArray()));
         ReportSceneKinds(game.Find("ET.SceneType"));
+        Roots.Report(game);
 
-        var forms = new Forms(entity, Driver.Start(game));
+        var forms = new Forms(game, entity, Driver.Start(game));
         foreach (Type type in game.Types.Where(type => type.IsAssignableTo(entity)))
         {
             forms.ReportEntity(type);

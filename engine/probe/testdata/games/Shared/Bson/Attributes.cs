@@ -53,3 +53,14 @@ public sealed class BsonDiscriminatorAttribute : Attribute
 
     public string Discriminator { get; }
 }
+
+[AttributeUsage(AttributeTargets.Field | AttributeTargets.Property)]
+public sealed class BsonExtraElementsAttribute : Attribute { }
+
+[AttributeUsage(AttributeTargets.Class)]
+public sealed class BsonKnownTypesAttribute : Attribute
+{
+    public BsonKnownTypesAttribute(params Type[] knownTypes) => KnownTypes = knownTypes;
+
+    public Type[] KnownTypes { get; }
+}

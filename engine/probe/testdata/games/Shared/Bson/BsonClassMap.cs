@@ -37,7 +37,11 @@ public sealed class BsonClassMap
 
     public ReadOnlyCollection<BsonMemberMap> AllMemberMaps { get; }
 
+    public BsonMemberMap? ExtraElementsMemberMap => AllMemberMaps.FirstOrDefault(member => member.MemberInfo.IsDefined(typeof(BsonExtraElementsAttribute)));
+
     public static BsonClassMap LookupClassMap(Type classType) => Maps.GetOrAdd(classType, type => new BsonClassMap(type));
+
+    public static IEnumerable<BsonClassMap> GetRegisteredClassMaps() => Maps.Values;
 
     /// <summary>Finds a class among those that have been looked up.</summary>
     internal static BsonClassMap Named(string? discriminator) => Maps.Values.Single(map => map.Discriminator == discriminator);
