@@ -51,6 +51,9 @@ func (f *Finder) findStaleReference(e *trace.Event) {
 
 // describeUse says what a real game did with the entity, from the line that is at fault inwards.
 func describeUse(e *trace.Event) string {
+	if e.Use.Access == trace.Saves {
+		return "That line saves it, but it lost its components and children before its document was written: await a save before disposing."
+	}
 	deed := fmt.Sprintf("%s %s.", e.Use.Access, e.Use.Member)
 	called := &trace.Cause{By: e.By, At: e.At}
 	for caller := e.Use.Callers; caller != nil; caller = caller.Outer {

@@ -19,6 +19,7 @@ var (
 		trace.Calls,   // Call
 		trace.Reads,   // Test
 		trace.Calls,   // HarmlessCall
+		trace.Saves,   // Save
 	}
 	// keepers are in the order of Keeper in References.cs.
 	keepers = []trace.Keeper{trace.KeptByVariable, trace.KeptByTimer, trace.KeptByEntityRef}

@@ -34,6 +34,8 @@ const (
 	Calls  Access = "calls"
 	// Reaches takes a field's address, to read it or to write it.
 	Reaches Access = "uses"
+	// Saves has the whole entity written as a document, and so has no member.
+	Saves Access = "saves"
 )
 
 // A Keeper is what has kept a reference beyond its entity's life.

@@ -83,6 +83,8 @@ public static partial class Hooks
 
     public static void EndAwake(object? entity) => Faults.Guard(static (lane, e) => Snapshots.Send(lane, Lives.Of(e)), Lanes.Current, entity);
 
+    public static void OrderSave(object? entities) => Faults.Guard(static (lane, e) => Save.Order(e, lane.Site), Lanes.Current, entities);
+
     public static object? BeginSave(object? context, object? document) => Faults.Guard(static (c, d) => Save.Begin(c, d), context, document);
 
     public static void EndSave(object? save)

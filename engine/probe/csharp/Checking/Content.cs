@@ -3,6 +3,7 @@ using System.Collections;
 using System.Collections.Generic;
 using System.Linq;
 using System.Runtime.CompilerServices;
+using Etctl.Recording;
 
 namespace Etctl.Checking;
 
@@ -41,6 +42,14 @@ internal readonly record struct Content(object? Value, bool IsCollection, bool H
     };
 }
 
+/// <summary>A field that holds more than it does in a fresh entity.</summary>
+internal sealed record Datum(NamedField Field, Content Content, Content Fresh)
+{
+    /// <summary>Says whether one member of it holds more. That is taken to be so unless it is a struct.</summary>
+    public bool IsIn(string member) =>
+        Content.Value is not ValueType || Fresh.Value == null || !Anatomy.AreSame(Members.Read(Content.Value, member), Members.Read(Fresh.Value, member));
+}
+
 /// <summary>Knows what the fields of each class hold before Awake, from the first entity of it that is created.</summary>
 internal static class FreshEntities
 {
@@ -50,17 +59,18 @@ internal static class FreshEntities
         Contents.AddOrUpdate(entity.GetType(), Anatomy.Of(entity).Fields.Select(field => Content.Of(entity, field).WithoutObjects()).ToArray());
 
     /// <summary>Lists the fields in which an entity holds more than a fresh one.</summary>
-    public static List<(NamedField Field, Content Content)> DataOf(object entity)
+    public static List<Datum> DataOf(object entity)
     {
-        var data = new List<(NamedField, Content)>();
+        var data = new List<Datum>();
         IReadOnlyList<NamedField> fields = Anatomy.Of(entity).Fields;
-        Contents.TryGetValue(entity.GetType(), out Content[]? fresh);
+        Contents.TryGetValue(entity.GetType(), out Content[]? learnt);
         for (int i = 0; i < fields.Count; i++)
         {
             Content content = Content.Of(entity, fields[i]);
-            if (content.Exceeds(fresh?[i] ?? DefaultOf(fields[i].Info.FieldType)))
+            Content fresh = learnt?[i] ?? DefaultOf(fields[i].Info.FieldType);
+            if (content.Exceeds(fresh))
             {
-                data.Add((fields[i], content));
+                data.Add(new Datum(fields[i], content, fresh));
             }
         }
 

@@ -9,9 +9,9 @@ internal sealed class Leftovers
 {
     private readonly Life life;
     private readonly Who previous;
-    private readonly List<(NamedField Field, Content Content)> fields;
+    private readonly List<Datum> fields;
 
-    private Leftovers(Life life, Who previous, List<(NamedField, Content)> fields)
+    private Leftovers(Life life, Who previous, List<Datum> fields)
     {
         this.life = life;
         this.previous = previous;
@@ -21,7 +21,7 @@ internal sealed class Leftovers
     /// <summary>Takes a life that is just beginning. Returns null if it has none.</summary>
     public static Leftovers? Find(Life life, Who previous)
     {
-        List<(NamedField, Content)> fields = FreshEntities.DataOf(life.Entity!);
+        List<Datum> fields = FreshEntities.DataOf(life.Entity!);
         return fields.Count == 0 ? null : new Leftovers(life, previous, fields);
     }
 
@@ -34,11 +34,11 @@ internal sealed class Leftovers
             return;
         }
 
-        (NamedField field, Content left) = fields[index];
+        Datum left = fields[index];
         bool reads = spot.Act is Act.Read or Act.Test;
-        if (reads && left.Value is not (ValueType or string) && lane.IsAwakening(life))
+        if (reads && MayLookAt(left, lane, spot))
         {
-            return; // Awake may be about to empty it.
+            return;
         }
 
         object entity = life.Entity!;
@@ -49,11 +49,27 @@ internal sealed class Leftovers
         }
 
         // It can have been written by code that is not checked.
-        if (reads && Content.Of(entity, field).IsStill(left))
+        if (reads && !IsRenewal(left.Content, spot.Question) && Content.Of(entity, left.Field).IsStill(left.Content))
         {
-            Report(lane, spot, left.Value);
+            Report(lane, spot, left.Content.Value);
         }
     }
+
+    /// <summary>
+    /// Says whether a read is the first step of setting the field, or of keeping a buffer from life to life.
+    /// A buffer is an object of .NET's whose contents cannot be compared, such as a stream.
+    /// </summary>
+    private static bool IsRenewal(Content left, Question question) =>
+        question == Question.NeedsWriting
+        || (question == Question.IsNull && left.Value is not (null or ValueType or string or Delegate) && (left.Value is Array || Anatomy.Of(left.Value).IsOfRuntime));
+
+    /// <summary>Says whether a read leaves it open if a leftover is going to be used or emptied.</summary>
+    private bool MayLookAt(Datum left, Lane lane, Spot spot) => left.Content.Value switch
+    {
+        ValueType => spot.Part != null && !left.IsIn(spot.Part),
+        string => false,
+        _ => lane.IsAwakening(life) || (spot.Question == Question.IsNull && left.Content is { IsCollection: true, Value: not Array }),
+    };
 
     private int IndexOf(string name)
     {

@@ -36,6 +36,9 @@ internal sealed class Runs
 
     public NullReference? LastNull { get; set; }
 
+    /// <summary>The disposed entity that was last asked for its IsDisposed or InstanceId.</summary>
+    public (Life Life, RunIdentity Run)? LastAsked { get; set; }
+
     public RunIdentity Identity => new(lane.Tick, lane.Progress, Present.Serial);
 
     /// <summary>Counts the disposals before the present run.</summary>

@@ -6,7 +6,10 @@ using Etctl.Recording;
 
 namespace Etctl.Checking;
 
-/// <summary>The writing of one document by MongoDB's serializer, as for a database or a transfer. It reports what is left out.</summary>
+/// <summary>
+/// The writing of one document by MongoDB's serializer, as for a database or a transfer. It reports what is left out,
+/// and an entity that is disposed before the writing is over.
+/// </summary>
 internal sealed class Save
 {
     private const int MostFieldsNamed = 5;
@@ -19,11 +22,25 @@ internal sealed class Save
 
     private Save(Life root) => this.root = root;
 
+    /// <summary>Takes an entity, or a collection of them, that a site has handed to the database.</summary>
+    public static void Order(object? entities, int site)
+    {
+        bool isMany = entities != null && Anatomy.Of(entities).IsCollection;
+        foreach (object? entity in isMany ? (IEnumerable)entities! : new[] { entities })
+        {
+            Life life = Lives.Of(entity);
+            if (life != Life.Nobody && site != 0)
+            {
+                life.SavedBy = site;
+            }
+        }
+    }
+
     /// <summary>Takes each object that is written. It returns a save only for the outermost entity, and not for JSON, which is for logs.</summary>
     public static Save? Begin(object? context, object? document)
     {
         Life life = Lives.Of(document);
-        if (life.Entity == null || Members.Read(context, "_writer")?.GetType().Name == "JsonWriter")
+        if (life == Life.Nobody || life.IsInTeardown || Members.Read(context, "_writer")?.GetType().Name == "JsonWriter")
         {
             return null;
         }
@@ -37,22 +54,20 @@ internal sealed class Save
     public void End()
     {
         underWay = null;
-        List<Loss> losses;
-        try
-        {
-            losses = written.SelectMany(LossesUnder).ToList();
-        }
-        catch (InvalidOperationException)
-        {
-            return; // The driver is writing on a thread of its own, and the game has changed the tree meanwhile.
-        }
-
+        List<Loss>? losses = FindLosses();
         Lane lane = Lanes.Current;
-        int site = Sites.OfCaller(lane);
-        lock (Output.Gate)
+        int site = lane.Site == 0 && root.SavedBy != 0 ? root.SavedBy : Sites.OfCaller(lane);
+        if (root.Entity == null)
         {
-            lane.Begin(RecordKind.Saved, site)?.Who(root.Who).Send();
-            losses.ForEach(loss => lane.Begin(RecordKind.LeftBehind, site)?.Who(loss.Entity).Who(root.Who).Texts(loss.Data).Send());
+            Uses.ReportSave(lane, root, site);
+        }
+        else if (losses != null)
+        {
+            lock (Output.Gate)
+            {
+                lane.Begin(RecordKind.Saved, site)?.Who(root.Who).Send();
+                losses.ForEach(loss => lane.Begin(RecordKind.LeftBehind, site)?.Who(loss.Entity).Who(root.Who).Texts(loss.Data).Send());
+            }
         }
     }
 
@@ -66,6 +81,19 @@ internal sealed class Save
     /// <summary>Names the fields that hold data, in an entity and in all below it.</summary>
     private static IEnumerable<string> DataIn(object entity) =>
         FreshEntities.DataOf(entity).Select(data => $"{entity.GetType().Name}.{data.Field.Name}").Concat(Below(entity).SelectMany(DataIn));
+
+    /// <summary>Gives null if the game has changed the tree meanwhile, as it can while the driver writes on a thread of its own.</summary>
+    private List<Loss>? FindLosses()
+    {
+        try
+        {
+            return written.SelectMany(LossesUnder).ToList();
+        }
+        catch (InvalidOperationException)
+        {
+            return null;
+        }
+    }
 
     /// <summary>One entity of each class stands for all.</summary>
     private IEnumerable<Loss> LossesUnder(Life owner) =>

@@ -19,11 +19,24 @@ internal enum Act : byte
     /// <summary>Disposes, removes, or asks the tree only to decide a branch. That harms only an object's later life.</summary>
     HarmlessCall,
 
+    /// <summary>Has it written as a document.</summary>
+    Save,
+
     /// <summary>Reads Id, InstanceId or IsDisposed.</summary>
     Identify,
 
     /// <summary>Reads IsDisposed or InstanceId, and returns without any work if the entity is disposed.</summary>
     Guard,
+}
+
+/// <summary>What a read of a field is to find out.</summary>
+internal enum Question : byte
+{
+    Other,
+    IsNull,
+
+    /// <summary>Whether it differs from what it is about to be set to.</summary>
+    NeedsWriting,
 }
 
 /// <summary>An instruction that woven code reports from. etctl is told of it only if a record comes to need it.</summary>
@@ -38,6 +51,11 @@ internal sealed record Spot(string Method, SourceLine Line)
 
     /// <summary>The field or the method that is used, loaded or stored.</summary>
     public string Member { get; init; } = "";
+
+    /// <summary>The one member of that field which is read, if that is all.</summary>
+    public string? Part { get; init; }
+
+    public Question Question { get; init; }
 
     /// <summary>The field that the reference is kept in, with its class, if that is known.</summary>
     public string? Holder { get; init; }

@@ -17,14 +17,14 @@ internal static class Uses
         }
 
         Life life = Lives.Of(entity);
-        if (life == Life.Nobody || spot.Act == Act.Identify)
+        if (life == Life.Nobody)
         {
             return;
         }
 
-        if (spot.Act == Act.Guard)
+        if (spot.Act is Act.Identify or Act.Guard)
         {
-            CheckGuard(lane, life, spot);
+            NoteQuestion(lane, life, spot);
             return;
         }
 
@@ -43,6 +43,9 @@ internal static class Uses
         }
     }
 
+    /// <summary>Takes an entity that has been disposed before its document was written.</summary>
+    public static void ReportSave(Lane lane, Life life, int site) => Send(lane, site, life, Life.Nobody, new Use(Act.Save, "", null, null, new List<int>()));
+
     /// <summary>Takes an entity whose disposal has begun, and whose object has no new life.</summary>
     private static bool IsExcused(Lane lane, Life life, Act act)
     {
@@ -51,8 +54,9 @@ internal static class Uses
             return true;
         }
 
-        // The run that has disposed an entity still finds its fields as they were, but no longer its place in the tree.
-        return act != Act.Call && life.DisposalNumber > lane.Runs.DisposalsBefore;
+        // A run that knows of the disposal still finds the entity's fields as they were, but no longer its place in the tree.
+        bool hasDisposedIt = life.DisposalNumber > lane.Runs.DisposalsBefore;
+        return act != Act.Call && (hasDisposedIt || lane.Runs.LastAsked == (life, lane.Runs.Identity));
     }
 
     private static void CheckNull(Lane lane, Spot spot)
@@ -65,9 +69,15 @@ internal static class Uses
 
     private static bool Derives(Type? type, string from) => type != null && (Names.Definition(type) == from || Derives(type.BaseType, from));
 
-    private static void CheckGuard(Lane lane, Life life, Spot spot)
+    private static void NoteQuestion(Lane lane, Life life, Spot spot)
     {
-        bool isOwnCall = life.Entity == null && lane.InnermostEntity == life.Who;
+        if (life.Entity != null || spot.Member == "get_Id")
+        {
+            return;
+        }
+
+        lane.Runs.LastAsked = (life, lane.Runs.Identity);
+        bool isOwnCall = spot.Act == Act.Guard && lane.InnermostEntity == life.Who;
         if (isOwnCall && Callee.Numbered(lane.InnermostSystem) is { Phase: "IDestroySystem" } destroy && destroy.Methods.Contains(spot.Method))
         {
             int site = spot.Site;
@@ -86,14 +96,21 @@ internal static class Uses
             return;
         }
 
-        int site = spot.Site;
-        int keptAt = old == null || (old.Keeper == Keeper.Variable && old.KeptAt.Holder == null) ? 0 : old.KeptAt.Site;
+        List<int> givers = spot.Parameter is int parameter ? Sites.OfGivers(spot.Method, parameter) : new List<int>();
+        Send(lane, spot.Site, life, successor, new Use(spot.Act, spot.Member, old, old?.KeptAt.Holder ?? spot.Holder, givers));
+    }
+
+    private static void Send(Lane lane, int site, Life life, Life successor, Use use)
+    {
+        Keeper keeper = use.Old?.Keeper ?? Keeper.Variable;
+        int keptAt = use.Old == null || (keeper == Keeper.Variable && use.Old.KeptAt.Holder == null) ? 0 : use.Old.KeptAt.Site;
         int awaitAt = lane.Runs.Resumed?.AwaitDuring(life.DisposalNumber)?.Site ?? 0;
-        List<int> callers = spot.Parameter is int parameter ? Sites.OfGivers(spot.Method, parameter) : new List<int>();
         lock (Output.Gate)
         {
-            lane.Begin(RecordKind.UsedStale, site)?.Who(life.Who).Who(successor.Who).Byte((byte)spot.Act).Text(spot.Member)
-                .Byte((byte)(old?.Keeper ?? Keeper.Variable)).Text(old?.KeptAt.Holder ?? spot.Holder).Int(keptAt).Int(awaitAt).Ints(callers).Send();
+            lane.Begin(RecordKind.UsedStale, site)?.Who(life.Who).Who(successor.Who).Byte((byte)use.Act).Text(use.Member)
+                .Byte((byte)keeper).Text(use.Holder).Int(keptAt).Int(awaitAt).Ints(use.Givers).Send();
         }
     }
+
+    private sealed record Use(Act Act, string Member, OldReference? Old, string? Holder, List<int> Givers);
 }

@@ -31,8 +31,8 @@ internal sealed class Wait
     /// <summary>Whether its coroutine has been collected before its end.</summary>
     public bool IsLost { get; private set; }
 
-    /// <summary>Whether it only waits for a coroutine that is lost too.</summary>
-    public bool FollowsLostOne => awaited?.IsLost == true;
+    /// <summary>Whether it only waits for another of the game's coroutines that is lost too.</summary>
+    public bool FollowsLostOne => awaited?.IsLost == true && (!awaited.Await.IsPlumbing || awaited.FollowsLostOne);
 
     /// <summary>Whether its fiber has been shut down, which drops all that waits there.</summary>
     public bool IsShutDown => lane?.IsClosed != false;
@@ -99,7 +99,7 @@ internal static class Waits
         // The game's end must not slip in between the taking and the sending.
         lock (SendingLost)
         {
-            foreach (Wait wait in TakeLost().Where(wait => !wait.FollowsLostOne && !wait.IsShutDown && !isShutDown))
+            foreach (Wait wait in TakeLost().Where(wait => !wait.Await.IsPlumbing && !wait.FollowsLostOne && !wait.IsShutDown && !isShutDown))
             {
                 List<ChainLink> chain = wait.Chain();
                 lock (Output.Gate)

@@ -42,6 +42,9 @@ internal sealed class Life
 
     public Leftovers? Leftovers { get; set; }
 
+    /// <summary>The site that has last handed it to the database, or 0.</summary>
+    public int SavedBy { get; set; }
+
     /// <summary>Its place among all disposals, from 1.</summary>
     public long DisposalNumber { get; set; }
 

@@ -43,12 +43,12 @@ internal static class CoroutineWeaver
         }
     }
 
-    /// <summary>The timers' own waits, and those of the abstract bases of handlers, tell a programmer nothing.</summary>
+    /// <summary>ET's own waits for timers, locks and notices, and those of the abstract bases of handlers, tell a programmer nothing.</summary>
     private static bool IsPlumbing(WovenMethod method, TypeDefinitionHandle machine)
     {
         MetadataReader metadata = method.Assembly.Metadata;
         TypeDefinitionHandle owner = metadata.GetTypeDefinition(machine).GetDeclaringType();
-        return Plumbing.IsTimers(method.Shape.Type)
+        return Plumbing.OnlyWaits(method.Shape.Type)
             || (!owner.IsNil && metadata.IsAbstractClass(owner) && method.Name.Split('.')[^1] is "Handle" or "HandleAsync");
     }
 
@@ -73,11 +73,19 @@ internal static class CoroutineWeaver
         var reads = method.Indexes.Where(index => method.AccessAt(index) is { Act: Act.Read, HoldsEntity: true } access && access.Owner == method.Shape.Type);
         foreach (int index in reads.DistinctBy(index => method.Code[index].Operand))
         {
-            Snippet value = Argument(0) + WithToken(ILOpCode.Ldfld, method.Code[index].Operand);
-            FieldAccess field = method.AccessAt(index)!;
-            Snippet spot = Number(Spots.Add(method.SpotAt(0) with { Member = field.Name }));
-            Snippet given = method.Assembly.Call(nameof(Hooks.Given), Signature.Void, Signature.Object, Signature.Object, Signature.Int32, Signature.Int32);
-            method.Editor.Prologue += value + Load(coroutine) + Number(Loans.Parameter(field.Owner, field.Name)) + spot + given;
+            WeaveParameter(method, coroutine, method.AccessAt(index)!.Name, Argument(0) + WithToken(ILOpCode.Ldfld, method.Code[index].Operand));
         }
+
+        foreach (StructRead read in method.Indexes.Select(index => StructParameters.ReadAt(method, index)).OfType<StructRead>().DistinctBy(read => read.Name))
+        {
+            WeaveParameter(method, coroutine, read.Name, read.Load);
+        }
+    }
+
+    private static void WeaveParameter(WovenMethod method, int coroutine, string name, Snippet value)
+    {
+        Snippet spot = Number(Spots.Add(method.SpotAt(0) with { Member = name }));
+        Snippet given = method.Assembly.Call(nameof(Hooks.Given), Signature.Void, Signature.Object, Signature.Object, Signature.Int32, Signature.Int32);
+        method.Editor.Prologue += value + Load(coroutine) + Number(Loans.Parameter(method.Shape.Type, name)) + spot + given;
     }
 }

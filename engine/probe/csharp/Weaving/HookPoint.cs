@@ -40,7 +40,8 @@ internal sealed record HookPoint(string Purpose, string Before, string? After, p
 
     /// <summary>Chooses by name and shape, so that one list serves ET 6, 7, 8 and most forks.</summary>
     public static HookPoint? For(MethodShape method) =>
-        InEntity(method) ?? InLoop(method) ?? InEventSystem(method) ?? InTimers(method) ?? InSerializer(method) ?? InLog(method) ?? InSystem(method);
+        InEntity(method) ?? InLoop(method) ?? InEventSystem(method) ?? InTimers(method) ?? InSerializer(method)
+        ?? InDatabase(method) ?? InLog(method) ?? InSystem(method);
 
     private static HookPoint? InEntity(MethodShape method) => (method.Type, method.Name, method.Signature.Parameters.Count) switch
     {
@@ -96,6 +97,18 @@ internal sealed record HookPoint(string Purpose, string Before, string? After, p
         (method.Type, method.Name, method.Signature.Parameters.Count) is (Serializer, "SerializeClass", 3)
             ? new("save", nameof(Hooks.BeginSave), nameof(Hooks.EndSave), 1, 3)
             : null;
+
+    /// <summary>What is saved is the last parameter but for the numbers and names, and may be a list.</summary>
+    private static HookPoint? InDatabase(MethodShape method)
+    {
+        if (!Plumbing.OrdersSave(method.Type, method.Name))
+        {
+            return null;
+        }
+
+        int saved = method.Signature.Parameters.ToList().FindLastIndex(type => Signature.CodeOf(type) is not (SignatureTypeCode.Int64 or SignatureTypeCode.String));
+        return saved < 0 ? null : new("database", nameof(Hooks.OrderSave), null, saved + 1);
+    }
 
     private static HookPoint? InLog(MethodShape method)
     {

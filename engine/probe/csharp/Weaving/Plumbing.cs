@@ -24,6 +24,16 @@ internal static class Plumbing
 
     public static bool IsTimers(string type) => type.StartsWith("ET.TimerComponent", StringComparison.Ordinal);
 
+    /// <summary>Says whether a class's coroutines do nothing but wait on behalf of others.</summary>
+    public static bool OnlyWaits(string type) =>
+        IsTimers(type) || type.Split('+')[0] is "ET.ObjectWait" or "ET.ObjectWaitSystem" or "ET.WaitCoroutineLock"
+        || type.StartsWith("ET.CoroutineLock", StringComparison.Ordinal);
+
+    public static bool IsDatabase(string type) => type.Split('+')[0].Split('.')[^1] is "DBComponent" or "DBComponentSystem";
+
+    /// <summary>Says whether a method hands entities to MongoDB's driver, which writes them later, on a thread of its own.</summary>
+    public static bool OrdersSave(string type, string method) => method is "Save" or "SaveNotWait" or "InsertBatch" && IsDatabase(type);
+
     /// <summary>Says whether the uses of entities in a class are checked. ET's own machinery works on disposed ones by design.</summary>
     public static bool IsChecked(string type)
     {
@@ -32,8 +42,11 @@ internal static class Plumbing
             && outermost is not ("ET.EntityRef`1" or "ET.EntityWeakRef`1" or "ET.EntitySystem" or "ET.EntitySystemSingleton" or "ET.ObjectPool");
     }
 
-    /// <summary>Says whether a call can lead to a record that needs the caller's line.</summary>
-    public static bool IsEntrance(Member method) => method.Name switch
+    /// <summary>Says whether a call that a class makes can lead to a record that needs its line.</summary>
+    public static bool IsEntrance(Member called, string caller) =>
+        (LeadsToRecord(called) || OrdersSave(called.Type, called.Name)) && !Includes(caller) && !IsDatabase(caller) && caller != HookPoint.Serializer;
+
+    private static bool LeadsToRecord(Member method) => method.Name switch
     {
         "Dispose" => method.Type == "System.IDisposable" || method.Type.StartsWith("ET.", StringComparison.Ordinal),
         ".ctor" => method.Type == "ET.Scene",

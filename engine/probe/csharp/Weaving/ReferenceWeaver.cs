@@ -106,7 +106,7 @@ internal sealed class ReferenceWeaver
         {
             { LoadedLocal: int local } => shadowsOfLocals.ContainsKey(local),
             { LoadedArgument: int argument } => method.TakesEntity(argument) && method.Keeps(argument),
-            _ => method.AccessAt(source) is { Act: Act.Read } access && IsFollowed(access),
+            _ => method.AccessAt(source) is { Act: Act.Read } access && (IsFollowed(access) || StructParameters.ReadAt(method, source) != null),
         };
     }
 
@@ -154,12 +154,17 @@ internal sealed class ReferenceWeaver
         access.HoldsEntity && access.Owner != "ET.Entity"
         && (IsHoisted(access) || (Assembly.Classes.IsClass(access.Owner) && !Assembly.Classes.IsStateMachine(access.Owner)));
 
-    private Snippet LoadHolder(int index) => Load(IsHoisted(method.AccessAt(index)!) ? coroutine : method.CopyOf(method.Flow.OperandsOf(index)[0]));
+    private Snippet LoadHolder(int index)
+    {
+        bool isOfCoroutine = IsHoisted(method.AccessAt(index)!) || StructParameters.ReadAt(method, index) != null;
+        return Load(isOfCoroutine ? coroutine : method.CopyOf(method.Flow.OperandsOf(index)[0]));
+    }
 
     private Snippet SpotOfField(int index)
     {
         FieldAccess access = method.AccessAt(index)!;
-        return Number(Spots.Add(method.SpotAt(index) with { Member = access.Name, Holder = NameOf(access) }));
+        string member = StructParameters.ReadAt(method, index)?.Name ?? access.Name;
+        return Number(Spots.Add(method.SpotAt(index) with { Member = member, Holder = NameOf(access) }));
     }
 
     private void WeaveStore(int index, FieldAccess access)

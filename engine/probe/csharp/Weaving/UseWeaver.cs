@@ -45,17 +45,8 @@ internal sealed class UseWeaver
             return;
         }
 
-        Act act = access.Act;
-        if (act == Act.Read && method.Flow.ConsumerOf(index) is int consumer && method.CalledAt(consumer)?.Name == "Clear")
-        {
-            act = Act.Write;
-        }
-        else if (act == Act.Read && Guards.IsOnlyTested(method, index))
-        {
-            act = Act.Test;
-        }
-
-        WeaveUse(index, act, access.Owner, access.Name);
+        Spot spot = SpotOfUse(index, Intents.ActOf(method, index), access.Name);
+        WeaveUse(index, spot with { Owner = access.Owner, Part = Intents.PartRead(method, index), Question = Intents.QuestionOf(method, index) });
     }
 
     private void WeaveCall(int index, Member called)
@@ -90,7 +81,7 @@ internal sealed class UseWeaver
 
         bool adds = name.StartsWith("Add", StringComparison.Ordinal);
         bool isHarmless = name.StartsWith("Remove", StringComparison.Ordinal) || (!adds && Guards.IsOnlyTested(method, index));
-        WeaveUse(index, isHarmless ? Act.HarmlessCall : Act.Call, "ET.Entity", name);
+        WeaveUse(index, SpotOfUse(index, isHarmless ? Act.HarmlessCall : Act.Call, name));
     }
 
     private void WeaveIdentity(int index, string name)
@@ -103,11 +94,11 @@ internal sealed class UseWeaver
 
         if (testsArgument && Guards.SkipsAllWork(method, index, valueIfDisposed: name == "get_IsDisposed" ? 1 : 0))
         {
-            WeaveUse(index, Act.Guard, "ET.Entity", name);
+            WeaveUse(index, SpotOfUse(index, Act.Guard, name));
         }
-        else if (Assembly.UsesEntityRefs)
+        else if (Assembly.UsesEntityRefs || (name != "get_Id" && !Assembly.Classes.Defines("ET.Entity")))
         {
-            WeaveUse(index, Act.Identify, "ET.Entity", name);
+            WeaveUse(index, SpotOfUse(index, Act.Identify, name));
         }
     }
 
@@ -116,11 +107,24 @@ internal sealed class UseWeaver
     {
         if (references.HasShadow(method.Flow.OperandsOf(index)[0]))
         {
-            WeaveUse(index, Act.HarmlessCall, "ET.Entity", called.Name);
+            WeaveUse(index, SpotOfUse(index, Act.HarmlessCall, called.Name));
         }
     }
 
-    private void WeaveUse(int index, Act act, string owner, string member)
+    private Spot SpotOfUse(int index, Act act, string member)
+    {
+        Operand entity = method.Flow.OperandsOf(index)[0];
+        return method.SpotAt(index) with
+        {
+            Act = act,
+            Owner = "ET.Entity",
+            Member = member,
+            Holder = references.FieldOf(entity),
+            Parameter = references.ParameterOf(entity),
+        };
+    }
+
+    private void WeaveUse(int index, Spot spot)
     {
         Operand entity = method.Flow.OperandsOf(index)[0];
         if (entity.Producers.Length == 0)
@@ -128,15 +132,7 @@ internal sealed class UseWeaver
             return;
         }
 
-        Spot spot = method.SpotAt(index) with
-        {
-            Act = act,
-            Owner = owner,
-            Member = member,
-            Holder = references.FieldOf(entity),
-            Parameter = references.ParameterOf(entity),
-        };
-        Snippet shadow = act is Act.Identify or Act.Guard ? Null : Load(references.ShadowOf(entity));
+        Snippet shadow = spot.Act is Act.Identify or Act.Guard ? Null : Load(references.ShadowOf(entity));
         Snippet use = Assembly.Call(nameof(Hooks.Use), Signature.Void, Signature.Object, Signature.Object, Signature.Int32);
         method.Editor.InsertBefore(index, method.LoadOperand(index, 0) + shadow + Number(Spots.Add(spot)) + use);
     }

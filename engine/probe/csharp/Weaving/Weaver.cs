@@ -210,7 +210,7 @@ internal sealed class Weaver
 
             // An override's base.Dispose() is not the cause of the disposal.
             bool callsBase = method.Code[index].Code == ILOpCode.Call && called.Name == method.Shape.Name && called.Name is "Dispose" or ".ctor";
-            if (Plumbing.IsEntrance(called) && !callsBase && !Plumbing.Includes(method.Shape.Type))
+            if (Plumbing.IsEntrance(called, method.Shape.Type) && !callsBase)
             {
                 outerSite ??= method.Editor.AddLocal(Signature.Int32);
                 Snippet swap = assembly.Call(nameof(Hooks.SwapSite), Signature.Int32, Signature.Int32);

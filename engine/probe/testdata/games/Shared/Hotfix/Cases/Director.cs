@@ -32,7 +32,7 @@ public sealed class DirectorAwakeSystem : AwakeSystem<Director>
 #if ET8
             EntityRefs.Cases,
 #endif
-            DirtyPool.Cases, Saves.Cases, Teardown.Cases, DestroyGuards.Cases,
+            DirtyPool.Cases, Saves.Cases, Database.Cases, Teardown.Cases, DestroyGuards.Cases,
             Guards.Cases, InnocentTeardown.Cases, Reassignment.Cases, AwkwardCode.Cases,
             Queues.Cases, NeverResumes.Cases, Closing.Cases,
         };

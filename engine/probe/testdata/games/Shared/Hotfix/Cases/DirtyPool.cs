@@ -12,6 +12,8 @@ public static class DirtyPool
         new("dirty-string-in-awake", LivingTwice<Banner>(banner => banner.Text = "sale"), LivingTwice<CleanBanner>(banner => banner.Text = "sale")),
         new("dirty-list", LivingTwice<Volley>(volley => volley.Struck.Add(7)), LivingTwice<CleanVolley>(volley => volley.Struck.Add(7))),
         new("dirty-entity", LivingTwice<Missile>(missile => missile.Target = Spawn(missile)), LivingTwice<CleanMissile>(missile => missile.Target = Spawn(missile))),
+        new("dirty-member", Playing<Drift>(DriftOn), Playing<Drift>(DriftAnew)),
+        Case.Innocent("kept-buffers", Playing<Scribe>(Write)),
         Case.Innocent("kept-collections", LivingTwice<Route>(route => route.Plan("12"))),
     };
 
@@ -23,6 +25,46 @@ public static class DirtyPool
         first.Dispose(); // also dirty-counter, dirty-flag, dirty-string, dirty-string-in-awake, dirty-list, dirty-entity
         stage.AddChild<T>(isFromPool: true);
     });
+
+    /// <summary>Does the same in two lives, outside Awake.</summary>
+    private static Func<Stage, ETTask> Playing<T>(Action<T, int> live) where T : Entity, IAwake, new() => Case.AtOnce(stage =>
+    {
+        for (int life = 1; life <= 2; life++)
+        {
+            T entity = stage.AddChild<T>(isFromPool: true);
+            live(entity, life);
+            entity.Dispose(); // also dirty-member
+        }
+    });
+
+    private static void DriftOn(Drift self, int speed)
+    {
+        Proof.Say($"height {self.Position.Y}");
+        self.Position.X += speed; // fault dirty-member: dirty-pool
+        Proof.Say($"at {self.Position.X}");
+    }
+
+    private static void DriftAnew(Drift self, int speed)
+    {
+        Proof.Say($"height {self.Position.Y}");
+        self.Position.X = speed;
+        Proof.Say($"at {self.Position.X}");
+    }
+
+    private static void Write(Scribe self, int page)
+    {
+        if (self.Page != page)
+        {
+            self.Page = page;
+        }
+        self.Words ??= new List<int>();
+        self.Words.Clear();
+        self.Words.Add(page);
+        self.Line ??= new System.Text.StringBuilder();
+        self.Line.Length = 0;
+        self.Line.Append(self.Page);
+        Proof.Say($"page {self.Line} has {self.Words.Count} word");
+    }
 
     private static Monster Spawn(Entity neighbour) => neighbour.Parent.AddChild<Monster>();
 }

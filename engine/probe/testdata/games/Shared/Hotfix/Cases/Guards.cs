@@ -13,6 +13,7 @@ public static class Guards
         Case.Innocent("id-after-disposal", UseAfterAwait.Killing(Forget)),
         Case.Innocent("disposing-twice", UseAfterAwait.Killing(CleanUp)),
         Case.Innocent("identity", Reuse.Reusing(Compare)),
+        Case.Innocent("fields-after-asking", UseAfterAwait.Killing(SayFarewell)),
         Case.Innocent("both-lives-as-arguments", WithBothLives((hunter, fresh) => Reload(hunter.Loaded, hunter.LoadedInstanceId, fresh))),
         Case.Innocent("fresh-after-guard", WithBothLives((hunter, _) => PushOrPushAll(hunter.Parent, hunter.Loaded, hunter.LoadedInstanceId))),
         Case.Innocent("fresh-after-throw", WithBothLives(PushAfterRefusal)),
@@ -111,6 +112,22 @@ public static class Guards
         var inFlight = new HashSet<Bullet> { self };
         await self.Timers().WaitAsync(2);
         Proof.Say($"struck off: {inFlight.Remove(self)}, and null: {self is null}");
+    }
+
+    private static async ETTask SayFarewell(Monster self)
+    {
+        try
+        {
+            await self.Timers().WaitAsync(2);
+            if (self.IsDisposed)
+            {
+                Proof.Say($"the {self.Title} has left");
+            }
+        }
+        finally
+        {
+            self.Hp = 0;
+        }
     }
 
     /// <summary>Gives a hunter that has kept Ann's bullet, and the same object as Bob's.</summary>

@@ -8,6 +8,7 @@ public static class NeverResumes
     {
         new("dropped-in-destroy", BreakDoor, BreakDoorMended),
         new("dropped-with-entity", CutLink, CutLinkMended),
+        new("dropped-behind-et", DropNotice, GiveNotice),
 
         // No collection follows this one in the scenario "faults", so whoever looks for it must cause one.
         new("overwritten", Redirecting(WalkTo), Redirecting(WalkToMended)),
@@ -63,6 +64,29 @@ public static class NeverResumes
         LogIn(() => Call(link)).Coroutine();
         await stage.Timers().WaitAsync(1);
         link.Dispose();
+    }
+
+    private static async ETTask DropNotice(Stage stage)
+    {
+        ObjectWait notices = stage.AddComponent<ObjectWait>();
+        Listen(notices).Coroutine();
+        var awaited = new WeakReference(notices.Notice);
+        notices.Notice = null;
+        await SayWhetherCollected(stage, awaited);
+    }
+
+    private static async ETTask GiveNotice(Stage stage)
+    {
+        ObjectWait notices = stage.AddComponent<ObjectWait>();
+        Listen(notices).Coroutine();
+        await stage.Timers().WaitAsync(1);
+        notices.Notice.SetResult();
+    }
+
+    private static async ETTask Listen(ObjectWait notices)
+    {
+        await notices.Wait(); // fault dropped-behind-et: never-resumes
+        Proof.Say("resumed");
     }
 
     // These two wait behind Call, and are stuck only because it is.

@@ -11,6 +11,7 @@ public static class Reuse
         new("fooled-guard", Reusing(Guard), Reusing(GuardMended)),
         new("reused-passed-on", Reusing(PassOn), Reusing(PassOnMended)),
         new("reused-passed-to-async", Reusing(HandOver), Reusing(HandOverMended)),
+        new("reused-in-struct", Reusing(bullet => Land(new Shot(bullet))), Reusing(bullet => LandMended(new Shot(bullet)))),
         new("reused-add-child", Reusing(LeaveTrail), Reusing(LeaveTrailMended)),
         new("reused-local", Reusing(FindFirst), Reusing(FindFirstMended)),
         new("reused-capture", Reusing(Capture), Reusing(CaptureMended)),
@@ -24,7 +25,7 @@ public static class Reuse
         Bullet first = stage.Shoot("Ann");
         ETTask acting = act(first);
         await stage.Timers().WaitAsync(1);
-        first.Dispose(); // also reused-read, reused-write, fooled-guard, reused-passed-on, reused-passed-to-async, reused-add-child, reused-local, reused-capture, reused-dispose
+        first.Dispose(); // also reused-read, reused-write, fooled-guard, reused-passed-on, reused-passed-to-async, reused-in-struct, reused-add-child, reused-local, reused-capture, reused-dispose
         Bullet second = stage.Shoot("Bob");
         Proof.Say(first == second ? "reused" : "not reused");
         await acting;
@@ -124,6 +125,20 @@ public static class Reuse
     {
         bullet.Flown += 7; // fault reused-passed-to-async: stale-reference
         await ETTask.CompletedTask;
+    }
+
+    private static async ETTask Land(Shot shot)
+    {
+        await shot.Bullet.Timers().WaitAsync(2); // also reused-in-struct
+        shot.Bullet.Flown = 9; // fault reused-in-struct: stale-reference
+    }
+
+    private static async ETTask LandMended(Shot shot)
+    {
+        Entity stage = shot.Bullet.Parent;
+        await stage.Timers().WaitAsync(2);
+        shot = new Shot(stage.Children.Values.OfType<Bullet>().Single());
+        shot.Bullet.Flown = 1;
     }
 
     private static async ETTask LeaveTrail(Bullet self)

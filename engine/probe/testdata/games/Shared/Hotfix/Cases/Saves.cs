@@ -103,7 +103,7 @@ public static class Saves
         SayWhetherKept(inbox.ToBson(), "dear Ann");
     }
 
-    private static void SayWhetherKept(byte[] document, string text)
+    public static void SayWhetherKept(byte[] document, string text)
     {
         bool isKept = document.AsSpan().IndexOf(System.Text.Encoding.UTF8.GetBytes(text)) >= 0;
         Proof.Say($"the document {(isKept ? "has" : "lacks")} {text}");

@@ -100,6 +100,8 @@ public sealed class Shop : Entity, IAwake
     public int Gold;
 }
 
+public readonly record struct Shot(Bullet Bullet);
+
 public readonly record struct Stunned(Monster Monster);
 
 public readonly record struct Slowed(Monster Monster);

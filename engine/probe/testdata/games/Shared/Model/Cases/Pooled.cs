@@ -72,3 +72,16 @@ public sealed class Route : Entity, IAwake, IDestroy, IUpdate
     public int Limit = 8;
     public Vector3 Goal;
 }
+
+public sealed class Drift : Entity, IAwake
+{
+    public Vector3 Position;
+}
+
+/// <summary>It makes its buffers on first need, and keeps them.</summary>
+public sealed class Scribe : Entity, IAwake
+{
+    public int Page;
+    public List<int> Words;
+    public System.Text.StringBuilder Line;
+}

@@ -80,3 +80,10 @@ public sealed class SavedLetter : Entity, IAwake, ISerializeToEntity
 }
 
 public sealed record TransferRequest(byte[] Unit, List<byte[]> Components) : MessageObject;
+
+public sealed class DBComponent : Entity, IAwake
+{
+    public byte[] LastDocument;
+}
+
+public sealed class Account : Entity, IAwake { }

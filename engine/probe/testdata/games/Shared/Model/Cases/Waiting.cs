@@ -43,3 +43,15 @@ public sealed class Sapling : Entity, IAwake, IUpdate
 {
     public bool HasGrown;
 }
+
+/// <summary>Has the name of a class of ET's that only waits for others.</summary>
+public sealed class ObjectWait : Entity, IAwake
+{
+    public ETTask Notice;
+
+    public async ETTask Wait()
+    {
+        Notice = ETTask.Create();
+        await Notice;
+    }
+}
