@@ -119,7 +119,7 @@ func (c *change) noteEntry(dict *starlark.Dict, key starlark.Value) {
 	}
 	v, _, _ := dict.Get(key)
 	if c.shape != nil {
-		member, _ := c.shape.Member(snapshot(key, fullBudget))
+		member, _ := c.shape.For(discriminatorOf(dict)).Member(snapshot(key, fullBudget))
 		v = c.rounded(v, member)
 		_ = dict.SetKey(key, v) // it has just been changed, so it can be
 	}
