@@ -128,6 +128,16 @@ internal sealed class Folder
     /// <summary>Says that the rest of the tick is not reported, so that the next must not refer to that.</summary>
     public void Abandon() => currentIsWhole = false;
 
+    /// <summary>
+    /// Blanks the calls so far, so that none matches again. Their places stay, since records count in them.
+    /// So another thread may do this while <see cref="TryFollow"/> runs.
+    /// </summary>
+    public void Forget()
+    {
+        Array.Clear(previous);
+        Array.Clear(current);
+    }
+
     /// <summary>Begins a tick after one for which <see cref="RepeatsPrevious"/> holds.</summary>
     public void Rewind()
     {

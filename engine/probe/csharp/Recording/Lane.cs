@@ -52,7 +52,7 @@ internal sealed class Lane
     public long DisposalsBeforeOutermost { get; set; }
 
     /// <summary>Whether its fiber has been shut down.</summary>
-    public bool IsClosed { get; set; }
+    public bool IsClosed { get; private set; }
 
     /// <summary>The line that is calling into ET's plumbing within the innermost call, or 0.</summary>
     public int Site { get; set; }
@@ -117,7 +117,7 @@ internal sealed class Lane
             return;
         }
 
-        var call = new Folder.Entry(callee, life, life.Entity);
+        var call = new Folder.Entry(callee, life, IsClosed ? null : life.Entity);
         bool isGuarded = IsGuarded(callee, life);
         lock (Output.Gate)
         {
@@ -169,6 +169,13 @@ internal sealed class Lane
     }
 
     // The caller of each method from here on holds the gate.
+
+    /// <summary>Lets go of the entities. They lead to the fiber, and the lane is kept until that has been collected.</summary>
+    public void Close()
+    {
+        IsClosed = true;
+        folder.Forget();
+    }
 
     public void BeginTick()
     {

@@ -62,7 +62,10 @@ internal static class Lanes
         }
         else if (Registry.ByFiber.TryGetValue(fiber, out Lane? lane))
         {
-            lane.IsClosed = true;
+            lock (Output.Gate)
+            {
+                lane.Close();
+            }
         }
     }
 

@@ -8,13 +8,13 @@ public static class Scenario
     private static readonly string[] Names =
     {
         "tour", "console", "idle", "hang", "runaway", "overflow", "overflow-inside", "crash", "frame", "churn", "bursts",
-        "faults", "mended", "values", "leaks",
+        "faults", "mended", "values", "leaks", "removed-fiber",
     };
 
     public static string Name { get; private set; } = "";
 
     /// <summary>Whether the scenario prints lines whose order matters.</summary>
-    public static bool IsScripted => Name is "tour" or "faults" or "mended" or "values" or "leaks";
+    public static bool IsScripted => Name is "tour" or "faults" or "mended" or "values" or "leaks" or "removed-fiber";
 
     /// <summary>The second argument, if there is one.</summary>
     public static int? Count { get; private set; }

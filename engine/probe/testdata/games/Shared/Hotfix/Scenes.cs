@@ -34,6 +34,11 @@ public static class Scenes
             case "leaks":
                 map.AddComponent<Graveyard>();
                 break;
+#if ET8
+            case "removed-fiber":
+                RemovedFiber.Play(map);
+                break;
+#endif
             default:
                 map.AddComponent<Fault>();
                 break;

@@ -68,6 +68,8 @@ public sealed class Tangle : Entity, IAwake
     public Action Callback;
     public List<int> Samples;
     public IEnumerable<int> Lazy;
+    public ulong LargestLong = long.MaxValue;
+    public ulong BeyondLong = ulong.MaxValue;
 
     public int Computed
     {
