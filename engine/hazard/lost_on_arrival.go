@@ -13,8 +13,6 @@ import (
 const (
 	// settlingTicks is how long an arrived entity has to get its parts back: one to fifteen seconds.
 	settlingTicks = 1000
-	// mostDepartures bounds the saves that wait for an arrival, which for most never comes.
-	mostDepartures = 100_000
 )
 
 // A loss is an entity with data that a save has left behind.
@@ -59,8 +57,7 @@ func (l *loss) gap() gap { return gap{identity{l.parent.Type, l.parentID}, l.ent
 
 // journeys is the state of the detector.
 type journeys struct {
-	// departed holds the losses of the last save of each entity.
-	departed map[identity][]*loss
+	departed departures
 	// The arrivals that have yet to settle are held oldest first, by their entity, and by each gap that they still have.
 	arrivals map[trace.Lane][]*arrival
 	arrived  map[trace.Who]*arrival
@@ -82,7 +79,7 @@ type lastSave struct {
 
 func newJourneys() journeys {
 	return journeys{
-		departed: map[identity][]*loss{}, arrivals: map[trace.Lane][]*arrival{}, arrived: map[trace.Who]*arrival{}, gaps: map[gap]*arrival{},
+		departed: newDepartures(), arrivals: map[trace.Lane][]*arrival{}, arrived: map[trace.Who]*arrival{}, gaps: map[gap]*arrival{},
 		judged: map[pairing]bool{}, cutShort: map[pairing]*arrival{}, savedAlone: map[string]bool{},
 	}
 }
@@ -98,15 +95,10 @@ func (f *Finder) identityOf(who trace.Who) identity {
 func (f *Finder) noteSave(e *trace.Event) {
 	const mostParts = 256
 	j, saved := &f.journeys, f.identityOf(e.Entity)
-	if len(j.departed) == mostDepartures {
-		clear(j.departed)
-	}
-	delete(j.departed, saved)
+	j.departed.take(saved)
 	j.savedAlone[e.Entity.Type] = true
 	for _, earlier := range j.lastSaves {
-		if losses := j.departed[earlier.of]; losses != nil {
-			j.departed[earlier.of] = slices.DeleteFunc(losses, func(l *loss) bool { return l.entity == e.Entity })
-		}
+		j.departed.takeBack(earlier.of, e.Entity)
 	}
 	j.lastSaves = append(j.lastSaves[max(len(j.lastSaves)-mostParts, 0):], lastSave{e.Entity, saved})
 }
@@ -117,8 +109,7 @@ func (f *Finder) noteLoss(e *trace.Event) {
 		return
 	}
 	l := &loss{entity: e.Entity, parent: left.Parent().Who(), parentID: left.Parent().ID(), data: e.Name, save: f.history.CauseOf(e)}
-	saved := f.identityOf(e.Other)
-	j.departed[saved] = append(j.departed[saved], l)
+	j.departed.add(f.identityOf(e.Other), l)
 	if !slices.ContainsFunc(j.firstLosses, func(first *loss) bool { return first.pairing() == l.pairing() }) {
 		j.firstLosses = append(j.firstLosses, l)
 	}
@@ -144,11 +135,10 @@ func (f *Finder) followJourneys(e *trace.Event) {
 
 func (j *journeys) arrive(e *trace.Event) {
 	restored := identity{e.Entity.Type, e.Birth.ID}
-	a := &arrival{e.Entity, e.Lane, e.Tick, j.departed[restored]}
+	a := &arrival{e.Entity, e.Lane, e.Tick, j.departed.take(restored)}
 	if len(a.losses) == 0 {
 		return
 	}
-	delete(j.departed, restored)
 	j.arrivals[a.lane] = append(j.arrivals[a.lane], a)
 	j.arrived[a.entity] = a
 	for _, l := range a.losses {

@@ -31,13 +31,39 @@ func ParseSilences(text string) (silences []Silence, err error) {
 		if len(words) != 2 {
 			return nil, fmt.Errorf("%d: a line is a hazard and one method, as in: %s LoginHandler.Run # a reason", i+1, kind.Name)
 		}
-		if _, err := path.Match(words[1], ""); err != nil {
-			return nil, fmt.Errorf("%d: %q is not the name of a method or a class", i+1, words[1])
+		silence := Silence{kind, strings.TrimSuffix(words[1], "()")}
+		if err := silence.check(); err != nil {
+			return nil, fmt.Errorf("%d: %w", i+1, err)
 		}
-		silences = append(silences, Silence{kind, strings.TrimSuffix(words[1], "()")})
+		silences = append(silences, silence)
 	}
 	return silences, nil
 }
+
+// check refuses one that could never match.
+func (s Silence) check() error {
+	_, badPattern := path.Match(s.Method, "")
+	switch {
+	case !s.Kind.SeenInGames:
+		return fmt.Errorf("a real game is not checked for %s, so there is nothing to silence", s.Kind.Name)
+	case isPlace(s.Method):
+		return fmt.Errorf("%q is a place in a file; name the method or its class instead, as the last line of the hazard's report does: %s LoginHandler.Run",
+			s.Method, s.Kind.Name)
+	case badPattern != nil || strings.ContainsAny(s.Method, ":/"):
+		return fmt.Errorf("%q is not the name of a method or a class", s.Method)
+	}
+	return nil
+}
+
+// isPlace recognises H.cs, H.cs:54 and H:54, and the compiler's H.cs(54,3).
+func isPlace(word string) bool {
+	beforeLine := strings.TrimRight(word, "0123456789")
+	return strings.HasSuffix(word, ".cs") || strings.Contains(word, ".cs:") || strings.Contains(word, ".cs(") ||
+		beforeLine != word && strings.HasSuffix(beforeLine, ":")
+}
+
+// String gives it as a line of the file.
+func (s Silence) String() string { return s.Kind.Name + " " + s.Method }
 
 // Event gives the form in which a recording keeps it.
 func (s Silence) Event() *trace.Event {
@@ -75,11 +101,23 @@ func (f *Finder) noteSilence(e *trace.Event) {
 
 // isSilenced counts the place if it is.
 func (f *Finder) isSilenced(at place) bool {
-	covers := func(s Silence) bool { return s.covers(at.kind, at.methodName()) || s.covers(at.kind, at.otherMethod) }
-	if !f.silenced[at] && slices.ContainsFunc(f.silences, covers) {
+	if !f.silenced[at] && slices.ContainsFunc(f.silences, at.isCoveredBy) {
 		f.silenced[at] = true
 	}
 	return f.silenced[at]
+}
+
+func (p place) isCoveredBy(s Silence) bool {
+	return s.covers(p.kind, p.methodName()) || s.covers(p.kind, p.otherMethod)
+}
+
+// UnusedSilences lists those that cover nothing that has been found.
+func (f *Finder) UnusedSilences() []Silence {
+	unused := slices.Clone(f.silences)
+	for at := range f.silenced {
+		unused = slices.DeleteFunc(unused, at.isCoveredBy)
+	}
+	return unused
 }
 
 // Silenced counts the hazards that have been found and not reported.
