@@ -23,6 +23,8 @@ type Cause struct {
 	Outer *Cause
 	// Awaits marks a real game's coroutine as it stood at an await. Outer has then started it.
 	Awaits bool
+	// hasShortNames is set by [ShortNames], which may come upon a shared link many times.
+	hasShortNames bool
 	// Skipped counts the calls between this one and Outer that were not kept.
 	Skipped int
 	// length counts the causes that Outer leads to.
@@ -71,6 +73,16 @@ func (c *Cause) Root() *Cause {
 		c = c.Outer
 	}
 	return c
+}
+
+// under returns a copy that has another Outer, which may be nil.
+func (c *Cause) under(outer *Cause) Cause {
+	moved := *c
+	moved.Outer, moved.length = outer, 0
+	if outer != nil {
+		moved.length = outer.length + 1
+	}
+	return moved
 }
 
 // shortened keeps a callback that posts itself for ever from growing its chain.

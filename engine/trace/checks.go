@@ -58,20 +58,26 @@ type Wait struct {
 }
 
 // Chain links causes, innermost first, and returns that one. It is nil if there are none.
-func Chain(causes []Cause) (innermost *Cause) {
+func Chain(causes []Cause) *Cause { return chainUnder(nil, causes) }
+
+// chainUnder is [Chain] for causes that go on in an existing chain.
+func chainUnder(outer *Cause, causes []Cause) (innermost *Cause) {
+	innermost = outer
 	for i := len(causes) - 1; i >= 0; i-- {
 		cause := &causes[i]
 		if cause.System != nil && cause.By == "" {
 			cause.At = cause.System.Source
 		}
-		cause.Outer, cause.length = innermost, len(causes)-1-i
+		*cause = cause.under(innermost)
 		innermost = cause
 	}
 	return innermost
 }
 
 // NewWait takes an await, and then what has started its coroutine. There must be at least the first.
-func NewWait(causes []Cause) Wait {
+func NewWait(causes []Cause) Wait { return newWaitUnder(nil, causes) }
+
+func newWaitUnder(outer *Cause, causes []Cause) Wait {
 	causes[0].Awaits = true
-	return Wait{Await: Chain(causes)}
+	return Wait{Await: chainUnder(outer, causes)}
 }

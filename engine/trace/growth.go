@@ -15,12 +15,17 @@ type census struct {
 	samples [][]int64
 	stride  int64
 	now     int64
+	// hasEnded is set once no more births and disposals will be told, so that later ticks say nothing of the counts.
+	hasEnded bool
 }
 
 func newCensus() census { return census{indexes: map[string]int{}, stride: 1} }
 
 // advance moves on to a tick, unless it has come further.
 func (c *census) advance(tick int64) {
+	if c.hasEnded {
+		return
+	}
 	c.now = max(c.now, tick)
 	for int64(len(c.samples))*c.stride < c.now {
 		if len(c.samples) == mostSamples {
@@ -51,6 +56,7 @@ func (c *census) count(e *Event, change int64) {
 }
 
 // LiveCounts gives the number of a type's live entities at even steps through the run, from before the first tick to now.
+// In a full file they end where it became full.
 func (h *History) LiveCounts(typeName string) (counts []int64) {
 	c := h.census
 	c.samples = slices.Clip(c.samples) // asking must not change it
@@ -94,3 +100,9 @@ func KeepsGrowing(counts []int64) bool {
 
 // Waits lists the awaits at which a real game's coroutines had waited longest when it last said so, oldest first.
 func (h *History) Waits() []Wait { return h.waits }
+
+// FullSince gives the furthest tick that any lane had reached when a real game's file became full, if it has.
+func (h *History) FullSince() (tick int64, isFull bool) { return h.census.now, h.census.hasEnded }
+
+// LacksLaterWaits reports whether the file has become full, and has had no list of waits since.
+func (h *History) LacksLaterWaits() bool { return h.lacksLaterWaits }

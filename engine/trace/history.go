@@ -29,6 +29,8 @@ type History struct {
 	costs  []*cost // by the system's number
 	census census
 	waits  []Wait
+	// lacksLaterWaits is set from a [Full] to the next [Waiting].
+	lacksLaterWaits bool
 
 	// lane and tick are those of the last event. Frames holds that lane's open calls, and otherFrames the other lanes'.
 	lane        Lane
@@ -159,6 +161,10 @@ func (h *History) addOther(e *Event) {
 		h.resumptions[e.Lane] = resumption{e.Waits[0].Await, h.resumptions[e.Lane].outsideCalls}
 	case Waiting:
 		h.waits = e.Waits
+		h.lacksLaterWaits = false
+	case Full:
+		h.census.hasEnded = true
+		h.lacksLaterWaits = true
 	case Return:
 		cost := h.costOf(e.System)
 		cost.addTime(e.Elapsed, Timing{Calls: 1, First: cost.calls <= TimedExactly})

@@ -68,7 +68,7 @@ const (
 	Waiting         // Waits are the awaits at which coroutines have now waited longest
 	Silence         // the hazard Name is not to be reported in the method Message
 	Silenced        // Count hazards were not reported; only a full file needs to say so
-	Full            // the file has reached its limit, and from here on holds only hazards
+	Full            // the file has reached its limit, and from here on holds only hazards and the last Waiting
 	Exit            // the game has ended with the status Count; Message says how
 )
 

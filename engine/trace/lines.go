@@ -32,6 +32,7 @@ type linesWriter struct {
 	seq      int64
 	// described holds the systems that have had a line of their own.
 	described map[*System]bool
+	resumes   writtenResumes
 	// pass is the phase of the outermost call.
 	pass Phase
 	// ended is a tick whose end has not been written. Any later line tells it too.
@@ -40,7 +41,7 @@ type linesWriter struct {
 
 // NewLinesWriter writes events as JSON Lines, which [Read] reads.
 func NewLinesWriter(file io.Writer, producer Producer) Writer {
-	w := &linesWriter{output: newOutput(file), producer: producer, described: map[*System]bool{}}
+	w := &linesWriter{output: newOutput(file), producer: producer, described: map[*System]bool{}, resumes: newWrittenResumes()}
 	w.begin("header")
 	w.number("format", FormatVersion)
 	w.text("origin", string(producer))
@@ -74,6 +75,8 @@ func (w *linesWriter) Add(e *Event) {
 		w.noteCall(e)
 	case Time:
 		w.describe(e.System, e)
+	case Resume:
+		w.describeSites(e.Waits[0].Await)
 	case Stall:
 		for _, open := range e.Hang.Open {
 			w.describe(open.System, e)
@@ -278,6 +281,8 @@ func (w *linesWriter) otherKeys(e *Event) {
 		w.number("count", e.Count)
 	case Same, Repeat, Stall, Overflow, Time, Exit:
 		w.gameKeys(e)
+	case Resume:
+		w.resumeKeys(e)
 	default:
 		w.entity("other", e.Other)
 		w.text("name", e.Name)
@@ -356,6 +361,7 @@ func (w *linesWriter) Break(b Break) {
 	}
 	w.end("}\n")
 	clear(w.described)
+	w.resumes = newWrittenResumes()
 	for _, open := range b.Open {
 		if open.Kind == Call && open.Depth == 0 {
 			w.pass = open.System.Phase

@@ -141,7 +141,8 @@ func (n *ShortNames) shortenChecks(d *Detail) {
 }
 
 func (n *ShortNames) shortenChain(cause *Cause) {
-	for ; cause != nil; cause = cause.Outer {
+	for ; cause != nil && !cause.hasShortNames; cause = cause.Outer {
+		cause.hasShortNames = true
 		cause.System, cause.Entity = n.system(cause.System), n.who(cause.Entity)
 		cause.By, cause.At.File = n.method(cause.By), n.file(cause.At.File)
 	}

@@ -115,6 +115,7 @@ type runState struct {
 	// types gives the type of each entity, as most lines have only its number.
 	types   map[int64]string
 	systems systemIndex
+	resumes readResumes
 	// texts holds one copy of each name that many events have.
 	texts map[string]string
 }
@@ -126,7 +127,7 @@ func newReader() *reader {
 }
 
 func (r *reader) beginRun() {
-	r.runState = runState{types: map[int64]string{0: SceneType}, systems: newSystemIndex(), texts: map[string]string{}}
+	r.runState = runState{types: map[int64]string{0: SceneType}, systems: newSystemIndex(), resumes: newReadResumes(), texts: map[string]string{}}
 }
 
 func (r *reader) readLine(text []byte) error {

@@ -20,6 +20,7 @@ var lineReaders = newLineReaders()
 func newLineReaders() map[string]func(*reader, *line) error {
 	readers := map[string]func(*reader, *line) error{
 		"header":        (*reader).readHeader,
+		siteLine:        (*reader).readSite,
 		string(Rewind):  (*reader).readRewind,
 		string(Reset):   (*reader).readNewRun,
 		string(Compare): (*reader).readNewRun,

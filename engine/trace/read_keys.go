@@ -89,6 +89,7 @@ type line struct {
 	Unsure    bool       `json:"unsure"`
 	Arose     *lineCause `json:"arose"`
 	Use       *lineUse   `json:"use"`
+	Site      int        `json:"site"`
 	Waits     []lineWait `json:"waits"`
 }
 
