@@ -27,7 +27,9 @@ func newRecord() *cobra.Command {
 		Use:   "record [-o TRACE] -- COMMAND [ARG]...",
 		Short: "Run a real, unmodified ET server, and record what it does",
 		Long: "Run an ET 6, 7 or 8 server under a probe, which needs a .NET SDK, 6 or later. The game behaves as it did, and its exit\n" +
-			"status is passed on. Hazards appear on standard error as they happen. Debug the recording with etctl open.",
+			"status is passed on. Hazards appear on standard error as they happen. Debug the recording with etctl open.\n\n" +
+			"A recording may hold players' data even without --values: it has the Ids of entities, and the texts of Log.Error and of\n" +
+			"exceptions, whatever the game has put in them. Share it as you would the game's log.",
 		Example: "  etctl record -o game.jsonl -- dotnet App.dll --Process=1 --Console=1\n  etctl open game.jsonl",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -53,7 +55,7 @@ func newRecord() *cobra.Command {
 	c.Flags().BoolVar(&options.Values, "values", false, "also record the fields of entities, which may hold players' data")
 	c.Flags().StringVar(&options.Silences, "ignore", "", "do not report the hazards listed in `FILE` (default "+record.DefaultSilences+", if it is there)")
 	c.Flags().DurationVar(&options.StallAfter, "stall", record.DefaultStallAfter, "report a tick that has not ended after `TIME`")
-	addFlag(c, "max-size", "SIZE", "from this size on, such as 200MB, keep only hazards (default 1GB)", nil, func(text string) (err error) {
+	addFlag(c, "max-size", "SIZE", "from this size on, such as 200MB, keep only hazards and the last waiting coroutines (default 1GB)", nil, func(text string) (err error) {
 		options.MaxBytes, err = parseSize(text)
 		return err
 	})

@@ -93,7 +93,7 @@ func notesOnRun(events []trace.Event) (notes []string) {
 		case trace.Cut:
 			notes = append(notes, report.CutTick(e))
 		case trace.Full:
-			notes = append(notes, "it reached its limit of size, and of what came later holds only the hazards")
+			notes = append(notes, "it reached its limit of size, and of what came later holds only the hazards and the last list of waiting coroutines")
 		case trace.Exit:
 			if note := report.UnusualExit(e); note != "" {
 				notes = append(notes, note)

@@ -10,7 +10,7 @@ import (
 )
 
 // An output is the trace file of a recording. It never holds the game up: when it
-// is full it takes only hazards, and after an error nothing.
+// is full it takes only hazards and the last list of waits, and after an error nothing.
 type output struct {
 	file     *files.TraceFile
 	maxBytes int64
@@ -19,20 +19,55 @@ type output struct {
 	err      error
 	// repeats holds the latest occurrence of each hazard that has come again since the file is full, oldest first.
 	repeats []*trace.Event
+	// waiting is the latest list of waits since the file is full. It is held back until the end, as a game sends them for ever.
+	waiting *trace.Event
 	// hasNews is set if something has been added since the last flush.
 	hasNews bool
 }
 
 func (o *output) add(e *trace.Event) {
-	if o.err != nil || o.isFull && e.Kind != trace.Exit && e.Kind != trace.Missing {
+	if o.err != nil {
+		return
+	}
+	if o.isFull {
+		o.addWhenFull(e)
 		return
 	}
 	o.write(e)
-	if !o.isFull && o.file.Size() >= o.maxBytes {
+	if o.file.Size() >= o.maxBytes {
 		o.isFull = true
 		o.file.Add(&trace.Event{Kind: trace.Full, Detail: &trace.Detail{}})
 		o.warn(fmt.Sprintf("%s has reached its limit of %s, and from now on gets only hazards; --max-size raises the limit",
 			o.file.Path(), formatSize(o.maxBytes)))
+	}
+}
+
+func (o *output) addWhenFull(e *trace.Event) {
+	switch e.Kind {
+	case trace.Waiting:
+		o.waiting = copyWaiting(e)
+	case trace.Exit:
+		o.writeWaiting()
+		o.write(e)
+	case trace.Missing:
+		o.write(e)
+	default:
+	}
+}
+
+// copyWaiting keeps the full names, which the watcher shortens in place. Each await of such a list stands alone.
+func copyWaiting(e *trace.Event) *trace.Event {
+	waits := slices.Clone(e.Waits)
+	for i := range waits {
+		waits[i].Await = new(*waits[i].Await)
+	}
+	return &trace.Event{Kind: trace.Waiting, Detail: &trace.Detail{Waits: waits}}
+}
+
+func (o *output) writeWaiting() {
+	if o.waiting != nil {
+		o.write(o.waiting)
+		o.waiting = nil
 	}
 }
 
@@ -71,6 +106,7 @@ func (o *output) flush() {
 
 // close takes the number of hazards that have been silenced.
 func (o *output) close(silenced int) {
+	o.writeWaiting()
 	if o.isFull && silenced > 0 {
 		o.write(&trace.Event{Kind: trace.Silenced, Detail: &trace.Detail{Count: int64(silenced)}})
 	}

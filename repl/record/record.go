@@ -48,6 +48,8 @@ type Recording struct {
 	output   *output
 	watcher  *watcher
 	silences []hazard.Silence
+	// silencesPath is the file that they are from.
+	silencesPath string
 	// fault is set once etctl has failed to take in an event. The game goes on without it.
 	fault error
 	// hasBeenCut keeps a game whose every tick is too long from being told so each time.
@@ -76,11 +78,12 @@ func newRecording(printer *view.Printer, o Options) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := files.CreateRecording(o.Path, o.Force, append(slices.Clone(o.Command), cmp.Or(o.Silences, DefaultSilences)))
+	silencesPath := cmp.Or(o.Silences, DefaultSilences)
+	file, err := files.CreateRecording(o.Path, o.Force, append(slices.Clone(o.Command), silencesPath))
 	if err != nil {
 		return nil, err
 	}
-	r := &Recording{printer: printer, silences: silences}
+	r := &Recording{printer: printer, silences: silences, silencesPath: silencesPath}
 	r.output = &output{file: file, maxBytes: o.MaxBytes, warn: r.warn}
 	r.watcher = newWatcher(printer, r.output.addHazard)
 	return r, nil

@@ -35,3 +35,8 @@ func readSilences(named string) ([]hazard.Silence, error) {
 	}
 	return silences, nil
 }
+
+// describeUnused names the first few.
+func describeUnused(path string, unused []hazard.Silence) string {
+	return fmt.Sprintf("%s of %s silenced nothing in this run: %s", report.Counted(len(unused), "line"), path, report.ListEntities(unused, len(unused)))
+}

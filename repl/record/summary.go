@@ -10,6 +10,9 @@ import (
 	"github.com/etctl/etctl/repl/internal/syntax"
 )
 
+// listErrors makes etctl open list the game's errors.
+const listErrors = ` -e "trace --kind error"`
+
 // summary says what was recorded and found, and what to type next.
 func (r *Recording) summary() (lines []string) {
 	w, file := r.watcher, r.output.file
@@ -18,6 +21,10 @@ func (r *Recording) summary() (lines []string) {
 	}
 	if file.Untouched() {
 		return append(lines, "nothing was recorded, so nothing is known about this run, and "+file.Path()+" still holds an earlier one")
+	}
+	open := "etctl open " + syntax.Quote(file.Path())
+	if w.calls == 0 && w.errors > 0 {
+		return append(lines, "no call of a system was recorded, so nothing was checked", w.firstError, "next: "+open+listErrors)
 	}
 	if w.calls == 0 {
 		return append(lines, "no call of a system was recorded, so nothing is known about this run")
@@ -32,7 +39,7 @@ func (r *Recording) summary() (lines []string) {
 	case r.fault != nil || w.isIncomplete:
 		recorded += "; as said above, some of the run is missing"
 	}
-	found, next := cmp.Or(r.foundHazards(), report.NoHazards(true, w.mirror.Rules())), "etctl open "+syntax.Quote(file.Path())
+	found, next := cmp.Or(r.foundHazards(), report.NoHazards(true, w.mirror.Rules())), open
 	if unsure := w.countUnsure(); unsure > 0 {
 		found += ", " + report.Counted(unsure, "possible hazard")
 	}
@@ -46,9 +53,13 @@ func (r *Recording) summary() (lines []string) {
 	case len(w.hazards.Found()) > 0:
 		next += " -e hazards"
 	case w.errors > 0 && !r.output.isFull:
-		next += ` -e "trace --kind error"`
+		next += listErrors
 	}
-	return append(lines, recorded, "found "+found, "next: "+next)
+	lines = append(lines, recorded, "found "+found)
+	if unused := w.hazards.UnusedSilences(); len(unused) > 0 {
+		lines = append(lines, describeUnused(r.silencesPath, unused))
+	}
+	return append(lines, "next: "+next)
 }
 
 // foundHazards lists their kinds, and is empty if there are none.

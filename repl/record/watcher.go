@@ -1,6 +1,9 @@
 package record
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/etctl/etctl/engine/hazard"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/report"
@@ -11,6 +14,7 @@ import (
 type watcher struct {
 	game    trace.Game
 	names   trace.ShortNames
+	chains  trace.SharedChains
 	mirror  *trace.Mirror
 	history *trace.History
 	hazards *hazard.Finder
@@ -19,6 +23,8 @@ type watcher struct {
 
 	calls, errors int64
 	lanes         map[trace.Lane]bool
+	// firstError is the summary's line on it, for a game that does not get as far as a call.
+	firstError string
 	// isIncomplete is set if the probe has said that it cannot see something.
 	isIncomplete bool
 	// unusualExit says how the game has ended, if it crashed or failed.
@@ -57,12 +63,15 @@ func (w *watcher) add(e *trace.Event) {
 		w.apply(&w.tables[i])
 	}
 	w.tables = nil
-	w.count(e)
 	w.apply(e)
+	w.count(e)
 }
 
 func (w *watcher) apply(e *trace.Event) {
 	w.names.Shorten(e)
+	if e.Kind == trace.Resume {
+		e.Waits[0].Await = w.chains.Share(e.Waits[0].Await)
+	}
 	w.mirror.Apply(e)
 	w.history.Add(e)
 	w.hazards.See(e)
@@ -85,7 +94,20 @@ func (w *watcher) count(e *trace.Event) {
 		w.isIncomplete = true
 	case e.Kind == trace.Error:
 		w.errors++
+		if w.errors == 1 {
+			w.firstError = describeFirstError(e)
+		}
 	}
+}
+
+// describeFirstError gives only the first line of the message, as a logged one may hold a whole stack.
+func describeFirstError(e *trace.Event) string {
+	message, _, _ := strings.Cut(strings.TrimSpace(e.Message), "\n")
+	message = strings.TrimSpace(message)
+	if e.By == "" {
+		return "the game's first error: " + message
+	}
+	return fmt.Sprintf("the game's first error, in %v: %s", &trace.Cause{By: e.By, At: e.At}, message)
 }
 
 func (w *watcher) countUnsure() (count int) {

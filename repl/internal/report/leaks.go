@@ -31,10 +31,29 @@ func Leaks(s Subject, o Options) Result {
 	columns := []string{"type", "live", "growth", "of_them", "creator", "source"}
 	types := view.Map(columns, findLeaks(s), func(l leak) view.Row {
 		return view.Row{Text(l.typeName), Number(l.live()), growthCell(l.counts, o), Number(l.made), Optional(l.name), Optional(l.source)}
-	}).Or("no type's live count keeps growing")
+	}).Or(noGrowth(s))
 	waits := view.Map([]string{"coroutine", "await", "count", "since", "seconds"}, s.History.Waits(), waitRow).Or(noWaits(s))
 	types.Section, waits.Section = "growing", "waiting"
-	return Result{types, waits}
+	return append(Result{types, waits}, notesOnFullFile(s.History)...)
+}
+
+func notesOnFullFile(history *trace.History) Result {
+	tick, isFull := history.FullSince()
+	if !isFull {
+		return nil
+	}
+	known := "the live counts are"
+	if history.LacksLaterWaits() {
+		known = "the live counts and the waiting coroutines are"
+	}
+	return Result{view.Note(fmt.Sprintf("%s known only up to tick %d, where the file became full; to see more, record with a larger --max-size", known, tick))}
+}
+
+func noGrowth(s Subject) string {
+	if _, isFull := s.History.FullSince(); isFull {
+		return "it is unknown whether a type's live count keeps growing; none did before the file became full"
+	}
+	return "no type's live count keeps growing"
 }
 
 // findLeaks puts the most numerous type first, and within a type its busiest line.
@@ -93,6 +112,9 @@ func waitRow(wait trace.Wait) view.Row {
 }
 
 func noWaits(s Subject) string {
+	if s.History.LacksLaterWaits() {
+		return "it is unknown whether a coroutine is waiting; none was listed before the file became full"
+	}
 	if s.IsGame() {
 		return "no waiting coroutine is on record; a game lists them every 10 s, and as it ends"
 	}
