@@ -35,7 +35,7 @@ func TestWhatALineSilences(t *testing.T) {
 
 func TestABadLineIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nstale-referense A.B": `2: unknown hazard "stale-referense"; did you mean "stale-reference"?`,
+		"\nstale-rxference A.B": `2: unknown hazard "stale-rxference"; did you mean "stale-reference"?`,
 		"dirty-pool":            "1: a line is a hazard and one method, as in: dirty-pool LoginHandler.Run # a reason",
 		"dirty-pool A.B why":    "1: a line is a hazard and one method, as in: dirty-pool LoginHandler.Run # a reason",
 		"dirty-pool A::B":       `1: "A::B" is not the name of a method or a class`,
