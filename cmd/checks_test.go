@@ -196,8 +196,8 @@ func TestAJudgedFindingCanBeSilenced(t *testing.T) {
 	etctl(g.folder, g.recordArgs("faults", "--strict", "--ignore", ignore)...).want(t, 0, "found no hazards")
 	g.open("hazards", "expect no hazards").want(t, 0, fmt.Sprintf("%d more findings had been silenced", len(lines)))
 
-	write(folder, "etctl.ignore", "\nstale-referemce A.B")
-	etctl(folder, "record", "--", g.entry, "faults").want(t, 2, `etctl.ignore:2: unknown hazard "stale-referemce"`)
+	write(folder, "etctl.ignore", "\nstale-rxference A.B")
+	etctl(folder, "record", "--", g.entry, "faults").want(t, 2, `etctl.ignore:2: unknown hazard "stale-rxference"`)
 	etctl(folder, "record", "--ignore", "none.txt", "--", g.entry, "faults").want(t, 2, "none.txt")
 }
 

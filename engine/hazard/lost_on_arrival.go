@@ -218,5 +218,8 @@ func (f *Finder) raiseLoss(e *trace.Event, l *loss, verdict string, isUnsure boo
 	f.raise(e, at, l.entity, func(h *Hazard) {
 		h.Lane, h.Tick, h.Unsure = l.save.Lane, l.save.Tick, isUnsure
 		h.Message = fmt.Sprintf("%v was left out of %v by %v. It holds data, in %s. %s", l.entity, l.parent, l.save, l.data, verdict)
+		if t := f.tree.Type(l.entity.Type); t != nil && t.Has("ISerializeToEntity") && f.tree.Rules().Profile == "et8" {
+			h.Message += " Its class has ISerializeToEntity, but ET 8 gathers such parts only in BeginInit, which DBComponent.Save does not call: call that first."
+		}
 	})
 }

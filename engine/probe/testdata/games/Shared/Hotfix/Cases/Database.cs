@@ -28,40 +28,40 @@ public static class Database
 
     private static async ETTask KeepLetter(Stage stage)
     {
-        Account account = stage.AddChild<Account>();
-        account.AddChild<Letter>().Text = "dear Ann";
-        await stage.AddComponent<DBComponent>().Save(account); // fault database-unseen: lost-on-save unknown
+        Postbox postbox = stage.AddChild<Postbox>();
+        postbox.AddChild<Letter>().Text = "dear Ann";
+        await stage.AddComponent<DBComponent>().Save(postbox); // fault database-unseen: lost-on-save unknown
         SayWhetherKept(stage);
     }
 
     private static async ETTask KeepSavedLetter(Stage stage)
     {
-        await stage.AddComponent<DBComponent>().Save(NewAccount(stage));
+        await stage.AddComponent<DBComponent>().Save(NewPostbox(stage));
         SayWhetherKept(stage);
     }
 
     private static async ETTask LogOut(Stage stage)
     {
-        Account account = NewAccount(stage);
-        stage.AddComponent<DBComponent>().Save(account).Coroutine(); // fault save-not-awaited: stale-reference
-        account.Dispose(); // also save-not-awaited
+        Postbox postbox = NewPostbox(stage);
+        stage.AddComponent<DBComponent>().Save(postbox).Coroutine(); // fault save-not-awaited: stale-reference
+        postbox.Dispose(); // also save-not-awaited
         await stage.Timers().WaitAsync(2);
         SayWhetherKept(stage);
     }
 
     private static async ETTask LogOutMended(Stage stage)
     {
-        Account account = NewAccount(stage);
-        await stage.AddComponent<DBComponent>().Save(account);
-        account.Dispose();
+        Postbox postbox = NewPostbox(stage);
+        await stage.AddComponent<DBComponent>().Save(postbox);
+        postbox.Dispose();
         SayWhetherKept(stage);
     }
 
-    private static Account NewAccount(Stage stage)
+    private static Postbox NewPostbox(Stage stage)
     {
-        Account account = stage.AddChild<Account>();
-        account.AddChild<SavedLetter>().Text = "dear Ann";
-        return account;
+        Postbox postbox = stage.AddChild<Postbox>();
+        postbox.AddChild<SavedLetter>().Text = "dear Ann";
+        return postbox;
     }
 
     private static void SayWhetherKept(Stage stage) => Saves.SayWhetherKept(stage.GetComponent<DBComponent>().LastDocument, "dear Ann");

@@ -86,4 +86,4 @@ public sealed class DBComponent : Entity, IAwake
     public byte[] LastDocument;
 }
 
-public sealed class Account : Entity, IAwake { }
+public sealed class Postbox : Entity, IAwake { }
