@@ -11,7 +11,7 @@ import (
 // A Call is a running system, handler or callback.
 type Call struct {
 	System *System
-	// Entity is a system's own entity, or a handler's scene. A callback has none.
+	// Entity is a system's own entity, or else the scene that the call runs in.
 	Entity Entity
 }
 

@@ -15,6 +15,7 @@ type Limits struct {
 	Nesting     int // of system calls; 1,000
 	Entities    int // alive at once, not counting the root; 10 million
 	Callbacks   int // pending; 1 million
+	Coroutines  int // begun and not ended; 200,000
 	Depth       int // of the tree below the root; 1,000
 }
 
@@ -24,7 +25,7 @@ const maxRecursion = 10_000
 
 func (l Limits) withDefaults() (Limits, error) {
 	switch {
-	case min(l.Generations, l.Newcomers, l.Nesting, l.Entities, l.Callbacks, l.Depth) < 0:
+	case min(l.Generations, l.Newcomers, l.Nesting, l.Entities, l.Callbacks, l.Coroutines, l.Depth) < 0:
 		return l, fmt.Errorf("a limit cannot be negative: %+v", l)
 	case max(l.Nesting, l.Depth) > maxRecursion:
 		return l, fmt.Errorf("the nesting and depth limits can be %d at most", maxRecursion)
@@ -37,6 +38,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		Nesting:     cmp.Or(l.Nesting, 1_000),
 		Entities:    cmp.Or(l.Entities, 10_000_000),
 		Callbacks:   cmp.Or(l.Callbacks, 1_000_000),
+		Coroutines:  cmp.Or(l.Coroutines, 200_000),
 		Depth:       cmp.Or(l.Depth, 1_000),
 	}, nil
 }
@@ -52,6 +54,7 @@ const (
 	LimitNesting     Limit = limits.Nesting
 	LimitEntities    Limit = limits.Entities
 	LimitCallbacks   Limit = limits.Callbacks
+	LimitCoroutines  Limit = limits.Coroutines
 	LimitDepth       Limit = limits.Depth
 )
 
@@ -68,6 +71,8 @@ func (l Limit) Counts() string {
 		return "live entities"
 	case LimitCallbacks:
 		return "pending callbacks"
+	case LimitCoroutines:
+		return "unfinished coroutines"
 	case LimitDepth:
 		return "levels in the tree"
 	}

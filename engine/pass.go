@@ -25,7 +25,7 @@ type pass struct {
 }
 
 // Tick runs one frame: the callbacks that are due, then the start, update and
-// late_update passes. Failing systems are reported and do not end it. It
+// late_update passes, with the steps of a [Scheduler] among them. Failing systems are reported and do not end it. It
 // returns the first halt, such as a [LimitError] that cut a pass.
 func (w *World) Tick() error {
 	if w.busy() {
@@ -38,25 +38,34 @@ func (w *World) Tick() error {
 	w.ids.expire()
 	w.notify(Notice{Kind: TickBegan})
 
+	limitErr := w.beginFrame()
 	w.runCallbacks()
-	limitErr := w.liftLimitHalt(nil)
+	limitErr = w.liftLimitHalt(limitErr)
 	if w.policy.closesAtStart {
 		for phase := Start; phase <= LateUpdate; phase++ {
 			w.queues[phase].close()
 		}
 	}
 	for phase := Start; phase <= LateUpdate; phase++ {
+		if phase == Update {
+			w.putStepsInQueue()
+		}
 		w.runPass(phase)
 		if phase == Start && w.halt != nil && w.policy.closesAtStart {
 			w.awaitingStart = true
 			w.bindAll()
 		}
 		limitErr = w.liftLimitHalt(limitErr)
+		if phase == Update && !w.stepRules().inUpdateQueue {
+			limitErr = w.runStep(TimerStep, limitErr)
+			limitErr = w.runStep(LockStep, limitErr)
+		}
 	}
 	if w.awaitingStart {
 		w.awaitingStart = false
 		w.bindAll()
 	}
+	limitErr = w.endFrame(limitErr)
 
 	w.notify(Notice{Kind: TickEnded})
 	w.ticking = false
@@ -87,7 +96,7 @@ func (q *queue) close() {
 
 func (w *World) runPass(phase Phase) {
 	q, p := &w.queues[phase], &w.pass
-	if q.live > 0 && w.halt == nil {
+	if (q.live > 0 || q.hasSteps) && w.halt == nil {
 		if !q.pinned {
 			q.close()
 		}

@@ -10,7 +10,7 @@ import (
 type Phase uint8
 
 // The first four phases are queued: a pass visits the entities in their queue.
-// [Handler] and [Callback] are not phases of a type; they label the other calls.
+// [Handler] and those after it are not phases of a type; they label the other calls.
 const (
 	Start Phase = iota
 	Update
@@ -22,6 +22,8 @@ const (
 	Deserialize
 	Handler
 	Callback
+	Timer
+	Coroutine
 )
 
 const (
@@ -30,7 +32,7 @@ const (
 )
 
 var phaseNames = [...]string{
-	"start", "update", "late_update", "load", "awake", "change", "destroy", "deserialize", "event", "post",
+	"start", "update", "late_update", "load", "awake", "change", "destroy", "deserialize", "event", "post", "timer", "coroutine",
 }
 
 func (p Phase) String() string {

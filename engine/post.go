@@ -20,7 +20,7 @@ type posts struct {
 	// ticket runs first.
 	tickets int64
 	// named and byFunction give all callbacks of one function the same System, so that
-	// observers can count them together. The first is for [Tools.AfterNamed]. The second
+	// observers can count them together. The first is for [Tools.NamedSystem]. The second
 	// is for Go functions, by the address of their code.
 	named      map[callbackName]*System
 	byFunction map[uintptr]*System
@@ -36,6 +36,7 @@ type posts struct {
 }
 
 type callbackName struct {
+	phase  Phase
 	name   string
 	source Source
 }
@@ -43,6 +44,7 @@ type callbackName struct {
 type callback struct {
 	due, ticket int64
 	system      *System
+	scene       Entity
 	fn          func(*World)
 }
 
@@ -107,13 +109,7 @@ func (tools Tools) AfterNamed(ticks int64, name string, source Source, fn func(*
 	if fn == nil {
 		return errNilCallback
 	}
-	key := callbackName{name, source}
-	s := w.posts.named[key]
-	if s == nil {
-		s = &System{Name: name, Source: source, Phase: Callback, ReportsWrites: true}
-		w.posts.named[key] = s
-	}
-	return w.after(ticks, s, fn)
+	return w.after(ticks, tools.NamedSystem(Callback, name, source), fn)
 }
 
 func (w *World) callbackSystem(fn func(*World)) *System {
@@ -137,15 +133,15 @@ func (w *World) after(ticks int64, s *System, fn func(*World)) error {
 		return w.exceed(LimitCallbacks, w.options.Limits.Callbacks)
 	}
 	w.collectInbox() // so that Post and After keep their order
-	w.schedule(w.tick+ticks, s, fn)
+	w.schedule(w.tick+ticks, s, w.Tools().Scene(), fn)
 	w.notify(Notice{Kind: Posted, System: s, Ticket: w.posts.tickets})
 	return nil
 }
 
-func (w *World) schedule(due int64, s *System, fn func(*World)) {
+func (w *World) schedule(due int64, s *System, scene Entity, fn func(*World)) {
 	w.numberSystem(s)
 	w.posts.tickets++
-	heap.Push(&w.posts.waiting, callback{due, w.posts.tickets, s, fn})
+	heap.Push(&w.posts.waiting, callback{due, w.posts.tickets, s, scene, fn})
 }
 
 // collectInbox schedules what other goroutines have posted for the next tick.
@@ -160,7 +156,7 @@ func (w *World) collectInbox() {
 	p.inboxFilled.Store(false)
 	p.mutex.Unlock()
 	for _, fn := range inbox {
-		w.schedule(w.tick+1, w.callbackSystem(fn), fn)
+		w.schedule(w.tick+1, w.callbackSystem(fn), w.root, fn)
 	}
 }
 
@@ -174,7 +170,7 @@ func (w *World) runCallbacks() {
 			heap.Pop(&p.waiting)
 			p.pending.Add(-1)
 			next.fn(w)
-		}}, Entity{})
+		}}, next.scene)
 		w.releaseDisposed()
 	}
 }

@@ -14,6 +14,8 @@ type queue struct {
 	// pinned is set while a pass relies on the positions in the queue, which must then not
 	// be compacted.
 	pinned bool
+	// hasSteps is set if the [queuedSteps] are among the stretches.
+	hasSteps bool
 	// live counts the entities. Dead counts what compacting would remove: tombstones, and
 	// stretches that could be merged.
 	live, dead int
@@ -170,16 +172,20 @@ func (w *World) compact(phase Phase) {
 	}
 	var typeQueues []*typeQueue
 	for _, s := range q.stretches {
-		if s.from == 0 {
+		if s.from == 0 && s.queue.typ != nil {
 			s.queue.handles = s.queue.handles[:0]
 			s.queue.live = 0
 			typeQueues = append(typeQueues, s.queue)
 		}
 	}
-	*q = queue{stretches: q.stretches[:0], madeAt: q.madeAt[:0], scratch: order}
+	*q = queue{stretches: q.stretches[:0], madeAt: q.madeAt[:0], scratch: order, hasSteps: q.hasSteps && w.queuesSteps()}
 	for _, h := range order {
-		e := w.ref(h)
-		q.push(&e.page.typ.queues[phase], e)
+		if !h.isStep() {
+			e := w.ref(h)
+			q.push(&e.page.typ.queues[phase], e)
+		} else if q.hasSteps {
+			q.stretches = append(q.stretches, stretchOf(Step(h)))
+		}
 	}
 	for _, tq := range typeQueues {
 		tq.typ.data.reorderQueue(phase)
@@ -217,7 +223,7 @@ func (tools Tools) Queue(phase Phase) iter.Seq2[Entity, bool] {
 		p := &w.pass
 		for at, h := range w.queues[phase].ordered() {
 			visited := p.active && p.phase == phase && (at.stretch < p.stretch || at.stretch == p.stretch && at.at <= p.at)
-			if !yield(w.ref(h), visited) {
+			if !h.isStep() && !yield(w.ref(h), visited) {
 				return
 			}
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"os"
@@ -13,6 +14,8 @@ type Options struct {
 	// Policy is [Safe] by default. Set it to Profile.Policy() for ET's own order.
 	Policy Policy
 	Limits Limits
+	// Frame is how many milliseconds each tick adds to the time that timers go by. It defaults to 100.
+	Frame int
 	// Clock and Process go into Ids. They default to the real time and to
 	// 1 + PID mod 8191, so that two programs are unlikely to collide.
 	Clock   func() time.Time
@@ -20,6 +23,9 @@ type Options struct {
 	// Logger receives failing systems. It defaults to [slog.Default].
 	Logger *slog.Logger
 }
+
+// longestFrame is a day.
+const longestFrame = 24 * 60 * 60 * 1000
 
 // A World is a tree of entities with the systems that run on them.
 //
@@ -79,6 +85,10 @@ type World struct {
 	awaitingStart bool
 	queues        [queueCount]queue
 	posts         posts
+	scheduler     Scheduler
+	// time is the clock of [Tools.Time]. It is behind in a tick that has yet to move it.
+	time          int64
+	clockIsBehind bool
 	loop          loop
 	hooks         hooks
 }
@@ -122,6 +132,10 @@ func (tools Tools) Configure(o Options) (err error) {
 	if o.Limits, err = o.Limits.withDefaults(); err != nil {
 		return err
 	}
+	if o.Frame < 0 || o.Frame > longestFrame {
+		return fmt.Errorf("a frame is 1 to %d milliseconds, not %d", longestFrame, o.Frame)
+	}
+	o.Frame = cmp.Or(o.Frame, 100)
 	if o.Clock == nil {
 		o.Clock = time.Now
 	}
@@ -142,6 +156,9 @@ func (tools Tools) Configure(o Options) (err error) {
 			w.ids.reserve(e.ID())
 			e.node().flags |= unsorted
 		}
+	}
+	if w.queues[Update].hasSteps && !w.queuesSteps() {
+		w.compact(Update)
 	}
 	w.posts.most.Store(int64(o.Limits.Callbacks))
 	w.updateFastCallDepth()

@@ -8,5 +8,6 @@ const (
 	Nesting     = "nesting"
 	Entities    = "entities"
 	Callbacks   = "callbacks"
+	Coroutines  = "coroutines"
 	Depth       = "depth"
 )

@@ -73,7 +73,7 @@ func (d *declaration) Set(data *entityData, field int, v value.Value) error {
 	case isWhole && d.fields[field].Form == engine.FormLong:
 		held = starlark.MakeInt64(whole)
 	case v.Kind() != value.KindList:
-		held = d.runtime.starlarkValue(v)
+		held = likeDefault(d.runtime.starlarkValue(v), d.defaults[field])
 	default:
 		kind := v.ListKind()
 		if kind == value.PlainList { // a document has only this kind, so the default decides

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
@@ -53,6 +54,8 @@ func snapshot(v starlark.Value, budget int) value.Value {
 		return v.value
 	case *declared:
 		return v.snapshot()
+	case *starlarkstruct.Struct:
+		return snapshotStruct(v)
 	case *starlark.List, *starlark.Dict, *starlark.Set, starlark.Tuple:
 		c := copier{open: make([]starlark.Value, 0, 4), budget: budget, deepest: min(budget/4, document.MaxValueNesting)}
 		return c.copy(v)

@@ -61,7 +61,9 @@ func (r *Runtime) Eval(code Code) error {
 		}
 	}()
 	defer r.showPausedCall()()
-	return r.execute(func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, r.names.values) })
+	err = r.execute(func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, r.names.values) })
+	r.surveyAfterCommand()
+	return err
 }
 
 // showPausedCall lets typed code see self and event of the paused call, until

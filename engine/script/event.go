@@ -10,6 +10,7 @@ import (
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/value"
+	"github.com/etctl/etctl/engine/wait"
 )
 
 // An event is what a Starlark handler gets.
@@ -88,24 +89,36 @@ func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) 
 	return r.world.Tools().Event(name).PublishValue(from, value.Dict(pairs))
 }
 
-// publishBuiltin is publish(event, **values).
+// publishBuiltin is publish(event, scene = None, **values).
 func (r *Runtime) publishBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	var name string
-	if err := starlark.UnpackPositionalArgs(b.Name(), args, nil, 1, &name); err != nil {
-		return nil, err
-	}
 	if err := r.mayChange(b.Name()); err != nil {
 		return nil, err
 	}
-	values := make([]Assignment, len(kwargs))
-	for i, kw := range kwargs {
-		values[i] = Assignment{string(kw[0].(starlark.String)), Literal{value: kw[1]}}
+	_, err := builtinArgs{Runtime: r, name: b.Name(), args: args, kwargs: kwargs}.publish(nil)
+	return r.outcome(starlark.None, err)
+}
+
+// publish returns the event's name. It adds the results of the handlers to awaited, unless that is nil.
+func (a builtinArgs) publish(awaited *[]*wait.Future) (name string, err error) {
+	if err := starlark.UnpackPositionalArgs(a.name, a.args, nil, 1, &name); err != nil {
+		return "", err
 	}
-	from := r.world.Self()
-	if !from.Tools().Usable() {
-		from = r.world.Root()
+	from := a.world.Tools().Scene()
+	values := make([]Assignment, 0, len(a.kwargs))
+	for _, kw := range a.kwargs {
+		key := string(kw[0].(starlark.String))
+		if scene, isEntity := kw[1].(*entity); key != "scene" {
+			values = append(values, Assignment{key, Literal{value: kw[1]}})
+		} else if isEntity {
+			from = scene.ref
+		} else {
+			return "", fmt.Errorf("%s: scene must be a scene or an entity in one, not a %s", a.name, kw[1].Type())
+		}
 	}
-	return r.outcome(starlark.None, r.Publish(from, name, values))
+	outer := a.awaitedHandlers
+	a.awaitedHandlers = awaited
+	defer func() { a.awaitedHandlers = outer }()
+	return name, a.Publish(from, name, values)
 }
 
 // subscribe adds a Starlark function to m as a handler.
@@ -115,10 +128,10 @@ func (r *Runtime) subscribe(m *engine.Module, name string, fn starlark.Callable)
 		return nil, err
 	}
 	if t != nil {
-		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.callWith(fn, ev) }), nil
+		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.handle(fn, ev) }), nil
 	}
 	return r.world.Tools().Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v value.Value) {
-		r.callWith(fn, r.eventOf(name, scene, v))
+		r.handle(fn, r.eventOf(name, scene, v))
 	}), nil
 }
 

@@ -61,6 +61,11 @@ type exec struct {
 	undoesChanges bool
 	savedContents map[starlark.Value]starlark.Value
 
+	// body is the coroutine that runs on it, if any. NestedCalls counts the systems and
+	// callbacks that are running inside that, and that cannot pause it.
+	body        *body
+	nestedCalls int
+
 	// deadline and nextPoll are the counts of thread.Steps at which the code passes the
 	// step limit, and at which the host is next polled.
 	deadline, nextPoll uint64
@@ -267,7 +272,9 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 		watched := r.beginOutermost(x)
 		defer r.endOutermost(x, watched)
 	}
+	x.nestedCalls++
 	_, err := starlark.Call(x.thread, fn, args, nil)
+	x.nestedCalls--
 	if err == nil {
 		return
 	}
@@ -275,7 +282,14 @@ func (r *Runtime) call(fn starlark.Callable, args starlark.Tuple) {
 	if r.world.Tools().Halted() == nil {
 		r.world.Fail(r.explain(err, base))
 	}
-	if base == 0 && r.SwitchedOff != nil && errors.As(x.stopped, new(*engine.LimitError)) {
+	if base == 0 {
+		r.switchOffAtLimit(fn, x)
+	}
+}
+
+// switchOffAtLimit takes an outermost call that has ended on x.
+func (r *Runtime) switchOffAtLimit(fn starlark.Callable, x *exec) {
+	if r.SwitchedOff != nil && errors.As(x.stopped, new(*engine.LimitError)) {
 		r.switchedOff[fn] = true
 		r.SwitchedOff(fmt.Sprintf("%s is switched off until it is defined again: it reached %v", fn.Name(), x.stopped))
 	}

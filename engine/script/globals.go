@@ -24,7 +24,8 @@ func IsFreeName(name string) bool {
 	expr, _ := dialect.ParseExpr("", name, 0)
 	_, isIdentifier := expr.(*syntax.Ident)
 	var r Runtime // only for the names of its builtins
-	isTaken := name == "root" || starlark.Universe.Has(name) || r.functions().Has(name) || r.exactBuiltins().Has(name)
+	isTaken := name == "root" || starlark.Universe.Has(name) || r.functions().Has(name) || r.exactBuiltins().Has(name) ||
+		r.waitingBuiltins().Has(name) || positionBuiltins().Has(name)
 	return isIdentifier && IsName(name) && !isTaken
 }
 
@@ -70,8 +71,14 @@ func (r *Runtime) afterBuiltin(_ *starlark.Thread, b *starlark.Builtin, args sta
 	if err := r.mayChange(b.Name()); err != nil {
 		return nil, err
 	}
-	rest := slices.Clone(args[fixed:])
-	err := r.world.Tools().AfterNamed(ticks, fn.Name(), definedAt(fn, r.Locate), func(*engine.World) { r.call(fn, rest) })
+	callback := &job{r, fn, slices.Clone(args[fixed:])}
+	err := r.world.Tools().AfterNamed(ticks, fn.Name(), definedAt(fn, r.Locate), func(*engine.World) {
+		delete(r.callbacks, callback)
+		callback.Run()
+	})
+	if err == nil {
+		r.callbacks[callback] = struct{}{}
+	}
 	return r.outcome(starlark.None, err)
 }
 

@@ -78,6 +78,10 @@ func (r *Runtime) instrument(root syntax.Node, at engine.Source) error {
 
 func (r *Runtime) instrumentNode(n syntax.Node) {
 	switch n := n.(type) {
+	case *syntax.Ident:
+		r.mentionsWaiting = r.mentionsWaiting || r.waitingNames.Has(n.Name)
+	case *syntax.DefStmt:
+		n.Body = nameLoopValues(n.Body)
 	case *syntax.AssignStmt:
 		r.instrumentAssignment(n)
 	case *syntax.ForStmt:

@@ -20,8 +20,8 @@ const (
 	transferSteps = 64 // for each entity that is transferred
 )
 
-// builtinArgs holds the arguments of an entity's method, and the entity as self. The
-// builtin find uses it too, without an entity.
+// builtinArgs holds the arguments of an entity's method, and the entity as self.
+// Builtins use it too, without an entity.
 type builtinArgs struct {
 	*Runtime
 	self   engine.Entity
@@ -51,6 +51,7 @@ func entityMethods() map[string]*starlark.Builtin {
 	add("get_component", false, builtinArgs.getComponent)
 	add("get_child", false, builtinArgs.getChild)
 	add("remove_component", true, builtinArgs.removeComponent)
+	add("remove_child", true, builtinArgs.removeChild)
 	add("move", true, builtinArgs.move)
 	add("transfer", true, builtinArgs.transfer)
 	add("dispose", true, func(a builtinArgs) (starlark.Value, error) { return a.withoutArguments(a.self.Dispose) })
@@ -84,7 +85,7 @@ func (a builtinArgs) parentArgument() (engine.Entity, error) {
 	return engine.Entity{}, fmt.Errorf("%s: the parent must be an entity, not a %s", a.name, v.Type())
 }
 
-// add is add_child(type, pooled = False, **fields).
+// add is add_child(type, pooled = False, id = None, **fields).
 func (a builtinArgs) add(spec engine.Spec) (starlark.Value, error) {
 	var name string
 	if err := starlark.UnpackPositionalArgs(a.name, a.args, nil, 1, &name, &spec.Pooled); err != nil {
@@ -96,9 +97,15 @@ func (a builtinArgs) add(spec engine.Spec) (starlark.Value, error) {
 	}
 	var fields []Assignment
 	for _, kw := range a.kwargs {
-		if key := string(kw[0].(starlark.String)); key == "pooled" {
+		switch key := string(kw[0].(starlark.String)); {
+		case key == "pooled":
 			spec.Pooled = bool(kw[1].Truth())
-		} else {
+		case key == "id" && !spec.Component:
+			spec.HasID = true
+			if err := starlark.AsInt(kw[1], &spec.ID); err != nil {
+				return nil, fmt.Errorf("%s: id: %w", a.name, err)
+			}
+		default:
 			fields = append(fields, Assignment{key, Literal{kw[1], a.exec.takeLongs(key)}})
 		}
 	}
@@ -154,6 +161,18 @@ func (a builtinArgs) removeComponent() (starlark.Value, error) {
 		return nil, err
 	}
 	return starlark.None, a.self.RemoveComponent(t)
+}
+
+// removeChild does nothing if there is none with that Id, as in ET.
+func (a builtinArgs) removeChild() (starlark.Value, error) {
+	var id int64
+	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "id", &id); err != nil {
+		return nil, err
+	}
+	if child := a.self.Child(id); !child.IsZero() {
+		return starlark.None, child.Dispose()
+	}
+	return starlark.None, nil
 }
 
 func (a builtinArgs) move() (starlark.Value, error) {

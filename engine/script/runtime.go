@@ -13,6 +13,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
+	"github.com/etctl/etctl/engine/wait"
 )
 
 // A Host is what a [Runtime] needs from the program around it.
@@ -70,6 +71,16 @@ type Runtime struct {
 	longMarks        []longMark
 	containerChanges int64
 
+	waits       *wait.Scheduler
+	idleWorkers []*worker
+	// mentionsWaiting is set once any code has the name of one of the waitingBuiltins.
+	mentionsWaiting bool
+	waitingNames    starlark.StringDict
+	// awaitedHandlers gets the results of the running event's handlers, if publish_async has published that.
+	awaitedHandlers *[]*wait.Future
+	// callbacks holds those of after that have yet to run.
+	callbacks map[*job]struct{}
+
 	limits      Limits
 	watchdog    watchdog
 	cutoffs     []Cutoff
@@ -80,7 +91,7 @@ type Runtime struct {
 // New prepares a world for scripts.
 func New(w *engine.World, host Host) *Runtime {
 	r := &Runtime{
-		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{},
+		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{}, callbacks: map[*job]struct{}{},
 		classes: map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
 		containers: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}
@@ -92,6 +103,10 @@ func New(w *engine.World, host Host) *Runtime {
 	r.builtins = r.globals()
 	r.predeclared = r.boundedBuiltins()
 	maps.Copy(r.predeclared, r.hooks())
+	r.waits = wait.New(w, finder{r})
+	r.waitingNames = r.waitingBuiltins()
+	maps.Copy(r.predeclared, r.waitingNames)
+	maps.Copy(r.predeclared, positionBuiltins())
 	r.names = newNames(r.builtins, r.predeclared)
 	maps.Copy(r.predeclared, r.builtins)
 	maps.Copy(r.predeclared, r.exactBuiltins())

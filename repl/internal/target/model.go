@@ -78,6 +78,7 @@ func (r *modelRun) writeEvent(e *trace.Event) {
 func (r *modelRun) close() {
 	r.file = nil
 	r.stopWatching()
+	r.scripts.Close()
 }
 
 func (m *Model) adopt(r *modelRun) {

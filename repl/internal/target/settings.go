@@ -23,6 +23,7 @@ type Settings struct {
 	policy  *engine.Policy // nil is the profile's
 	pinned  time.Time
 	process int
+	frame   int
 	limits  engine.Limits
 	script  script.Limits // a zero field is the default
 	records int
@@ -41,7 +42,7 @@ func (s *Settings) Set(key, text string) error {
 func (s *Settings) StopClock() { s.pinned = s.clock() }
 
 func (s *Settings) options() engine.Options {
-	o := engine.Options{Profile: s.profile, Policy: s.profile.Policy(), Process: s.process, Limits: s.limits}
+	o := engine.Options{Profile: s.profile, Policy: s.profile.Policy(), Process: s.process, Frame: s.frame, Limits: s.limits}
 	if s.policy != nil {
 		o.Policy = *s.policy
 	}
@@ -94,11 +95,13 @@ func allSettings() []setting {
 	process := numberSetting("process", "the process number in new Ids", 1, largest,
 		func(s *Settings) *int { return &s.process }, func(l *live) int { return l.world.Options().Process })
 	process.decidesIDs = true
+	frame := numberSetting("frame", "the milliseconds that each tick adds to time()", 1, largest,
+		func(s *Settings) *int { return &s.frame }, func(l *live) int { return l.world.Options().Frame })
 	records := numberSetting("records", "trace records, writes and disposed entities kept in memory", 1, largest,
 		func(s *Settings) *int { return &s.records }, func(l *live) int { return l.recorder.History.Capacity() })
 	records.outsideWorld = true
 	return []setting{
-		profileSetting(), queueSetting(), clockSetting(), process,
+		profileSetting(), queueSetting(), clockSetting(), process, frame,
 		limitSetting(engine.LimitGenerations, func(l *engine.Limits) *int { return &l.Generations }),
 		limitSetting(engine.LimitNewcomers, func(l *engine.Limits) *int { return &l.Newcomers }),
 		limitSetting(engine.LimitNesting, func(l *engine.Limits) *int { return &l.Nesting }),
@@ -107,6 +110,7 @@ func allSettings() []setting {
 		scriptSetting(script.LimitTime, 0, 1<<30, func(l *script.Limits) *int { return &l.Time }),
 		limitSetting(engine.LimitEntities, func(l *engine.Limits) *int { return &l.Entities }),
 		limitSetting(engine.LimitCallbacks, func(l *engine.Limits) *int { return &l.Callbacks }),
+		limitSetting(engine.LimitCoroutines, func(l *engine.Limits) *int { return &l.Coroutines }),
 		limitSetting(engine.LimitDepth, func(l *engine.Limits) *int { return &l.Depth }),
 		records,
 	}

@@ -1,0 +1,230 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/wait"
+)
+
+// defaultLockTimeout is ET's, in milliseconds.
+const defaultLockTimeout = 60_000
+
+// spawnSteps is what starting a coroutine is charged as.
+const spawnSteps = 64
+
+// waitingBuiltins are those of coroutines, timers and locks. A module or a user may give their names to something else.
+func (r *Runtime) waitingBuiltins() starlark.StringDict {
+	builtins := starlark.StringDict{}
+	add := func(name string, changes bool, body func(builtinArgs) (starlark.Value, error)) {
+		builtins[name] = r.newBuiltin(name, changes, body)
+	}
+	add("spawn", true, builtinArgs.spawn)
+	add("sleep", true, builtinArgs.sleep)
+	add("future", true, builtinArgs.newFuture)
+	add("wait_all", true, func(a builtinArgs) (starlark.Value, error) { return a.waitForMany(wait.ForAll) })
+	add("wait_any", true, func(a builtinArgs) (starlark.Value, error) { return a.waitForMany(wait.ForAny) })
+	add("token", true, builtinArgs.newToken)
+	add("timer", true, builtinArgs.setTimer)
+	add("lock", true, builtinArgs.lock)
+	add("post", true, builtinArgs.post)
+	add("publish_async", true, builtinArgs.publishAsync)
+	add("ref", false, builtinArgs.newRef)
+	add("time", false, builtinArgs.time)
+	return builtins
+}
+
+// newBuiltin makes one that may use the engine. If it changes the world, code that must not do so cannot call it.
+func (r *Runtime) newBuiltin(name string, changes bool, body func(builtinArgs) (starlark.Value, error)) *starlark.Builtin {
+	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		if changes && r.exec.forbidden != "" {
+			return nil, r.mayChange(name)
+		}
+		r.charge(methodSteps)
+		return r.outcome(body(builtinArgs{Runtime: r, name: name, args: args, kwargs: kwargs}))
+	})
+}
+
+// Waits is the scheduler of the coroutines, timers and locks.
+func (r *Runtime) Waits() *wait.Scheduler { return r.waits }
+
+// surveyAfterCommand looks for hopeless waits at once, and not only at the end of the next tick.
+func (r *Runtime) surveyAfterCommand() {
+	if r.exec.forbidden == "" && len(r.world.Tools().Calls()) == 0 && r.world.Tools().Halted() == nil {
+		r.waits.Survey()
+	}
+}
+
+// pausable is the coroutine whose own code is running, or else the error that says what cannot pause.
+func (a builtinArgs) pausable() (*wait.Coroutine, error) {
+	if x := a.exec; x.body != nil && x.nestedCalls == 0 {
+		return x.body.coroutine, nil
+	}
+	return nil, fmt.Errorf("%s: only a spawned function or a handler can wait, as only an async method can in ET; put this in a function, and call spawn with that", a.name)
+}
+
+// named says in which builtin an error has arisen.
+func (a builtinArgs) named(err error) error {
+	if err == nil || errors.Is(err, errAbandoned) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", a.name, err)
+}
+
+func (a builtinArgs) noArguments() error {
+	return starlark.UnpackPositionalArgs(a.name, a.args, a.kwargs, 0)
+}
+
+// job takes the function at that position, and all the arguments after it.
+func (a builtinArgs) job(position int) (*job, error) {
+	if len(a.args) <= position {
+		return nil, fmt.Errorf("%s: it needs a function to call", a.name)
+	}
+	fn, isCallable := a.args[position].(starlark.Callable)
+	if !isCallable {
+		return nil, fmt.Errorf("%s: got a %s in place of a function; give the function and then its arguments, without calling it", a.name, a.args[position].Type())
+	}
+	return &job{a.Runtime, fn, slices.Clone(a.args[position+1:])}, nil
+}
+
+// onlyJob is job for a builtin that takes nothing else.
+func (a builtinArgs) onlyJob() (*job, error) {
+	if len(a.kwargs) > 0 {
+		return nil, fmt.Errorf("%s: it passes on only arguments without names", a.name)
+	}
+	return a.job(0)
+}
+
+func (a builtinArgs) task(phase engine.Phase, j *job) wait.Task {
+	return wait.Task{System: a.systemFor(phase, j.fn), Scene: a.world.Tools().Scene(), Code: j}
+}
+
+// spawn is spawn(fn, *args).
+func (a builtinArgs) spawn() (starlark.Value, error) {
+	j, err := a.onlyJob()
+	if err != nil {
+		return nil, err
+	}
+	b, err := a.newCoroutine(j.fn, j.args)
+	if err != nil {
+		return nil, err
+	}
+	a.charge(spawnSteps)
+	b.coroutine.Spawn()
+	return &future{runtime: a.Runtime, state: &b.coroutine.Result, result: &b.result}, nil
+}
+
+// sleep is sleep(ms, token = None).
+func (a builtinArgs) sleep() (starlark.Value, error) {
+	var ms int64
+	var cancels *token
+	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "ms", &ms, "token??", &cancels); err != nil {
+		return nil, err
+	}
+	c, err := a.pausable()
+	if err != nil {
+		return nil, err
+	}
+	var state *wait.Token
+	if cancels != nil {
+		state = &cancels.state
+	}
+	if err = c.Sleep(ms, state); errors.Is(err, wait.ErrCancelled) {
+		return starlark.False, nil
+	}
+	return starlark.True, a.named(err)
+}
+
+// await pauses only if it must, so any code may wait for what is done.
+func (a builtinArgs) await(awaited wait.Awaited, subject string, futures []*wait.Future) error {
+	if wait.IsOver(awaited, futures) {
+		return nil
+	}
+	c, err := a.pausable()
+	if err != nil {
+		return err
+	}
+	return a.named(c.Await(awaited, subject, futures))
+}
+
+// waitForMany is wait_all(futures) and wait_any(futures).
+func (a builtinArgs) waitForMany(awaited wait.Awaited) (starlark.Value, error) {
+	var members starlark.Iterable
+	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "futures", &members); err != nil {
+		return nil, err
+	}
+	var futures []*wait.Future
+	for member := range starlark.Elements(members) {
+		f, isFuture := member.(*future)
+		if !isFuture {
+			return nil, fmt.Errorf("%s: item %d is a %s, not a future; spawn and future give those", a.name, len(futures), member.Type())
+		}
+		futures = append(futures, f.state)
+	}
+	a.charge(len(futures))
+	return starlark.None, a.await(awaited, "", futures)
+}
+
+// setTimer is timer(ms, fn, *args, repeat = False).
+func (a builtinArgs) setTimer() (starlark.Value, error) {
+	var ms int64
+	var repeats bool
+	if err := starlark.UnpackArgs(a.name, a.args[:min(len(a.args), 1)], a.kwargs, "ms", &ms, "repeat?", &repeats); err != nil {
+		return nil, err
+	}
+	j, err := a.job(1)
+	if err != nil {
+		return nil, err
+	}
+	state, err := a.waits.SetTimer(ms, repeats, a.task(engine.Timer, j))
+	return &timer{runtime: a.Runtime, state: state, name: j.fn.Name()}, a.named(err)
+}
+
+// lock is lock(key, timeout = 60000).
+func (a builtinArgs) lock() (starlark.Value, error) {
+	var key starlark.Value
+	timeout := int64(defaultLockTimeout)
+	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "key", &key, "timeout?", &timeout); err != nil {
+		return nil, err
+	}
+	if _, err := key.Hash(); err != nil {
+		return nil, a.named(err)
+	}
+	c, err := a.pausable()
+	if err != nil {
+		return nil, err
+	}
+	state, err := c.Lock(key.String(), timeout)
+	return &hold{runtime: a.Runtime, state: state}, a.named(err)
+}
+
+// post is post(fn, *args).
+func (a builtinArgs) post() (starlark.Value, error) {
+	j, err := a.onlyJob()
+	if err != nil {
+		return nil, err
+	}
+	return starlark.None, a.waits.Post(a.task(engine.Callback, j))
+}
+
+// publishAsync is publish_async(event, scene = None, **values).
+func (a builtinArgs) publishAsync() (starlark.Value, error) {
+	if _, err := a.pausable(); err != nil {
+		return nil, err
+	}
+	var handlers []*wait.Future
+	name, err := a.publish(&handlers)
+	if err != nil {
+		return nil, err
+	}
+	return starlark.None, a.await(wait.ForHandlers, name, handlers)
+}
+
+// time is time().
+func (a builtinArgs) time() (starlark.Value, error) {
+	return starlark.MakeInt64(a.world.Tools().Time()), a.noArguments()
+}

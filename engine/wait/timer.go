@@ -1,0 +1,183 @@
+package wait
+
+import (
+	"cmp"
+	"container/heap"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+const (
+	// shortestPeriod is ET's, in milliseconds.
+	shortestPeriod = 100
+	// longestWait is over a hundred thousand years, and keeps a due time from overflowing.
+	longestWait = 1 << 52
+)
+
+// ErrCancelled is what a sleep ends with if its token is cancelled.
+var ErrCancelled = errors.New("the sleep was cancelled")
+
+// A Timer is something that is due at a time: a task, or else what fire does.
+type Timer struct {
+	// order counts up as timers are set, also when one is set again to repeat. Its ticket stays.
+	due, order, ticket int64
+	// place is 1 + its index in its heap, or 0 while it is not set.
+	place  int
+	period int64
+	task   Task
+	fire   func()
+}
+
+// timerHeap has the next one on top: by due time, and then in the order in which they were set.
+type timerHeap []*Timer
+
+func (h timerHeap) Len() int { return len(h) }
+
+func (h timerHeap) Less(i, j int) bool {
+	return cmp.Or(cmp.Compare(h[i].due, h[j].due), cmp.Compare(h[i].order, h[j].order)) < 0
+}
+
+func (h timerHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].place = i + 1
+	h[j].place = j + 1
+}
+
+func (h *timerHeap) Push(x any) {
+	t := x.(*Timer)
+	*h = append(*h, t)
+	t.place = len(*h)
+}
+
+func (h *timerHeap) Pop() any {
+	last := len(*h) - 1
+	t := (*h)[last]
+	(*h)[last] = nil
+	*h = (*h)[:last]
+	t.place = 0
+	return t
+}
+
+// remove reports whether the timer was set.
+func (h *timerHeap) remove(t *Timer) bool {
+	if t.place == 0 {
+		return false
+	}
+	heap.Remove(h, t.place-1)
+	return true
+}
+
+func checkDuration(ms int64) error {
+	if ms < 0 || ms > longestWait {
+		return fmt.Errorf("cannot wait for %d milliseconds", ms)
+	}
+	return nil
+}
+
+// SetTimer has a task run after so many milliseconds, once or again and again.
+func (s *Scheduler) SetTimer(ms int64, repeats bool, task Task) (*Timer, error) {
+	if err := checkDuration(ms); err != nil {
+		return nil, err
+	}
+	if repeats && ms < shortestPeriod {
+		return nil, fmt.Errorf("a timer cannot repeat every %d milliseconds: ET refuses a period under %d", ms, shortestPeriod)
+	}
+	if err := s.admit(); err != nil {
+		return nil, err
+	}
+	t := &Timer{task: task, ticket: s.newTicket()}
+	if repeats {
+		t.period = ms
+	}
+	s.arm(t, ms)
+	s.notify(Notice{Kind: Began, Ticket: t.ticket, System: task.System, Wait: Wait{For: ForTimer, Due: t.due, Period: t.period}})
+	return t, nil
+}
+
+func (s *Scheduler) arm(t *Timer, ms int64) {
+	t.due = s.tools.TimerTime() + ms
+	t.order = s.nextOrder()
+	heap.Push(&s.timers, t)
+}
+
+func (s *Scheduler) nextOrder() int64 {
+	s.timersSet++
+	return s.timersSet
+}
+
+// Stop reports whether the timer was still set.
+func (s *Scheduler) Stop(t *Timer) bool {
+	wasSet := s.timers.remove(t)
+	if wasSet {
+		s.notify(Notice{Kind: Stopped, Ticket: t.ticket})
+	}
+	return wasSet
+}
+
+// fireNextTimer leaves those that were set during the step for the next.
+func (s *Scheduler) fireNextTimer() bool {
+	if len(s.timers) == 0 || s.timers[0].due > s.tools.Time() || s.timers[0].order > s.step.lastOrder {
+		return false
+	}
+	t := heap.Pop(&s.timers).(*Timer)
+	if t.fire != nil {
+		t.fire()
+		return true
+	}
+	if t.period > 0 {
+		s.arm(t, t.period)
+	}
+	s.make(call{ticket: t.ticket, task: t.task})
+	return true
+}
+
+// A Token cancels sleeps. The zero Token is ready for use.
+type Token struct {
+	cancelled bool
+	sleepers  map[*Timer]*Coroutine
+}
+
+// Cancelled reports whether it has been.
+func (t *Token) Cancelled() bool { return t.cancelled }
+
+// Cancel resumes the token's sleepers before it returns, in the order in which they began to sleep.
+func (s *Scheduler) Cancel(token *Token) {
+	sleepers := token.sleepers
+	*token = Token{cancelled: true}
+	for _, t := range slices.SortedFunc(maps.Keys(sleepers), func(a, b *Timer) int { return cmp.Compare(a.order, b.order) }) {
+		s.timers.remove(t)
+		sleepers[t].resume("its token was cancelled", ErrCancelled)
+	}
+}
+
+// Sleep pauses for so many milliseconds, unless that is 0. The token may be nil.
+func (c *Coroutine) Sleep(ms int64, token *Token) error {
+	s := c.scheduler
+	if err := checkDuration(ms); err != nil || ms == 0 {
+		return err
+	}
+	if token != nil && token.cancelled {
+		return errors.New("its token is already cancelled, at which ET throws a null reference; test .cancelled first")
+	}
+	if err := s.admit(); err != nil {
+		return err
+	}
+	t := &Timer{}
+	t.fire = func() {
+		if token != nil {
+			delete(token.sleepers, t)
+		}
+		c.resume("its sleep was over", nil)
+	}
+	if token != nil {
+		if token.sleepers == nil {
+			token.sleepers = map[*Timer]*Coroutine{}
+		}
+		token.sleepers[t] = c
+	}
+	c.newPause()
+	s.arm(t, ms)
+	return c.pause(Wait{For: ForSleep, Due: t.due})
+}
