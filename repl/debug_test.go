@@ -19,15 +19,27 @@ var randomActions = []string{
 	`0`, `self.add_child("A")`, `root.add_child("B", pooled = True)`, `self.dispose()`, `publish("Ping", who = self)`,
 	`fail("boom")`, `after(2, root.add_child, "A")`, `self.change()`, `self.log.append(now())`, `self.add_component("B")`,
 	`self.transfer(map1)`, `self.parent.dispose()`,
+	`spawn(nap, self)`, `spawn(nap, self)`, `spawn(queue_up, self, self.n % 2)`, `spawn(queue_up, self, self.n % 2)`, `spawn(join, self)`,
+	`timer(150, root.add_child, "B")`, `timer(100, self.change, repeat = True)`, `post(spawn, nap, self)`, `spawn(publish_async, "Pong")`,
+}
+
+// coroutines defines the functions that the random actions spawn.
+var coroutines = []string{
+	`eval def nap(e): sleep(100); e.n += 1; sleep(200); e.add_child("B")`,
+	`eval def queue_up(e, key): first = lock(key, 300); sleep(100); second = lock(1 - key, 200); e.n += 1; first.release()`,
+	`eval def join(e): wait_any([spawn(nap, e), future()]); e.dispose(); future().wait()`,
+	`subscribe Pong: sleep(100); root.add_child("A")`,
 }
 
 // randomScript draws the definitions and first entities of a run that is sure to end.
 func randomScript(t *rapid.T, moreActions ...string) []string {
 	lines := []string{
 		"config queue " + rapid.SampledFrom([]string{"drain", "counted", "ring", "safe"}).Draw(t, "queue"),
-		"config generations 4", "config nesting 5", "config entities 40",
+		"config profile " + rapid.SampledFrom([]string{"et6", "et7", "et8"}).Draw(t, "profile"),
+		"config coroutines 30", "config callbacks 30", "config generations 4", "config nesting 5", "config entities 40",
 		"type A n=0 log=[] --serialize", "type B n=0 log=[] --transfer", "scene map1", "subscribe Ping: event.who.n += 1",
 	}
+	lines = append(lines, coroutines...)
 	for _, typ := range []string{"A", "B"} {
 		for _, phase := range []string{"awake", "start", "update", "late_update", "change", "destroy", "deserialize"} {
 			if rapid.IntRange(0, 2).Draw(t, "has") > 0 {
@@ -42,7 +54,7 @@ func randomScript(t *rapid.T, moreActions ...string) []string {
 var randomMoves = []string{
 	"step", "step 3", "step 7", "next", "finish", "continue", "back", "back 4", "tick", "goto 0", "goto 1", "goto 2",
 	"break A", "break B update if self.n % 2", "break Ping", "break hazard", "watch first.n", "watch first.log", "delete all",
-	"tree", "queues", "where", "why first", "history first.n", "timeline", "stats", "entities --where n > 1",
+	"tree", "queues", "waiting", "where", "why first", "history first.n", "timeline", "stats", "entities --where n > 1",
 }
 
 func TestDebuggingNeverChangesWhatHappens(t *testing.T) {
@@ -140,6 +152,22 @@ func TestLeavingAPauseLeaksNoGoroutine(t *testing.T) {
 			_ = x.Close()
 		}
 		if got := settledGoroutines(); got != before {
+			t.Errorf("%s left %d goroutines, from %d", leave, got, before)
+		}
+	}
+}
+
+func TestCoroutinesLeakNoGoroutine(t *testing.T) {
+	before := settledGoroutines()
+	for _, leave := range []string{"reset", "back 251", "quit"} {
+		x := newTester(t, "type A", "new A", "eval [spawn(sleep, 100 * (1 + i % 2)) for i in range(200)]", "step 50")
+		if got := settledGoroutines(); !x.target.Paused() || got < before+151 {
+			t.Fatalf("there are %d goroutines while paused, and were %d", got, before)
+		}
+		if err := x.try(leave); errors.Is(err, ErrQuit) {
+			_ = x.Close()
+		}
+		if got := settledGoroutines(); got > before {
 			t.Errorf("%s left %d goroutines, from %d", leave, got, before)
 		}
 	}

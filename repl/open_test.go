@@ -33,7 +33,7 @@ var randomCommands = []string{
 var tracedViews = []string{
 	"tree", "tree --format json", "tree --mermaid", "entities", "entities A --format csv", "entities --where n > 1", "types", "types --format json",
 	"systems", "events", "stats --format csv", "trace --limit 9", "trace --format json", "trace --kind dispose", "trace --kind publish --tick 1",
-	"timeline", "timeline --format json", "hazards", "hazards --format json", "where",
+	"timeline", "timeline --format json", "hazards", "hazards --format json", "where", "waiting", "leaks",
 	"print now(), find('A'), [(e.type, e.id, e.parent, e.scene, e.n, e.log, e.children, e.components) for e in find('B')]",
 	"print first.disposed, first.instance", "print first.get_component('B'), first.get_child(7)", "print limit, other", "print pair", "print [1, 2].pop()", "print self, self.n", "print event",
 	"print first.lgo", "print @900", "expect first.n > 2", "expect hazard update-before-start", "expect no hazards",
@@ -83,11 +83,11 @@ func wantSameViews(t *rapid.T, live, opened *tester) {
 func TestEveryViewOnATraceEqualsTheLiveRuns(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.jsonl")
 	rapid.Check(t, func(t *rapid.T) {
-		profile := "config profile " + rapid.SampledFrom([]string{"et6", "et7", "et8"}).Draw(t, "profile")
-		live := newTracingTester(t, path, append([]string{profile}, randomScript(t, moreActions...)...)...)
+		script := randomScript(t, moreActions...)
+		live := newTracingTester(t, path, script...)
 		live.Rehearse(nil)
 		for _, line := range rapid.SliceOfN(rapid.SampledFrom(randomCommands), 0, 15).Draw(t, "commands") {
-			if line != "config profile et7" || profile != "config profile et8" { // after et8, the order of children depends on who has looked
+			if line != "config profile et7" || !slices.Contains(script, "config profile et8") { // after et8, the order of children depends on who has looked
 				_ = live.try(line)
 			}
 		}

@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/etctl/etctl/engine/limits"
 	"github.com/etctl/etctl/engine/trace"
@@ -20,10 +21,12 @@ func trigger(s *trace.System) string {
 	switch s.Phase {
 	case trace.Callback:
 		return "a callback"
+	case trace.Coroutine:
+		return "a coroutine"
 	case trace.Handler:
 		return "event " + s.Subject
 	default:
-		return fmt.Sprintf("%v of %s", s.Phase, s.Subject)
+		return strings.TrimSuffix(fmt.Sprintf("%v of %s", s.Phase, s.Subject), " of ")
 	}
 }
 

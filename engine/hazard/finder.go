@@ -86,6 +86,14 @@ func (f *Finder) detect(e *trace.Event) {
 		f.findTeardownMutation(e)
 	case trace.Guarded:
 		f.findDestroyGuard(e)
+	case trace.Hopeless:
+		if waiter := f.history.Waiter(e.Ticket); waiter != nil {
+			f.findNeverResumes(e, waiter.Cause)
+		}
+	case trace.LockKept:
+		f.findLockNotReleased(e)
+	case trace.Deadlocked:
+		f.findDeadlock(e)
 	case trace.LeftBehind:
 		f.findLostOnSave(e)
 	case trace.Deserialized:
@@ -110,7 +118,7 @@ func (f *Finder) detectInGame(e *trace.Event) {
 	case trace.ReadLeftover:
 		f.findLeftoverRead(e)
 	case trace.NeverResumes:
-		f.findNeverResumes(e)
+		f.findNeverResumes(e, e.Waits[0].Await)
 	case trace.Saved:
 		f.noteSave(e)
 	default:

@@ -27,7 +27,7 @@ type Kind struct {
 func Kinds() []*Kind {
 	return []*Kind{
 		updateBeforeStart, runaway, stall, recursion, notQueued, ranAfterDispose, staleReference,
-		dirtyPool, teardownMutation, destroyGuard, neverResumes, lostOnSave, emptyAfterRestore, doubleTransfer,
+		dirtyPool, teardownMutation, destroyGuard, neverResumes, lockNotReleased, deadlock, lostOnSave, emptyAfterRestore, doubleTransfer,
 	}
 }
 
@@ -68,7 +68,7 @@ type Hazard struct {
 	Entity trace.Who
 	// Message names the entity, and the system and line that caused it.
 	Message string
-	// Cycle holds the steps that repeat, for runaway and recursion.
+	// Cycle holds the steps that repeat, for runaway, recursion and deadlock.
 	Cycle []string
 	// FromLimit says that it explains the failure of a call that passed a limit.
 	FromLimit bool

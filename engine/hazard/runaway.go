@@ -10,9 +10,9 @@ import (
 
 var runaway = &Kind{
 	Name:        "runaway",
-	When:        "A pass keeps feeding itself with newcomers. In a model the pass is cut, the rest of its queue waits, and the tick finishes.",
+	When:        "A pass keeps feeding itself with newcomers, or the posted step or the lock step with more to run. In a model the pass is cut, the rest of its queue waits, and the tick finishes.",
 	InET:        "the frame never ends: the process hangs until its memory runs out.",
-	Fix:         "give the cycle an end, or create the next entity in a callback with after(1, ...). Under --queue safe every tick ends.",
+	Fix:         "give the cycle an end, or create the next entity in a callback with after(1, ...); in a coroutine, sleep. Under --queue safe every pass ends.",
 	FixInCSharp: "give the cycle an end, or create the next entity after await TimerComponent.WaitFrameAsync(), so that it joins the next frame.",
 	SeenInGames: true,
 }
@@ -26,10 +26,22 @@ func (f *Finder) findRunaway(failure *trace.Event) {
 		return
 	}
 	visit := f.history.OpenCalls(1)[0]
+	if !visit.System.IsOfType() && !limitsSize(limit.Limit) {
+		f.findEndlessStep(failure, visit.System)
+		return
+	}
 	visited := visit.Concerned()
 	f.raise(failure, place{kind: runaway, system: visit.System}, visited, func(h *Hazard) {
 		h.Message = fmt.Sprintf("The %v pass keeps feeding itself, and was cut at %v. It reached %s.", visit.System.Phase, visited, limit.LimitText)
 		h.Cycle, h.FromLimit = f.birthCycle(visited), true
+	})
+}
+
+// findEndlessStep is for the posted step and the lock step, which run until nothing is left.
+func (f *Finder) findEndlessStep(failure *trace.Event, outermost *trace.System) {
+	f.raise(failure, place{kind: runaway, system: outermost}, trace.Who{}, func(h *Hazard) {
+		h.Message = fmt.Sprintf("A step of the tick keeps feeding itself, and was cut in %v. It reached %s.", f.history.CauseOf(failure), failure.Failure.LimitText)
+		h.FromLimit = true
 	})
 }
 

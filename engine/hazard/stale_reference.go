@@ -12,7 +12,7 @@ var staleReference = &Kind{
 	When: "A disposed entity is used after its fields stopped being usable, or after the pool reused it: " +
 		"after an await, through a stored reference or an EntityRef that became null, or by a timer.",
 	InET: "the reference silently reads a dead object or, after the pool reused it, another entity, whose IsDisposed is false.",
-	Fix:  "keep the Id and look the entity up; or check disposed first, and for a pooled entity compare instance with the one you kept.",
+	Fix:  "keep ref(entity), or the Id, and look the entity up; or check disposed first, and for a pooled entity compare instance with the one you kept.",
 	FixInCSharp: "keep InstanceId and compare it before the use, or hold the entity in an EntityRef and test that for null; " +
 		"remove an entity's timers in its Destroy.",
 	SeenInGames: true,
@@ -38,6 +38,9 @@ func (f *Finder) findStaleReference(e *trace.Event) {
 		sentences = append(sentences, f.disposal(e.Entity))
 		if e.Use != nil && e.Use.Await.File != "" {
 			sentences = append(sentences, fmt.Sprintf("That was during the await at %v.", e.Use.Await))
+		}
+		if pause := f.history.PauseDuring(e.Entity); pause.File != "" {
+			sentences = append(sentences, fmt.Sprintf("That was during the pause at %v.", pause))
 		}
 		if !e.Other.IsNobody() {
 			sentences = append(sentences, fmt.Sprintf("The pool has given its object to %v.", e.Other))

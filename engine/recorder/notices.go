@@ -29,7 +29,7 @@ func (r *Recorder) notice(n *engine.Notice) {
 		e.Ticket = n.Ticket
 		r.send(e)
 	case engine.CallbackDue:
-		r.ticket = n.Ticket
+		r.due = trace.Detail{Ticket: n.Ticket}
 	case engine.Failed:
 		r.failed(n)
 	case engine.TickBegan:

@@ -29,10 +29,11 @@ type Recorder struct {
 	tick           int64
 	inTick, paused bool
 	depth          int32 // counts the open calls
-	ticket         int64 // of the callback that runs next
-	timings        []timing
-	flood          flood
-	guard          guard
+	// due is the detail of the callback, the timer or the coroutine that runs next.
+	due     trace.Detail
+	timings []timing
+	flood   flood
+	guard   guard
 	descriptions
 	described describedTables
 	// lastUsers holds, for each pooled object, the entity that last had it.
@@ -57,11 +58,15 @@ func Watch(w *engine.World, scripts *script.Runtime) *Recorder {
 	r.History = trace.NewHistory(r.Tree, trace.DefaultCapacity)
 	r.Hazards = hazard.NewFinder(r.Tree, r.History)
 	r.stop = r.world.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
+	scripts.Waits().Observe = r.noticeOfWait
 	return r
 }
 
 // Stop ends the recording. What is kept can still be read.
-func (r *Recorder) Stop() { r.stop() }
+func (r *Recorder) Stop() {
+	r.scripts.Waits().Observe = nil
+	r.stop()
+}
 
 // SetCapacity says how many records, writes and disposed entities are kept. It must be positive.
 func (r *Recorder) SetCapacity(capacity int) {
@@ -107,6 +112,12 @@ func (r *Recorder) OpenCalls() []trace.Event {
 	calls := make([]trace.Event, len(r.world.Calls()))
 	for depth := range calls {
 		calls[depth] = r.CallAt(depth)
+	}
+	for depth, started := range r.History.OpenCalls(int(r.depth)) {
+		calls[depth].Detail = started.Detail
+	}
+	if len(calls) > int(r.depth) && !calls[r.depth].System.IsOfType() {
+		calls[r.depth].Detail = new(*r.callDetail(&r.world.Calls()[r.depth]))
 	}
 	return calls
 }
@@ -168,14 +179,12 @@ func (r *Recorder) stateOf(e engine.Entity) trace.State {
 	return trace.Usual
 }
 
-// callDetail is for a handler or a callback.
+// callDetail is for the innermost call, which has no entity of its own.
 func (r *Recorder) callDetail(c *engine.Call) *trace.Detail {
-	r.detail = trace.Detail{Other: WhoIs(c.Entity)}
-	if c.System.Phase == engine.Callback {
-		r.detail.Ticket = r.ticket
-	} else if r.complete {
-		r.detail.Values = r.scripts.EventValues()
+	if c.System.Phase != engine.Handler {
+		return &r.due
 	}
+	r.detail = trace.Detail{Other: WhoIs(c.Entity), Values: r.scripts.EventValues(r.complete)}
 	return &r.detail
 }
 
@@ -283,7 +292,10 @@ func (r *Recorder) failed(n *engine.Notice) {
 		e.At = r.line()
 	}
 	if n.System.Type == nil {
-		e.Entity, e.Other = trace.Who{}, WhoIs(n.Entity)
+		e.Entity = trace.Who{}
+	}
+	if n.System.Phase == engine.Handler {
+		e.Other = WhoIs(n.Entity)
 	}
 	r.send(e)
 }

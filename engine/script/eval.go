@@ -92,11 +92,16 @@ func (r *Runtime) currentEvent() starlark.Value {
 	return r.eventOf(published.Event.Name(), published.Scene, published.Value())
 }
 
-// EventValues copies what the innermost event carries, while its handlers run.
-func (r *Runtime) EventValues() (values []value.Named) {
+// EventValues copies what the innermost event carries, while its handlers run. Unless they
+// are wanted whole, it copies only as much of a container as a line could show.
+func (r *Runtime) EventValues(whole bool) (values []value.Named) {
+	budget := briefBudget
+	if whole {
+		budget = fullBudget
+	}
 	if published, running := r.currentEvent().(*event); running {
 		for _, carried := range published.values {
-			values = append(values, value.Named{Name: carried.Name, Value: snapshot(carried.Value.value, fullBudget)})
+			values = append(values, value.Named{Name: carried.Name, Value: snapshot(carried.Value.value, budget)})
 		}
 	}
 	return values

@@ -21,7 +21,7 @@ type Cause struct {
 	// Outer is the call around this one, or that posted it, or its command.
 	// It is nil for a system that a pass called.
 	Outer *Cause
-	// Awaits marks a real game's coroutine as it stood at an await. Outer has then started it.
+	// Awaits marks a coroutine as it stood at an await. Outer has then started it.
 	Awaits bool
 	// hasShortNames is set by [ShortNames], which may come upon a shared link many times.
 	hasShortNames bool
@@ -115,9 +115,11 @@ func (c *Cause) at(line source.Place, by string) *Cause {
 type frame struct {
 	system *System
 	entity Who
-	scene  Who    // of a handler
-	poster *Cause // of a callback
-	cause  *Cause // made on first need
+	scene  Who     // of a handler
+	poster *Cause  // of a callback, a timer or a coroutine
+	waiter *Waiter // of a call that has waited
+	detail *Detail // that its record has
+	cause  *Cause  // made on first need
 	// resumed is set while the last thing done in the call was done by a coroutine that it has resumed.
 	resumed *Cause
 }
@@ -141,7 +143,7 @@ func (h *History) Running(openCalls int) *System {
 func (h *History) OpenCalls(count int) []Event {
 	calls := make([]Event, count)
 	for depth, f := range h.frames[:count] {
-		calls[depth] = Event{Kind: Call, Depth: int32(depth), Lane: h.lane, Tick: h.tick, Entity: f.entity, System: f.system, Detail: &Detail{Other: f.scene}}
+		calls[depth] = Event{Kind: Call, Depth: int32(depth), Lane: h.lane, Tick: h.tick, Entity: f.entity, System: f.system, Detail: cmp.Or(f.detail, &Detail{Other: f.scene})}
 	}
 	return calls
 }
@@ -220,7 +222,7 @@ func (h *History) causeAt(depth int) *Cause {
 	}
 	cause := &Cause{System: f.system, Entity: f.entity, Command: h.command, Lane: h.lane, Tick: h.tick, At: f.system.Source}
 	switch phase := f.system.Phase; {
-	case phase == Callback:
+	case phase == Callback || f.poster != nil:
 		cause.Outer = f.poster
 	case phase.Queued():
 	case depth == 0 && h.lane != (Lane{}) && !phase.followsAnAction(): // the game's own loop has called it

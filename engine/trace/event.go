@@ -105,6 +105,7 @@ type Detail struct {
 	Fold      *Fold
 	Timing    *Timing
 	Hang      *Hang
+	Pending   *Pending
 	Use       *Use
 	Waits     []Wait
 }

@@ -99,7 +99,12 @@ func KeepsGrowing(counts []int64) bool {
 }
 
 // Waits lists the awaits at which a real game's coroutines had waited longest when it last said so, oldest first.
-func (h *History) Waits() []Wait { return h.waits }
+func (h *History) Waits() []Wait {
+	if len(h.waiters) > 0 {
+		return h.pausesByLine()
+	}
+	return h.waits
+}
 
 // FullSince gives the furthest tick that any lane had reached when a real game's file became full, if it has.
 func (h *History) FullSince() (tick int64, isFull bool) { return h.census.now, h.census.hasEnded }

@@ -40,7 +40,9 @@ type History struct {
 	resumptions map[Lane]resumption
 	hasFolds    bool
 	posters     map[int64]*Cause // by ticket
-	command     *Command
+	// waiters and holds are a model's, by ticket too.
+	waiters, holds map[int64]*Waiter
+	command        *Command
 	// commandCause is the cause of what the command itself does. It is made on first need.
 	commandCause *Cause
 	// commandFrom counts the records before the command, and commandCalls is set once it has made a call.
@@ -63,7 +65,8 @@ type Span struct{ After, Last int64 }
 func NewHistory(tree Tree, capacity int) *History {
 	h := &History{
 		tree: tree, topics: map[string]*Detail{}, writes: newWriteLog(), lives: newLives(), census: newCensus(),
-		posters: map[int64]*Cause{}, otherFrames: map[Lane][]frame{}, resumptions: map[Lane]resumption{},
+		posters: map[int64]*Cause{}, waiters: map[int64]*Waiter{}, holds: map[int64]*Waiter{},
+		otherFrames: map[Lane][]frame{}, resumptions: map[Lane]resumption{},
 	}
 	h.SetCapacity(capacity)
 	return h
@@ -119,10 +122,17 @@ func (h *History) addCall(e *Event) {
 	kept.Detail = nil
 	opened := &h.frames[e.Depth]
 	opened.scene = e.Other
-	if e.System.Phase == Callback {
+	switch {
+	case e.Pending != nil:
+		opened.waiter, opened.poster = h.endWait(e)
+		kept.Detail = &Detail{Pending: e.Pending}
+	case e.System.Phase == Callback:
 		opened.poster = h.posters[e.Ticket]
 		delete(h.posters, e.Ticket)
+	case e.System.Phase == Handler && (len(e.Values) > 0 || e.Other.Number != 0):
+		kept.Detail = &Detail{Other: e.Other, Values: e.Values}
 	}
+	opened.detail = kept.Detail
 }
 
 func (h *History) addOther(e *Event) {
@@ -157,6 +167,14 @@ func (h *History) addOther(e *Event) {
 		h.keep(e, h.topic(e.Name))
 	case Post:
 		h.posters[e.Ticket] = h.noteCause(e).shortened()
+	case WaitBegan:
+		h.beginWait(e)
+	case TimerStopped:
+		delete(h.waiters, e.Ticket)
+	case Locked:
+		h.holds[e.Ticket] = &Waiter{Pending: *e.Pending, Ticket: e.Ticket, Cause: h.noteCause(e)}
+	case Unlocked:
+		delete(h.holds, e.Ticket)
 	case Resume:
 		h.resumptions[e.Lane] = resumption{e.Waits[0].Await, h.resumptions[e.Lane].outsideCalls}
 	case Waiting:

@@ -5,7 +5,7 @@ type Kind uint8
 
 // The records: the events that a [History] numbers and keeps, and that the trace view lists.
 const (
-	Call    Kind = iota // Entity and State; a handler has its scene in Other and the event's Values; a callback has a Ticket
+	Call    Kind = iota // Entity and State; a handler has its scene in Other and the event's Values; what has waited has a Ticket, and may have Pending
 	Error               // Message and Failure, with Entity and Other as for its call
 	Hazard              // Entity, Name and Message; this is occurrence Count of the hazard Ordinal
 	Create              // Entity, under the parent Other, with Birth; Values if it is Reused
@@ -34,6 +34,16 @@ const (
 	LeftBehind   // Entity, and all below it, is not in the save or the transfer of Other; a real game lists in Name the fields that hold data
 	DoubleMarked // Entity, a component of Other, is transferred with both marks
 	Guarded      // a destroy system of Entity has asked if that is disposed, and has done nothing
+
+	// A model's coroutines, timers and locks. Each has a Ticket, or else several in its Pending.
+
+	WaitBegan    // a coroutine pauses, a timer is set or a function is posted, as Pending says
+	TimerStopped //
+	Locked       // the coroutine of Pending has got the lock that is its Subject
+	Unlocked     //
+	LockKept     // the holder has ended, and nothing can release the lock
+	Deadlocked   // the waits with the Tickets of Pending are a cycle
+	Hopeless     // the wait is for a future that nothing can set
 
 	// What only a real game has.
 
@@ -82,6 +92,7 @@ var kindNames = [...]string{
 	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
 	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Claimed: "claim", LeftPaused: "left_paused", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
 	Guarded: "guarded", Resume: "resume", ReadLeftover: "read_leftover", Saved: "saved", NeverResumes: "never_resumes", Waiting: "waiting", Silence: "silence",
+	WaitBegan: "wait", TimerStopped: "stopped", Locked: "locked", Unlocked: "unlocked", LockKept: "lock_kept", Deadlocked: "deadlocked", Hopeless: "hopeless",
 	Silenced: "silenced",
 }
 

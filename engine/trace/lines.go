@@ -198,13 +198,26 @@ func (w *linesWriter) callKeys(e *Event) {
 			w.values(e.Values)
 		}
 	case Callback:
-		w.number("ticket", e.Ticket)
+		w.waitKeys(e)
+	case Coroutine:
+		w.waitKeys(e)
+		w.flag("in_tick", e.InTick && e.Depth == 0)
 	case Message, Timer, Invoke:
 		w.text("event", e.System.Subject)
+		if e.Detail != nil && e.Pending != nil {
+			w.waitKeys(e)
+		}
 	default:
 		w.flag("disposed", e.State == AlreadyDisposed || e.State == DisposedAndGuarded)
 		w.flag("guarded", e.State == DisposedAndGuarded)
 		w.flag("awaits_start", e.State == AwaitingStart)
+	}
+}
+
+func (w *linesWriter) waitKeys(e *Event) {
+	w.number("ticket", e.Ticket)
+	if e.Pending != nil {
+		writeNested(w, "pending", *e.Pending)
 	}
 }
 
@@ -259,8 +272,8 @@ func (w *linesWriter) otherKeys(e *Event) {
 		w.changeKeys(e.Change)
 	case Fields:
 		w.values(e.Values)
-	case Post:
-		w.number("ticket", e.Ticket)
+	case Post, WaitBegan, TimerStopped, Locked, Unlocked, LockKept, Deadlocked, Hopeless:
+		w.waitKeys(e)
 	case Return:
 		w.number("ns", e.Elapsed.Nanoseconds())
 	case TablesReplaced:

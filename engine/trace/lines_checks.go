@@ -56,7 +56,7 @@ func (w *linesWriter) checkKeys(e *Event) {
 	writeNested(w, "waits", waits)
 }
 
-func writeNested[T lineUse | lineCause | []lineWait](w *linesWriter, key string, nested T) {
+func writeNested[T lineUse | lineCause | Pending | []lineWait](w *linesWriter, key string, nested T) {
 	w.key(key)
 	w.line, _ = json.Append(w.line, nested, 0) // it holds nothing that could fail
 }

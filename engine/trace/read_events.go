@@ -75,7 +75,7 @@ func (r *reader) readModelEvent(e *Event, l *line) error {
 	}
 	if e.Kind == Call {
 		if phase := e.System.Phase; e.Depth == 0 {
-			e.InTick = phase == Callback || phase.Queued() && phase != Load
+			e.InTick = phase == Callback || phase == Timer || phase == Coroutine && l.InTick || phase.Queued() && phase != Load
 		}
 		r.open = append(r.open, *e)
 	}
@@ -144,6 +144,8 @@ func (r *reader) readCall(e *Event, l *line) (err error) {
 	}
 	phase := e.System.Phase
 	switch {
+	case l.Pending != nil:
+		e.Detail = &Detail{At: r.place(l.Source), Ticket: l.Ticket, Pending: l.Pending}
 	case phase == Handler || phase == Callback:
 		e.Detail = &Detail{Other: r.who(cmp.Or(l.Scene, l.Entity), ""), Ticket: l.Ticket, Values: r.namedValues(l.Values)}
 	case l.Guarded:
@@ -249,6 +251,10 @@ func (r *reader) readDetail(e *Event, l *line) (err error) {
 		d.Failure = &Failure{Placed: l.Placed || r.file.Producer == ByEarlierEtctl, Logged: l.Logged, Backtrace: l.Backtrace, Limit: l.Limit, LimitText: l.LimitText, Generation: l.Generation}
 	case Hazard:
 		d.Ordinal, d.Unsure = l.Number, l.Unsure
+	case WaitBegan, Locked, Deadlocked:
+		if d.Pending = l.Pending; d.Pending == nil {
+			err = fmt.Errorf(`a %v needs its "pending"`, e.Kind)
+		}
 	case Publish:
 		d.Name = cmp.Or(d.Name, r.text(l.Type))
 	case Write, Variable:
@@ -274,7 +280,8 @@ func needsEntity(kind Kind) bool {
 	if isOnlyOfGames(kind) {
 		return kind == ReadLeftover || kind == Saved
 	}
-	return kind.IsFact() && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
+	isOfWait := WaitBegan <= kind && kind <= Hopeless
+	return kind.IsFact() && !isOfWait && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
 }
 
 func readChange(l *line) (*Change, error) {

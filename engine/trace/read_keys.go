@@ -35,6 +35,7 @@ type line struct {
 	Field   string   `json:"field"`
 	Cycle   []string `json:"cycle"`
 	Ticket  int64    `json:"ticket"`
+	Pending *Pending `json:"pending"`
 	NS      int64    `json:"ns"`
 	Count   int64    `json:"count"`
 

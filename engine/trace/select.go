@@ -16,7 +16,7 @@ type Filter struct {
 	Entity  Who
 	Phases  []Phase
 	Kinds   []Kind
-	// OfEntities leaves out the records that have no entity.
+	// OfEntities leaves out the records that have no entity, but for the calls of coroutines.
 	OfEntities bool
 }
 
@@ -31,7 +31,7 @@ func (f *Filter) passes(r *Event) bool {
 		(f.Subject == "" || r.Subject() == f.Subject || isOfCall && r.Kind != Hazard && r.System.Subject == f.Subject) &&
 		(f.Entity.IsNobody() || r.Entity == f.Entity) &&
 		(f.Phases == nil || isOfCall && slices.Contains(f.Phases, r.System.Phase)) &&
-		(!f.OfEntities || !r.Entity.IsNobody())
+		(!f.OfEntities || !r.Entity.IsNobody() || r.Kind == Call && r.System.Phase == Coroutine)
 }
 
 // A stretch is a kept record, or the ticks of a kept fold, as far as a filter selects anything of it.
@@ -115,8 +115,8 @@ func (h *History) LastTicks(f Filter, most int) (ticks []int64, earlier int64) {
 }
 
 // Select yields the kept records that a filter selects, with their numbers, but
-// for the first so many. It unfolds only those that it yields. Only errors, hazards
-// and publishes still have a [Detail].
+// for the first so many. It unfolds only those that it yields. Only errors, hazards,
+// publishes and some calls without an entity still have a [Detail].
 func (h *History) Select(f Filter, skip int64) iter.Seq2[int64, Event] {
 	return func(yield func(int64, Event) bool) {
 		originals := originalCalls{records: &h.records}

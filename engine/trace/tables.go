@@ -27,6 +27,7 @@ const (
 	Message     Phase = "message"
 	Timer       Phase = "timer"
 	Invoke      Phase = "invoke"
+	Coroutine   Phase = "coroutine"
 )
 
 // Phases lists ET's eight phases in the order of an entity's life.
@@ -70,7 +71,7 @@ type System struct {
 
 // IsOfType reports whether it is one of a type's systems, and not a handler of any kind or a callback.
 func (s *System) IsOfType() bool {
-	return s.Phase != Handler && s.Phase != Callback && s.Phase != Message && s.Phase != Timer && s.Phase != Invoke
+	return s.Phase != Handler && s.Phase != Callback && s.Phase != Message && s.Phase != Timer && s.Phase != Invoke && s.Phase != Coroutine
 }
 
 // Describe says what the system does on self, as in "update of Unit @3".
@@ -80,6 +81,10 @@ func (s *System) Describe(self Who) string {
 		return "handler of " + s.Subject
 	case Callback:
 		return "posted callback"
+	case Coroutine:
+		return "coroutine"
+	case Timer:
+		return strings.TrimSuffix(fmt.Sprint("timer of ", self), " of nobody")
 	case Message, Invoke:
 		return strings.TrimSuffix(fmt.Sprintf("%v %s to %v", s.Phase, s.Subject, self), " to nobody")
 	default:

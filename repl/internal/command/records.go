@@ -98,7 +98,7 @@ func laneOfTicks(l look, f trace.Filter) trace.Lane {
 // parseCallPhase reads the phase of any call: one of a type's systems, also a game's own, or of a handler or callback.
 func parseCallPhase(tree trace.Tree, name string) (trace.Phase, error) {
 	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, "_", "")) }
-	for _, phase := range append(tree.Phases(), trace.Handler, trace.Callback, trace.Message, trace.Timer, trace.Invoke) {
+	for _, phase := range append(tree.Phases(), trace.Handler, trace.Callback, trace.Message, trace.Timer, trace.Invoke, trace.Coroutine) {
 		if plain(string(phase)) == plain(name) {
 			return phase, nil
 		}

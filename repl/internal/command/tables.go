@@ -24,6 +24,11 @@ func tableCommands() []*Command {
 				"Posted callbacks come first, as they do in a tick.",
 			Examples: []string{"queues"},
 		},
+		{
+			Name: "waiting", Action: looks(listWaiting),
+			Summary:  "List the coroutines, timers and locks: who waits for what, where, and since which tick",
+			Examples: []string{"waiting"},
+		},
 		{Name: "pool", Action: inspects(listPools), Summary: "Show each type's pool, and what it hands out next", Examples: []string{"pool"}},
 		{
 			Name: "stats", Action: looks(stats),
@@ -37,6 +42,8 @@ func tableCommands() []*Command {
 func listTypes(l look, r *Request) (report.Result, error)  { return report.Types(l.Tree, r.Output), nil }
 func listEvents(l look, _ *Request) (report.Result, error) { return report.Events(l.Subject), nil }
 func stats(l look, _ *Request) (report.Result, error)      { return report.Stats(l.Subject), nil }
+
+func listWaiting(l look, _ *Request) (report.Result, error) { return report.Waiting(l.Subject), nil }
 
 func listSystems(l look, r *Request) (report.Result, error) {
 	if len(r.Words) == 0 {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etctl/etctl/engine/trace"
@@ -75,12 +76,20 @@ func (d *callDrawing) add(l *logLine) {
 	case l.system == nil:
 		d.rows = append(d.rows, callRow{left: heading(l)})
 	case l.count <= listedCalls:
-		for _, number := range l.first[:l.count] {
-			d.addCall(l, fmt.Sprintf(" @%d", number))
+		for i, number := range l.first[:l.count] {
+			d.addCall(l, fmt.Sprintf(" @%d", number), l.notes[i])
 		}
 	default:
-		d.addCall(l, fmt.Sprintf(" @%d @%d … @%d", l.first[0], l.first[1], l.last))
+		d.addCall(l, fmt.Sprintf(" @%d @%d … @%d", l.first[0], l.first[1], l.last), l.sharedNote())
 	}
+}
+
+// sharedNote is for a line that stands for many calls. It marks the first one's note if the next ones' differ.
+func (l *logLine) sharedNote() string {
+	if slices.ContainsFunc(l.notes[:], func(note string) bool { return note != l.notes[0] }) {
+		return l.notes[0] + ", …"
+	}
+	return l.notes[0]
 }
 
 func heading(l *logLine) view.Line {
@@ -109,8 +118,11 @@ func (d *callDrawing) indent(depth int32) string {
 	return indent
 }
 
-func (d *callDrawing) addCall(l *logLine, entities string) {
-	if !l.system.IsOfType() {
+func (d *callDrawing) addCall(l *logLine, entities, note string) {
+	switch {
+	case l.system.Phase == trace.Coroutine:
+		entities = strings.ReplaceAll(entities[1:], "@", "#")
+	case !l.system.IsOfType():
 		entities = ""
 	}
 	if l.count > listedCalls {
@@ -118,7 +130,7 @@ func (d *callDrawing) addCall(l *logLine, entities string) {
 	}
 	phase := view.Pad(l.system.Phase.String(), len(trace.LateUpdate)+1)
 	left := view.Styled(view.Accent, d.indent(l.depth)+phase).Add(view.Plain, view.OneLine(l.system.Subject)+entities)
-	d.rows = append(d.rows, callRow{left, l.system.Name, l.marks})
+	d.rows = append(d.rows, callRow{left, strings.TrimSpace(l.system.Name + "  " + view.OneLine(note)), l.marks})
 }
 
 func (d *callDrawing) addRepeat(period, more int, last *logLine) {

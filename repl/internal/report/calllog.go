@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,9 @@ type logLine struct {
 	tick   int64
 	depth  int32
 	count  int64
-	// first and last are the numbers of the entities.
+	// notes holds the [callNote] of each of the first calls.
+	notes [listedCalls]string
+	// first and last are the numbers of the entities, or of the coroutines.
 	first [listedCalls]int64
 	last  int64
 	marks string
@@ -89,8 +92,10 @@ func (g *CallLog) AddCall(call *trace.Event) {
 			g.beginTick(call)
 		}
 	}
-	number := call.Entity.Number
-	g.lines = append(g.lines, logLine{system: call.System, tick: call.Tick, depth: call.Depth, count: 1, first: [listedCalls]int64{number}, last: number})
+	number := cmp.Or(call.Entity.Number, coroutineOf(call))
+	g.lines = append(g.lines, logLine{
+		system: call.System, tick: call.Tick, depth: call.Depth, count: 1, notes: [listedCalls]string{callNote(call)}, first: [listedCalls]int64{number}, last: number,
+	})
 }
 
 // mergeLast folds the last call into the line before it, once the next one's
@@ -106,6 +111,7 @@ func (g *CallLog) mergeLast(nextDepth int32) {
 	}
 	if before.count < listedCalls {
 		before.first[before.count] = last.last
+		before.notes[before.count] = last.notes[0]
 	}
 	before.count++
 	before.last = last.last
@@ -154,7 +160,7 @@ func (g *CallLog) thisTickRepeats() (repeats, exactly bool) {
 	this := g.lines[g.thisTick+1:]
 	repeats = g.lines[g.thisTick].tick == previous+1 &&
 		slices.EqualFunc(shown, this, func(a, b logLine) bool { return a.alike(&b) && a.depth == b.depth && a.count == b.count })
-	return repeats, repeats && slices.EqualFunc(shown, this, func(a, b logLine) bool { return a.first == b.first && a.last == b.last })
+	return repeats, repeats && slices.EqualFunc(shown, this, func(a, b logLine) bool { return a.first == b.first && a.last == b.last && a.notes == b.notes })
 }
 
 // Mark notes a failure or a hazard on the line of the call that is running.

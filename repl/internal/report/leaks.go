@@ -107,8 +107,11 @@ func growthCell(counts []int64, o Options) value.Value {
 }
 
 func waitRow(wait trace.Wait) view.Row {
-	seconds := wait.Waited.Round(100 * time.Millisecond).Seconds()
-	return view.Row{Text(wait.Await.By), Optional(wait.Await.At.String()), Number(wait.Count), Text(wait.Await.When()), value.Float(seconds)}
+	var seconds value.Value
+	if wait.Await.By != "" { // a model's has only its tick
+		seconds = value.Float(wait.Waited.Round(100 * time.Millisecond).Seconds())
+	}
+	return view.Row{Text(wait.Await.Doer()), Optional(wait.Await.At.String()), Number(wait.Count), Text(wait.Await.When()), seconds}
 }
 
 func noWaits(s Subject) string {

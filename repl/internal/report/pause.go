@@ -50,6 +50,9 @@ func Stop(p *Pause) Result {
 	if len(p.Calls) > 0 {
 		s := p.Calls[len(p.Calls)-1].System
 		lines = append(lines, view.Styled(view.Accent, "  "+s.Name).Add(view.Faint, "  "+p.Excerpt.From.String()))
+		if note := callNote(&p.Calls[len(p.Calls)-1]); note != "" {
+			lines = append(lines, view.Styled(view.Plain, "  "+view.OneLine(note)))
+		}
 		number := p.Excerpt.From.Line
 		for code := range strings.Lines(p.Excerpt.Code) {
 			lines = append(lines, view.Styled(view.Faint, fmt.Sprintf("  %4d │ ", number)).Add(view.Plain, strings.TrimSuffix(code, "\n")))
@@ -85,21 +88,27 @@ func Where(p *Pause) Result {
 		return Result{view.Note("nothing is paused")}
 	}
 	var rows []view.Row
+	var notes Result
 	for depth, call := range slices.Backward(p.Calls) {
 		s, state := call.System, "running"
 		if depth == len(p.Calls)-1 && p.Before {
 			state = "about to run"
 		}
-		rows = append(rows, view.Row{Number(depth), Text(string(s.Phase)), Text(s.Subject), whoCell(call.Entity), Text(s.Name), Text(s.Source.String()), Text(state)})
+		rows = append(rows, view.Row{Number(depth), Text(string(s.Phase)), Text(callSubject(&call)), whoCell(call.Entity), Text(s.Name), Text(s.Source.String()), Text(state)})
+		if note := callNote(&call); note != "" {
+			notes = append(notes, view.Note(fmt.Sprintf("%s at depth %d: %s", s.Name, depth, note)))
+		}
 	}
 	within := trace.Moment(p.Lane, p.Tick)
 	switch {
 	case p.Command != "":
 		within = "`" + p.Command + "`"
+	case len(p.Calls) > 0 && p.Lane == trace.Lane{} && (p.Calls[0].System.Phase == trace.Timer || p.Calls[0].System.Phase == trace.Coroutine):
 	case p.Pass != "":
 		within = fmt.Sprintf("the %v pass of %s", p.Pass, within)
 	case p.Lane == trace.Lane{}:
 		within = "the callbacks of " + within
 	}
-	return Result{view.Of([]string{"depth", "phase", "type", "@entity", "system", "source", "state"}, rows...), view.Note("within " + within)}
+	table := view.Of([]string{"depth", "phase", "type", "@entity", "system", "source", "state"}, rows...)
+	return slices.Concat(Result{table}, notes, Result{view.Note("within " + within)})
 }

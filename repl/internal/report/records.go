@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -36,7 +37,7 @@ func Records(s Subject, f trace.Filter, empty string, o Options) Result {
 	if o.Drawn() { // which needs all its rows at once anyway
 		records = collected(records)
 		for _, r := range records {
-			hasMessages = hasMessages || r.Kind == trace.Error || r.Kind == trace.Hazard
+			hasMessages = hasMessages || r.Kind == trace.Error || r.Kind == trace.Hazard || r.Kind == trace.Call && callNote(&r) != ""
 		}
 	}
 	columns := []string{"seq", "kind", "tick", "depth", "phase", "type", "@entity", "system", "message"}
@@ -109,6 +110,9 @@ func recordRow(seq int64, r *trace.Event, o Options) view.Row {
 		subject = r.System.Subject
 	}
 	switch {
+	case r.Kind == trace.Call:
+		message = callNote(r)
+		subject = cmp.Or(subject, callSubject(r))
 	case r.Kind == trace.Hazard && o.Drawn():
 		message = r.Name
 	case r.Kind == trace.Hazard:

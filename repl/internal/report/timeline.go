@@ -18,10 +18,22 @@ const (
 	MostTicks  = 200
 )
 
-// A timelineRow is what happened to one entity, as words in order.
+// A timelineRow is what happened to one entity, or else one coroutine, as words in order.
 type timelineRow struct {
+	timelineKey
 	who   trace.Who
+	label string
 	steps []timelineStep
+}
+
+// A timelineKey has one of the two numbers.
+type timelineKey struct{ coroutine, entity int64 }
+
+func newTimelineRow(key timelineKey, first *trace.Event) *timelineRow {
+	if key.coroutine != 0 {
+		return &timelineRow{timelineKey: key, label: fmt.Sprintf("%s #%d", first.System.Name, key.coroutine)}
+	}
+	return &timelineRow{timelineKey: key, who: first.Entity, label: first.Entity.String()}
 }
 
 type timelineStep struct {
@@ -50,7 +62,7 @@ func Timeline(s Subject, f trace.Filter, mostTicks int, o Options) Result {
 		columns = append(columns, fmt.Sprint("tick ", tick))
 	}
 	table := view.Map(columns, rows, func(row *timelineRow) view.Row {
-		cells := view.Row{Text(row.who.String())}
+		cells := view.Row{Text(row.label)}
 		for _, tick := range ticks {
 			cells = append(cells, Text(row.cell(tick)))
 		}
@@ -66,21 +78,24 @@ func Timeline(s Subject, f trace.Filter, mostTicks int, o Options) Result {
 	return append(Result{table, view.Note(legend)}, notes...)
 }
 
-// timelineRows returns a row for each entity, by number, and the hazards in them.
+// timelineRows returns a row for each entity and then each coroutine, by number, and the hazards in them.
 func timelineRows(s Subject, f trace.Filter) (_ []*timelineRow, hazards []string) {
-	rows := map[int64]*timelineRow{}
+	rows := map[timelineKey]*timelineRow{}
 	for _, r := range s.History.Select(f, 0) {
-		row := rows[r.Entity.Number]
+		key := timelineKey{coroutineOf(&r), r.Entity.Number}
+		row := rows[key]
 		if row == nil {
-			row = &timelineRow{who: r.Entity}
-			rows[r.Entity.Number] = row
+			row = newTimelineRow(key, &r)
+			rows[key] = row
 		}
 		row.add(&r, s.Tree)
 		if r.Kind == trace.Hazard && !slices.Contains(hazards, r.Name) {
 			hazards = append(hazards, r.Name)
 		}
 	}
-	return slices.SortedFunc(maps.Values(rows), func(a, b *timelineRow) int { return cmp.Compare(a.who.Number, b.who.Number) }), hazards
+	return slices.SortedFunc(maps.Values(rows), func(a, b *timelineRow) int {
+		return cmp.Or(cmp.Compare(a.coroutine, b.coroutine), cmp.Compare(a.entity, b.entity))
+	}), hazards
 }
 
 func stepOf(r *trace.Event) timelineStep {
@@ -88,6 +103,9 @@ func stepOf(r *trace.Event) timelineStep {
 	switch r.Kind {
 	case trace.Call:
 		step.word = string(r.System.Phase)
+		if coroutineOf(r) != 0 {
+			step.word = cmp.Or(r.Pending.Resumption(), "spawned")
+		}
 	case trace.Create, trace.Restore:
 		step.word = "+"
 	case trace.Dispose:
@@ -164,7 +182,7 @@ func timelineData(rows []*timelineRow) view.Rows {
 				if i > 0 && row.steps[i-1].tick == step.tick {
 					continue
 				}
-				if !yield(view.Row{whoCell(row.who), Text(row.who.Type), Number(step.tick), value.List(Texts(row.words(step.tick)...))}) {
+				if !yield(view.Row{whoCell(row.who), Text(cmp.Or(row.who.Type, row.label)), Number(step.tick), value.List(Texts(row.words(step.tick)...))}) {
 					return
 				}
 			}

@@ -29,12 +29,16 @@ func chain(subject trace.Who, relation string, cause *trace.Cause) (links []link
 func relationToOuter(cause *trace.Cause) string {
 	relation := "triggered by"
 	switch {
+	case cause.Outer != nil && cause.Outer.Awaits && cause.Lane == trace.Lane{}:
+		relation = "after the pause in"
 	case cause.Outer != nil && cause.Outer.Awaits:
 		relation = "after the await in"
-	case cause.System == nil:
+	case cause.System == nil || cause.System.Phase == trace.Coroutine:
 		relation = "started by"
 	case cause.System.Phase == trace.Callback:
 		relation = "posted by"
+	case cause.System.Phase == trace.Timer && cause.Lane == trace.Lane{}:
+		relation = "set by"
 	case cause.System.Phase == trace.Handler:
 		relation = "published by"
 	}

@@ -130,7 +130,7 @@ func (l *live) runTicks() error {
 		if halt := l.world.Tick(); halt != nil {
 			return fmt.Errorf("%w in tick %d, whose remaining calls were skipped", halt, l.world.Now())
 		}
-		if _, waiting := l.world.Tools().Callbacks(0); l.stepping && l.debugger.Position() == before && waiting == 0 {
+		if _, waiting := l.world.Tools().Callbacks(0); l.stepping && l.debugger.Position() == before && waiting == 0 && !l.scripts.Waits().HasWork() {
 			break // no call will ever come
 		}
 		if l.world.Now()%ticksPerPoll == 0 {
