@@ -39,6 +39,17 @@ func (e Entity) Scene() Entity {
 	return w.expose(w.sceneOf(e.handle()))
 }
 
+// LastScene is [Entity.Scene] for as long as the entity's fields are usable. It is where
+// the entity's events go, also from a system that has just disposed it.
+func (tools EntityTools) LastScene() Entity {
+	e := tools.entity
+	if e.node() == nil {
+		return Entity{}
+	}
+	w := e.page.world
+	return w.expose(w.sceneOf(e.handle()))
+}
+
 // sceneOf returns the nearest scene at or above h. Walking up the tree costs less than
 // keeping a scene in every node.
 func (w *World) sceneOf(h handle) handle {
