@@ -61,7 +61,7 @@ func (ev *Event) Name() string { return ev.name }
 func (ev *Event) Handlers() []*System { return ev.handlers }
 
 // Subscribe adds a handler to a module. Set the SceneKind of the result to
-// limit it to one kind of scene.
+// limit it to some kinds of scene.
 func (t *Topic[E]) Subscribe(m *Module, fn func(w *World, scene Entity, event E)) *System {
 	return t.world.addSystem(m, &System{Phase: Handler, Event: t.Event, fn: fn})
 }
@@ -123,7 +123,7 @@ func (t *Topic[E]) Publish(from Entity, event E) (err error) {
 func (t *Topic[E]) publishObserved(from Entity, event E) (err error) {
 	w := t.world
 	outer := len(w.publishing)
-	w.publishing = append(w.publishing, Publication{t.Event, from.Scene(), &event})
+	w.publishing = append(w.publishing, Publication{t.Event, from.Tools().LastScene(), &event})
 	defer func() { w.publishing = slices.Delete(w.publishing, outer, len(w.publishing)) }()
 	for next := 0; next >= 0; {
 		next, err = t.deliver(next, from, event)
@@ -195,7 +195,7 @@ func (ev *Event) announce(from Entity, start bool) (scene Entity, err error) {
 	if from.page.world != ev.world {
 		return scene, fmt.Errorf("cannot publish %s from %v: %w", ev.name, from, errOtherWorld)
 	}
-	scene = from.Scene()
+	scene = from.Tools().LastScene()
 	if start {
 		ev.world.notify(Notice{Kind: Published, Event: ev, Entity: scene})
 	}

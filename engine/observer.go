@@ -79,8 +79,8 @@ const (
 	LostInTransfer            // Entity, and all below it, does not travel with Other
 	AskedDisposed             // Entity, whose disposal has begun, was asked if it is disposed
 	Redefined                 // Type has new fields
-	Unlinked                  // Entity has been taken out of its parent's list before its disposal has ended
-	Destroyed                 // Entity, as its disposal ends: it has no parent now, but its fields are still usable
+	Unlinked                  // Entity has been taken out of its parent's list, before its disposal has ended or after
+	Destroyed                 // Entity, as its disposal ends: it has no parent now, but its fields are still usable; Other, if set, keeps it in its list until it is Unlinked
 	Released                  // the fields of all entities destroyed so far have stopped being usable
 	Dequeued                  // Entity is alive, but a pass has taken it out of the queue of Phase
 	Installed                 // the tables have been rebuilt; it comes before any GainedSystem of that install

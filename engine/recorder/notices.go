@@ -62,7 +62,9 @@ func (r *Recorder) noticeForFile(n *engine.Notice) {
 	case engine.Unlinked:
 		r.reportNamed(trace.Unlink, n.Entity, "")
 	case engine.Destroyed:
-		r.reportNamed(trace.Destroyed, n.Entity, "")
+		e := r.begin(trace.Destroyed, n.Entity)
+		e.Other = WhoIs(n.Other)
+		r.send(e)
 	case engine.Released:
 		r.reportNamed(trace.Release, engine.Entity{}, "")
 	case engine.Dequeued:

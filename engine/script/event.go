@@ -79,7 +79,7 @@ func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) 
 		return err
 	}
 	if t != nil {
-		return t.Publish(from, &event{name, r.wrap(from.Scene()), values})
+		return t.Publish(from, &event{name, r.wrap(from.Tools().LastScene()), values})
 	}
 	pairs := make([]value.Pair, len(values))
 	for i, v := range values {

@@ -18,8 +18,8 @@ const (
 
 	Write        // Entity has a Change in the field Name
 	Fields       // Entity holds Values, which no Write has reported
-	Unlink       // Entity leaves its parent's list, before its disposal is over
-	Destroyed    // Entity's disposal is over, though its fields can still be used
+	Unlink       // Entity leaves its parent's list, before its disposal is over or after
+	Destroyed    // Entity's disposal is over, though its fields can still be used; the parent Other, if any, lists it until its Unlink
 	Release      // the fields of all destroyed entities can no longer be used
 	Dequeue      // Entity leaves the queue of the phase Name
 	Post         // a callback is posted, with a Ticket
