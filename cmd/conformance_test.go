@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,9 +54,19 @@ func (e entityRow) asRecorded() string {
 	return fmt.Sprintf("@%d %s %s @%d @%d %d\n", e.Entity, e.Type, e.Role, e.Parent, e.Scene, e.Fields.N)
 }
 
+// markedLines keeps the lines that begin with ">", without their indentation.
+func markedLines(text string) (out string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, ">") {
+			out += line + "\n"
+		}
+	}
+	return out
+}
+
 func TestConformance(t *testing.T) {
 	cases := must(filepath.Glob("testdata/conformance/*.txtar"))
-	if len(cases) != 200 {
+	if len(cases) != 245 {
 		t.Fatalf("there are %d cases", len(cases))
 	}
 	for _, path := range cases {
@@ -64,7 +75,14 @@ func TestConformance(t *testing.T) {
 			archive, folder := must(txtar.ParseFile(path)), t.TempDir()
 			must(0, txtar.Write(archive, folder))
 			_, flags, _ := strings.Cut(string(archive.Comment), "flags:")
-			o := etctl(folder, append(strings.Fields(flags), "run", "--quiet", "--trace-file", "trace.jsonl", "main.et", "-e", "entities --format json")...).want(t, 0)
+			run := append(strings.Fields(flags), "run", "--quiet", "--trace-file", "trace.jsonl", "main.et")
+			if slices.ContainsFunc(archive.Files, func(f txtar.File) bool { return f.Name == "prints" }) {
+				if got, want := markedLines(etctl(folder, run...).want(t, 0).stdout), read(folder, "prints"); got != want {
+					t.Errorf("it printed:\n%s\nET printed:\n%s", got, want)
+				}
+				return
+			}
+			o := etctl(folder, append(run, "-e", "entities --format json")...).want(t, 0)
 			if got, want := eachLine(read(folder, "trace.jsonl"), traceRecord.asRecorded), read(folder, "calls"); got != want {
 				t.Errorf("the calls were:\n%s\nET made:\n%s", got, want)
 			}

@@ -116,11 +116,11 @@ func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) e
 		return true
 	})
 	c.describe(schema, marks)
-	for _, h := range c.pool {
+	for h := range c.pool.all() {
 		migrate(c.atHandle(h))
 	}
 	occupants(c.Type.pages, func(e Entity) bool {
-		if !e.pooled() || e.node().state != disposed {
+		if e.node().state != inPool {
 			migrate(c.at(e))
 		}
 		if e.restored() {

@@ -9,7 +9,7 @@ import (
 type Spec struct {
 	Component bool
 	// Pooled takes the object from the type's pool, if it has one, and returns
-	// it there on disposal. As in ET, the pool does not reset fields.
+	// it there on disposal if there is room. As in ET, the pool does not reset fields.
 	Pooled bool
 	// ID is a child's Id if HasID is set. Otherwise it gets a fresh one.
 	ID    int64
@@ -33,7 +33,13 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 	if err := w.admit(parent, t, &spec, 1, 1); err != nil {
 		return Entity{}, err
 	}
-	h, reused := t.take(spec.Pooled)
+	var h handle
+	var reused bool
+	if spec.Pooled {
+		h, reused = t.takePooled()
+	} else {
+		h = t.take()
+	}
 	e := Entity{w.pages[h>>pageBits], tag(w.instances)<<instanceShift | tag(uint8(h))}
 	if spec.Pooled {
 		e.tag |= pooledTag

@@ -6,13 +6,16 @@ import (
 )
 
 // Dispose tears the entity down with all that is below it, running destroy
-// systems from the bottom up. Disposing twice does nothing.
+// systems from the bottom up. It does nothing if [Entity.Disposed] is true already.
+//
+// Its children stay in their list until the last of them is destroyed, and so do its
+// components. Until then, destroy systems find their siblings, disposed or not.
 func (e Entity) Dispose() error {
 	n := e.node()
 	switch {
 	case e.page == nil:
 		return ErrNoEntity
-	case n == nil || n.state > alive:
+	case n == nil || n.state != alive:
 		return nil
 	case n.parent == 0:
 		return errors.New("the root cannot be disposed")
@@ -41,23 +44,33 @@ func (e Entity) RemoveComponent(t *Type) error {
 	if component.IsZero() || e.Disposed() {
 		return nil
 	}
-	t.world.unlinkEarly(component.handle(), component.node())
-	return component.Dispose()
+	return component.remove()
 }
 
-// unlinkEarly takes an entity out of its parent's list before its disposal has
-// ended. Observers do not hear of a draft, which they have never met. An entity
-// that is being disposed here is never a draft, since disposing one runs no system.
-func (w *World) unlinkEarly(h handle, n *node) {
+// remove unlinks e from its live parent, and then disposes it. A draft is dropped without
+// ever being registered.
+func (e Entity) remove() error {
+	n := e.node()
+	e.page.world.detach(e.handle(), n)
+	if n.state == drafted {
+		Draft{e}.Discard()
+		return nil
+	}
+	return e.Dispose()
+}
+
+// detach takes an entity out of its parent's list at another moment than the end of its
+// disposal. Observers do not hear of one that was never registered.
+func (w *World) detach(h handle, n *node) {
 	w.unlink(h, n)
-	if w.hooks.any && n.state != drafted {
+	if w.hooks.any && w.ref(h).Instance() != 0 {
 		w.notify(Notice{Kind: Unlinked, Entity: w.ref(h)})
 	}
 }
 
 // dispose tears down e and all that is below it. Scene is the scene above e, which the
-// node keeps in place of its parent so that [Entity.Scene] still works. The caller must
-// then pass e to release or to releaseLater.
+// node keeps in place of its parent so that [EntityTools.LastScene] still works. The
+// caller must then pass e to release or to releaseLater.
 func (w *World) dispose(e Entity, n *node, scene handle) {
 	h, t, registered := e.handle(), e.page.typ, n.state == alive
 	n.state = disposing
@@ -75,17 +88,24 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	}
 	w.disposals = w.disposals[:len(w.disposals)-1]
 
-	w.unlink(h, n)
+	var holder handle // the parent that keeps e in its list, since it is being disposed too
+	if n.flags&linked != 0 && w.node(n.parent).state == disposing {
+		holder = n.parent
+	} else {
+		w.unlink(h, n)
+		n.parent = scene
+	}
 	w.dropIndex(h, n)
 	n.state = disposed
-	n.parent = scene
 	n.flags |= orphaned
 	if e.pooled() {
 		w.orphanChildrenInTeardown(h, scene)
-		t.pool = append(t.pool, h)
+		if t.pool.put(h, w.profile.pool) {
+			n.state = inPool
+		}
 	}
 	if w.hooks.any && registered {
-		w.notify(Notice{Kind: Destroyed, Entity: e})
+		w.notify(Notice{Kind: Destroyed, Entity: e, Other: w.expose(holder)})
 	}
 }
 
@@ -128,16 +148,25 @@ func (w *World) disposeBelow(e Entity, n *node, scene handle) {
 	w.disposeList(&n.components, scene)
 }
 
-// disposeList disposes a list of siblings. It starts from the head each time, since
-// destroy systems may dispose or move the others.
+// disposeList disposes a list of siblings, and then empties it. It passes over those that
+// a destroy system has disposed, and the one whose own system is disposing its parent.
 func (w *World) disposeList(head *handle, scene handle) {
-	for *head != 0 {
-		if h, n := *head, w.node(*head); n.state == disposing {
-			w.unlinkEarly(h, n) // its own destroy system is disposing its parent
-		} else {
-			e := w.ref(h)
+	if *head == 0 {
+		return
+	}
+	w.visitSiblings(*head, func(e Entity) bool {
+		if n := e.node(); n.state < disposing {
 			w.dispose(e, n, scene)
 			w.releaseLater(e)
+		}
+		return true
+	})
+	for *head != 0 {
+		h := *head
+		n := w.node(h)
+		w.detach(h, n)
+		if n.flags&orphaned != 0 {
+			n.parent = scene
 		}
 	}
 }
@@ -175,7 +204,7 @@ func (w *World) anyToRelease() bool {
 }
 
 // release frees the node of a disposed entity, which makes all references to it stale.
-// Its data is zeroed unless it is pooled, since ET's pool keeps the fields.
+// Its data is zeroed unless it is in the pool, since ET's pool keeps the fields.
 func (w *World) release(e Entity, n *node) {
 	if n.flags&hasKept != 0 {
 		delete(w.kept, e.handle())
@@ -183,11 +212,11 @@ func (w *World) release(e Entity, n *node) {
 	if e.tag&draftTag != 0 {
 		w.drafts.forget(e.tag)
 	}
-	n.tag = vacant
-	n.state = free
-	if !e.pooled() {
+	if n.state != inPool {
 		t := e.page.typ
 		t.data.clear(e)
 		t.free = append(t.free, e.handle())
 	}
+	n.tag = vacant
+	n.state = free
 }

@@ -76,7 +76,7 @@ func (tools Tools) SetPlaceholders(define func(name string) (*Type, error)) {
 func (tools TypeTools) Draft() Draft {
 	t := tools.typ
 	w := t.world
-	h, _ := t.take(false)
+	h := t.take()
 	w.drafts.serial++
 	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | restoredTag | tag(uint8(h)), state: drafted, flags: idPending}
 	e := w.ref(h)
@@ -235,6 +235,16 @@ func (d Draft) Discard() {
 // CanAttach returns the error with which [Draft.Attach] would refuse, if that many extra
 // entities were created before it.
 func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
+	return d.canAttach(parent, asComponent, extra, Entity{})
+}
+
+// CanReplace is [Draft.CanAttach] as a child of parent, if original is disposed first. So
+// the draft may have its Id.
+func (d Draft) CanReplace(original, parent Entity, extra int) error {
+	return d.canAttach(parent, false, extra, original)
+}
+
+func (d Draft) canAttach(parent Entity, asComponent bool, extra int, leaving Entity) error {
 	n := d.node()
 	if n == nil {
 		return errNoDraft
@@ -244,6 +254,9 @@ func (d Draft) CanAttach(parent Entity, asComponent bool, extra int) error {
 	}
 	w, h := d.e.page.world, d.e.handle()
 	spec := Spec{Component: asComponent, ID: n.id, HasID: !asComponent && n.flags&idPending == 0}
+	if !leaving.IsZero() && parent.Child(n.id) == leaving {
+		spec.HasID = false
+	}
 	size, height := w.measure(h)
 	return w.admit(parent, d.Type(), &spec, height, size+extra)
 }

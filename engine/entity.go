@@ -53,27 +53,11 @@ func (tools EntityTools) Usable() bool { return tools.entity.node() != nil }
 // IsZero reports whether e refers to nothing.
 func (e Entity) IsZero() bool { return e.page == nil }
 
-// Disposed reports whether the entity's disposal has begun.
+// Disposed reports whether the entity's disposal has begun. Like ET's IsDisposed, it is
+// also true of an entity in a restored tree whose turn to be registered has not come.
 func (e Entity) Disposed() bool {
 	n := e.node()
-	return n == nil || n.state > alive
-}
-
-// Pooled reports whether the entity was created as pooled.
-func (tools EntityTools) Pooled() bool { return tools.entity.pooled() }
-
-func (e Entity) pooled() bool { return e.tag&pooledTag != 0 }
-
-// Successor is the live entity to which the pool has given e's object, if any.
-// In ET, an old reference would silently be that entity.
-func (tools EntityTools) Successor() Entity {
-	e := tools.entity
-	if e.pooled() {
-		if n := &e.page.nodes[uint8(e.tag)]; n.tag != e.tag && n.state == alive {
-			return Entity{e.page, n.tag}
-		}
-	}
-	return Entity{}
+	return n == nil || n.state != alive
 }
 
 // World is the world that the entity is or was in.
@@ -156,7 +140,8 @@ func (tools EntityTools) IsLeaf() bool {
 	return n == nil || n.children|n.components == 0
 }
 
-// Child finds a child by its Id. It is zero if there is none.
+// Child finds a child by its Id. It is zero if there is none. While e is being disposed,
+// it may find one that is disposed: see [Entity.Dispose].
 func (e Entity) Child(id int64) Entity {
 	if n := e.registeredNode(); n != nil {
 		w := e.page.world
@@ -166,7 +151,7 @@ func (e Entity) Child(id int64) Entity {
 }
 
 // Component finds the component of a type. It is zero if there is none.
-// [Class.Of] goes straight to its data.
+// Like [Entity.Child], it may find a disposed one. [Class.Of] goes straight to its data.
 func (e Entity) Component(t *Type) Entity {
 	if e.registeredNode() == nil || t == nil || t.world != e.page.world {
 		return Entity{}

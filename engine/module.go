@@ -23,7 +23,8 @@ type System struct {
 	Phase  Phase
 	Type   *Type  // nil for a handler or callback
 	Event  *Event // nil but for a handler
-	// SceneKind, if set, limits a handler to events published in such scenes.
+	// SceneKind, if set, limits a handler to events published in such scenes. It is one
+	// kind, several joined by "|" as in "Gate|Map", or [AllKinds].
 	SceneKind string
 	// ReportsWrites promises that observers hear of each field that the function
 	// writes, as they do for a script's. Go code that writes through a pointer cannot.

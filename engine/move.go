@@ -22,14 +22,13 @@ func (e Entity) Move(parent Entity) error {
 
 func (w *World) setDepth(_ handle, n *node) { n.depth = w.node(n.parent).depth + 1 }
 
-// CanMove returns the error that [Entity.Move] would, and changes nothing.
-func (tools EntityTools) CanMove(parent Entity) error {
+// CanLeave returns the error with which [Entity.Move] would refuse any parent.
+func (tools EntityTools) CanLeave() error {
 	e := tools.entity
 	if err := e.Check(); err != nil {
 		return err
 	}
-	w, n := e.page.world, e.node()
-	switch {
+	switch n := e.node(); {
 	case n.state == drafted:
 		return fmt.Errorf("cannot move a %s that is still being restored", e.page.typ.name)
 	case n.state != alive:
@@ -38,7 +37,18 @@ func (tools EntityTools) CanMove(parent Entity) error {
 		return fmt.Errorf("cannot move %v: it is a scene", e)
 	case e.IsComponent():
 		return fmt.Errorf("cannot move %v: it is a component, and stays with its owner", e)
-	case parent == e.Parent():
+	}
+	return nil
+}
+
+// CanMove returns the error that [Entity.Move] would, and changes nothing.
+func (tools EntityTools) CanMove(parent Entity) error {
+	if err := tools.CanLeave(); err != nil {
+		return err
+	}
+	e := tools.entity
+	w, n := e.page.world, e.node()
+	if parent == e.Parent() {
 		return fmt.Errorf("%v is already a child of %v", e, parent)
 	}
 	for above := parent; !above.IsZero(); above = above.Parent() {

@@ -75,6 +75,7 @@ const (
 	alive
 	disposing
 	disposed
+	inPool // disposed, and its object is back in the pool
 )
 
 type flags uint8
@@ -82,7 +83,7 @@ type flags uint8
 const (
 	isComponent flags = 1 << iota
 	linked            // in its parent's list
-	orphaned          // it is disposed, and node.parent is its scene
+	orphaned          // it has no parent any more; once it is unlinked, node.parent is its scene
 	indexed           // World.indexes has its children
 	unsorted          // its children may not be in ascending Id order
 	hasKept           // World.kept has an entry for it

@@ -46,7 +46,7 @@ func TestNoticesOfDisposal(t *testing.T) {
 		}, "disposed@2 destroyed@2 released"},
 		{"a tree", func(_ *fixture, owner, _ engine.Entity) {
 			check(owner.Dispose())
-		}, "disposed@1 disposed@2 destroyed@2 destroyed@1 released"},
+		}, "disposed@1 disposed@2 destroyed@2 unlinked@2 destroyed@1 released"},
 		{"a removed component", func(f *fixture, owner, _ engine.Entity) {
 			check(owner.RemoveComponent(f.b.Type))
 		}, "unlinked@2 disposed@2 destroyed@2 released"},

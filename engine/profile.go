@@ -63,12 +63,26 @@ type profileRules struct {
 	attachesFirst   bool // when transferring
 	// keepsRestored saves an unmarked entity with the parent that it was restored in.
 	keepsRestored bool
+	pool          poolRules
+	// lacks has the phases that the release does not have. A world runs them all the same.
+	lacks [phaseCount]bool
+	// componentsByAddress is set if the release sorts components by the addresses of their
+	// types. A world keeps them as they were added.
+	componentsByAddress bool
 }
 
 var profiles = [...]profileRules{
 	ET6: {name: "et6", policy: Drain, componentsFirst: true, ids: timeFirstIDs, attachesFirst: true, keepsRestored: true},
-	ET7: {name: "et7", policy: Ring, ids: timeFirstIDs, keepsRestored: true},
-	ET8: {name: "et8", policy: Ring, childrenByID: true, ids: processFirstIDs},
+	ET7: {
+		name: "et7", policy: Ring, ids: timeFirstIDs, keepsRestored: true,
+		pool:  poolRules{longestQueue: 1001},
+		lacks: [phaseCount]bool{Start: true, Change: true},
+	},
+	ET8: {
+		name: "et8", policy: Ring, childrenByID: true, ids: processFirstIDs, componentsByAddress: true,
+		pool:  poolRules{hasFront: true, longestQueue: 1000},
+		lacks: [phaseCount]bool{Start: true, Change: true, Load: true},
+	},
 }
 
 func (p Profile) rules() *profileRules { return &profiles[int(p)%len(profiles)] }
@@ -82,6 +96,13 @@ func (p Profile) Policy() Policy { return p.rules().policy }
 // ChildrenByID reports whether children are in the order of their Ids. Otherwise
 // they are in the order in which they were added.
 func (p Profile) ChildrenByID() bool { return p.rules().childrenByID }
+
+// ComponentsByAddress reports whether that release orders components by the addresses of
+// their types, which differ from run to run. A world keeps them as they were added.
+func (p Profile) ComponentsByAddress() bool { return p.rules().componentsByAddress }
+
+// Lacks reports whether that release does not have the phase. A world runs it all the same.
+func (p Profile) Lacks(phase Phase) bool { return int(phase) < phaseCount && p.rules().lacks[phase] }
 
 // AttachesFirst reports whether a transfer attaches the copy before it
 // disposes the original.

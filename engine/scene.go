@@ -1,7 +1,12 @@
 package engine
 
+import "strings"
+
 // SceneType is the name of the built-in type of scenes.
 const SceneType = "Scene"
+
+// AllKinds is the kind that stands for every kind of scene, as ET 8's SceneType.All does.
+const AllKinds = "All"
 
 type scene struct {
 	Name string
@@ -9,7 +14,7 @@ type scene struct {
 }
 
 func (w *World) addRoot() Entity {
-	h, _ := w.scenes.take(false)
+	h := w.scenes.take()
 	n := w.node(h)
 	*n = node{tag: tag(uint8(h))}
 	root := w.ref(h)
@@ -19,7 +24,7 @@ func (w *World) addRoot() Entity {
 }
 
 // AddScene adds a child that is its own domain. A handler can be limited to
-// one kind of scene.
+// some kinds of scene: see [System.SceneKind].
 func (e Entity) AddScene(name, kind string) (Entity, error) {
 	if e.page == nil {
 		return Entity{}, ErrNoEntity
@@ -30,13 +35,14 @@ func (e Entity) AddScene(name, kind string) (Entity, error) {
 // IsScene reports whether the entity is a scene.
 func (e Entity) IsScene() bool { return e.page != nil && e.page.typ == e.page.world.scenes.Type }
 
-// Scene is the entity's domain: itself if it is a scene, or else its parent's.
+// Scene is the entity's domain: itself if it is a scene, or else its parent's. It is zero
+// until a restored entity is registered, and once the entity's destroy systems have run.
 func (e Entity) Scene() Entity {
-	if e.node() == nil {
+	if n := e.node(); n == nil || n.state != alive && n.state != disposing {
 		return Entity{}
 	}
 	w := e.page.world
-	return w.expose(w.sceneOf(e.handle()))
+	return w.ref(w.sceneOf(e.handle()))
 }
 
 // LastScene is [Entity.Scene] for as long as the entity's fields are usable. It is where
@@ -62,7 +68,23 @@ func (w *World) sceneOf(h handle) handle {
 	return h
 }
 
-func (e Entity) isOfKind(kind string) bool {
+// isOfKind reports whether e is a scene in which a handler with that [System.SceneKind] runs.
+func (e Entity) isOfKind(kinds string) bool {
 	s := e.page.world.scenes.Get(e)
-	return s != nil && s.Kind == kind
+	return s != nil && (s.Kind == kinds || shareKind(s.Kind, kinds))
+}
+
+// shareKind compares two lists of kinds, each joined by "|", as ET 8 compares two sets of
+// flags: one kind in common is enough.
+func shareKind(these, those string) bool {
+	for this := range strings.SplitSeq(these, "|") {
+		this = strings.TrimSpace(this)
+		for that := range strings.SplitSeq(those, "|") {
+			that = strings.TrimSpace(that)
+			if this == AllKinds || that == AllKinds || this == that && this != "" {
+				return true
+			}
+		}
+	}
+	return false
 }

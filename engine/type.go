@@ -54,7 +54,7 @@ type Type struct {
 	spare slab[page]
 	used  int      // slots ever taken
 	free  []handle // last in, first out
-	pool  []handle // first in, first out
+	pool  pool
 	// owners gives, by the handle of an entity, its component of this type. See [entryOf].
 	owners []*[pageSize]handle
 
@@ -149,7 +149,7 @@ type Counts struct{ Created, Disposed, Live, InPool int64 }
 // Counts returns the type's totals.
 func (tools TypeTools) Counts() Counts {
 	t := tools.typ
-	return Counts{t.created, t.disposed, t.created - t.disposed, int64(len(t.pool))}
+	return Counts{t.created, t.disposed, t.created - t.disposed, int64(t.pool.len())}
 }
 
 // Capacity is the most entities that the type has had at once.
@@ -168,28 +168,13 @@ func (t *Type) Entities() []Entity {
 	return all
 }
 
-// NextInPool returns the fields of the object that the pool hands out next.
-func (tools TypeTools) NextInPool() []value.Named {
-	t := tools.typ
-	if len(t.pool) == 0 {
-		return nil
-	}
-	h := t.pool[0]
-	return t.values(Entity{t.world.pages[h>>pageBits], tag(uint8(h))})
-}
-
-// take finds an object for a new entity. Reused is set if it comes from the pool, and so
-// still has the fields of an earlier entity.
-func (t *Type) take(pooled bool) (h handle, reused bool) {
+// take finds a zeroed object for a new entity.
+func (t *Type) take() (h handle) {
 	switch {
-	case pooled && len(t.pool) > 0:
-		h = t.pool[0]
-		t.pool = t.pool[1:]
-		return h, true
 	case len(t.free) > 0:
 		h = t.free[len(t.free)-1]
 		t.free = t.free[:len(t.free)-1]
-		return h, false
+		return h
 	case t.used%pageSize == 0:
 		w := t.world
 		p := t.spare.take(len(t.pages))
@@ -203,7 +188,7 @@ func (t *Type) take(pooled bool) (h handle, reused bool) {
 	}
 	h = handle(t.pages[len(t.pages)-1].number<<pageBits) | handle(t.used%pageSize)
 	t.used++
-	return h, false
+	return h
 }
 
 // owned finds owner's component of this type, or returns 0.

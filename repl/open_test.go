@@ -113,6 +113,48 @@ func TestEveryViewOnATraceEqualsTheLiveRuns(t *testing.T) {
 	})
 }
 
+func TestATraceHasTheLiveTreeAtEveryStepOfATeardown(t *testing.T) {
+	const lists = "print [(e.disposed, e.parent, e.scene, e.children, e.components) for e in [hero] + hero.children + hero.components]"
+	for _, profile := range []string{"et6", "et7", "et8"} {
+		script := []string{
+			"config profile " + profile, "type Unit", "type A n=0 --serialize", "type B --transfer", "scene map1",
+			"on A destroy: self.n == 1 and root.add_child('A', pooled = True)", "on A deserialize",
+			"on B destroy: self.parent.dispose()", "on Unit destroy",
+			"on Unit update: self.get_component('B').dispose() if self.get_component('B') else self.transfer(map1)",
+			"new Unit --as hero", "child hero A --pooled --id 9", "child hero A --pooled --id 3", "child hero A n=1 --id 10",
+			"component hero A", "component hero B",
+			"new Unit --as other", "child other A --count 2", "component other A",
+		}
+		path := filepath.Join(t.TempDir(), "run.jsonl")
+		if err := newTracingTester(t, path, append(script, "tick")...).Close(); err != nil {
+			t.Fatal(err)
+		}
+		live, opened := newTester(t, script...), openTester(t, path)
+		opened.do("goto 0")
+		live.do("step")
+		steps := 0
+		for ; live.target.Pause() != nil; steps++ {
+			opened.do("step")
+			views := []string{"tree", "tree --format json", "show hero"}
+			if steps < 7 { // later the hero is gone
+				views = append(views, lists)
+			}
+			for _, view := range views {
+				if got, want := opened.answer(view), live.answer(view); got != want {
+					t.Fatalf("%s, step %d: %s gives on the trace:\n%s\nand in the live run:\n%s", profile, steps, view, got, want)
+				}
+			}
+			live.do("step")
+			if live.now() > 1 {
+				break
+			}
+		}
+		if steps < 12 {
+			t.Errorf("%s: there were only %d steps", profile, steps)
+		}
+	}
+}
+
 func (x *tester) callCount() (calls int64) {
 	for _, cost := range x.target.Subject().History.Costs() {
 		calls += cost.Calls

@@ -198,8 +198,10 @@ func TestTransferUnderEachProfile(t *testing.T) {
 			must(class.AddComponent(unit, func(d *data) { d.N = 7 }))
 		}
 		must(0, w.Load(m))
-		_, err := document.Transfer(unit, w.Root())
-		wantError(t, err, "already a child")
+		if profile == engine.ET6 {
+			_, err := document.Transfer(unit, w.Root())
+			wantError(t, err, "already a child")
+		}
 
 		id, scene := unit.ID(), must(w.Root().AddScene("map", "Map"))
 		moved := must(document.Transfer(unit, scene))
@@ -209,5 +211,24 @@ func TestTransferUnderEachProfile(t *testing.T) {
 		if scene.Child(id) != moved.Copy || travels.Of(moved.Copy).N != 7 || !unit.Disposed() || fmt.Sprint(moved.Left) != "[Stays @4]" {
 			t.Errorf("%v: got %+v", profile, moved)
 		}
+	}
+}
+
+func TestTransferToThePresentParent(t *testing.T) {
+	type data struct{ N int }
+	for _, profile := range []engine.Profile{engine.ET7, engine.ET8} {
+		w := newWorld(profile)
+		units := must(engine.Define[data](w, "Unit"))
+		unit := must(units.AddChild(w.Root(), func(d *data) { d.N = 7 }))
+		id := unit.ID()
+		moved := must(document.Transfer(unit, w.Root()))
+		if w.Root().Child(id) != moved.Copy || units.Get(moved.Copy).N != 7 || !unit.Disposed() || w.Len() != 2 {
+			t.Errorf("%v: got %+v", profile, moved)
+		}
+
+		scene := must(w.Root().AddScene("map", "Map"))
+		must(units.Add(scene, engine.Spec{ID: id, HasID: true}, nil))
+		_, err := document.Transfer(moved.Copy, scene)
+		wantError(t, err, "already has a child with Id")
 	}
 }

@@ -20,10 +20,11 @@ type Transferred struct {
 // Transfer sends e to another parent as ET sends a unit to another scene:
 // through bytes. It saves e and, separately, its components marked
 // [engine.Transfer], restores them under target, and disposes the original.
-// It refuses what [engine.Entity.Move] refuses, and then changes nothing. If
+// It refuses what [engine.Entity.Move] refuses, and then changes nothing; but
+// where the original is disposed first, target may be its present parent. If
 // systems that run meanwhile leave neither alive, the error is a [*LostError].
 func Transfer(e, target engine.Entity) (result Transferred, err error) {
-	if err := e.Tools().CanMove(target); err != nil {
+	if err := canTransfer(e, target); err != nil {
 		return result, err
 	}
 	w := e.World()
@@ -43,7 +44,7 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 		}
 		result.Bytes += len(doc)
 	}
-	if err := b.trees[0].CanAttach(target, false, s.count-b.trees[0].Len()); err != nil {
+	if err := b.trees[0].CanReplace(e, target, s.count-b.trees[0].Len()); err != nil {
 		return result, err
 	}
 
@@ -67,6 +68,15 @@ func Transfer(e, target engine.Entity) (result Transferred, err error) {
 		err = &LostError{e, result.Copy, err}
 	}
 	return result, err
+}
+
+// canTransfer lets e stay under its parent only if it is gone before the copy arrives, as
+// the two have the same Id.
+func canTransfer(e, target engine.Entity) error {
+	if !target.IsZero() && target == e.Parent() && !e.World().Options().Profile.AttachesFirst() {
+		return e.Tools().CanLeave()
+	}
+	return e.Tools().CanMove(target)
 }
 
 // A LostError is the result of a transfer that has left neither the original nor a copy.

@@ -133,7 +133,7 @@ func TestACompleteRecordingDescribesEverything(t *testing.T) {
 	want(t, "the facts", f.Facts(), "6")
 	check(f.world.Tick())
 	f.wantEvents(t, "tick_began, call burn, >write Hp at 5, >write Log at 6, >publish Died at 8, >call mourn, >error, "+
-		">dispose @1 at 9, >dispose @2 at 9, >destroyed @2, >destroyed @1, release, tick_ended")
+		">dispose @1 at 9, >dispose @2 at 9, >destroyed @2, >unlink @2, >destroyed @1, release, tick_ended")
 }
 
 func TestTablesAreDescribedAgainOnlyWhenASystemIsReplaced(t *testing.T) {

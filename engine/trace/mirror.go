@@ -123,7 +123,6 @@ func (m *Mirror) change(n *mirrorNode, e *Event) {
 		m.dispose(n)
 		if e.State == EndsAtOnce && n != m.root {
 			n.lastValues = n.values
-			n.unlink()
 			m.release(n)
 		}
 	case Write:
@@ -134,9 +133,7 @@ func (m *Mirror) change(n *mirrorNode, e *Event) {
 		n.unlink()
 	case Destroyed:
 		if n.state == disposing {
-			n.unlink()
-			n.state = destroyed
-			m.destroyed = append(m.destroyed, n)
+			m.destroy(n, e)
 		}
 	case Dequeue:
 		if i := slices.Index(QueuedPhases(), Phase(e.Name)); i >= 0 {
@@ -158,7 +155,17 @@ func (m *Mirror) dispose(n *mirrorNode) {
 	m.typeOf(n.who.Type).counts.Disposed++
 }
 
+// destroy ends a disposal. A parent that is being disposed too keeps n in its list, if the event says so.
+func (m *Mirror) destroy(n *mirrorNode, e *Event) {
+	if e.Other.IsNobody() {
+		n.unlink()
+	}
+	n.state = destroyed
+	m.destroyed = append(m.destroyed, n)
+}
+
 func (m *Mirror) release(n *mirrorNode) {
+	n.unlink()
 	n.state = released
 	n.id, n.values, n.edited = 0, nil, nil
 	if !m.Forgets {

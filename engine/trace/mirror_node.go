@@ -194,7 +194,7 @@ func (n *mirrorNode) Parent() Node {
 }
 
 func (n *mirrorNode) Scene() Node {
-	if !n.Usable() {
+	if n.state >= destroyed {
 		return nil
 	}
 	for n.Role() != RoleScene {

@@ -50,6 +50,7 @@ const (
 )
 
 func TestTheShapeOfAMirror(t *testing.T) {
+	teardown := []string{`{"kind":"dispose","entity":1}`, `{"kind":"dispose","entity":2,"with":1}`, `{"kind":"destroyed","entity":2,"other":1}`}
 	for _, c := range []struct {
 		name, shape string
 		lines       []string
@@ -63,6 +64,9 @@ func TestTheShapeOfAMirror(t *testing.T) {
 		{"a disposal has begun", "0[1[+2] 3*]", []string{disposeThird}},
 		{"it leaves its parent early", "0[1[+2]]", []string{disposeThird, `{"kind":"unlink","entity":3}`}},
 		{"a disposal is over", "0[1[+2]]", []string{disposeThird, destroyThird}},
+		{"a parent that is being disposed keeps it", "0[1*[+2*] 3]", teardown},
+		{"until it empties the list", "0[1* 3]", append(teardown[:3:3], `{"kind":"unlink","entity":2}`)},
+		{"an older trace has no such parent", "0[1* 3]", append(teardown[:2:2], `{"kind":"destroyed","entity":2}`)},
 		{"the root is never disposed", "0[1[+2] 3]", []string{`{"kind":"dispose","entity":0}`}},
 	} {
 		want(t, c.name, draw(mirrorAfter(t, c.lines...).Root()), c.shape)
@@ -92,6 +96,7 @@ func TestFindingEntitiesInAMirror(t *testing.T) {
 func TestFieldsCanBeReadUntilTheirRelease(t *testing.T) {
 	m := mirrorAfter(t, disposeThird, destroyThird)
 	want(t, "the fields", m.Find(3).Values(trace.AllValues), "[{Hp 10} {Log []}]")
+	want(t, "the scene", m.Find(3).Scene() == nil, "true")
 	want(t, "the live entities", whoAre(m.Nodes(trace.AnyType)), "[Scene @0 Unit @1 Bag @2]")
 	want(t, "their number", m.Len(), "3")
 	want(t, "the units created and disposed", m.Counts("Unit"), "{2 1}")
