@@ -106,7 +106,7 @@ func TestAnImportDeclaresAndJudgesEveryMember(t *testing.T) {
 	for shape, subscriptions := range map[string]string{
 		"6": `subscribe("Looted", OnLooted)`,
 		"7": `subscribe("Looted", OnLooted, scene = "Map")`,
-		"8": `subscribe("Looted", OnLooted, scene = "Gate")` + "\n" + `subscribe("Looted", OnLooted, scene = "Map")`,
+		"8": `subscribe("Looted", OnLooted, scene = "Gate|Map")`,
 	} {
 		t.Run(shape, func(t *testing.T) {
 			folder := oddGame(t, shape)

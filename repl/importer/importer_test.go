@@ -109,13 +109,13 @@ func TestSystemsKeepTheirOrderAndTheirNames(t *testing.T) {
 
 func TestHandlersRunInTheirKindsOfScene(t *testing.T) {
 	kinds := []probe.EnumMember{{Name: "None"}, {Name: "Gate", Value: 2}, {Name: "Map", Value: 4}, {Name: "Both", Value: 6}, {Name: "All", Value: 1<<63 - 1}}
-	const all, gate, onMap = `subscribe("Hit", OnHit)`, `subscribe("Hit", OnHit, scene = "Gate")`, `subscribe("Hit", OnHit, scene = "Map")`
+	const all, both, onMap = `subscribe("Hit", OnHit)`, `subscribe("Hit", OnHit, scene = "Gate|Map")`, `subscribe("Hit", OnHit, scene = "Map")`
 	for _, c := range []struct {
 		release    int
 		kind, want string
 	}{
 		{6, "", all}, {7, "None", all}, {7, "Map", onMap}, {8, "All", all},
-		{8, "Gate, Map", gate + "\n" + onMap}, {8, "Both", gate + "\n" + onMap}, {8, "20", "\n\n" + onMap},
+		{8, "Gate, Map", both}, {8, "Both", both}, {8, "20", "\n\n" + onMap},
 		{8, "None", "1 handler: for no kind of scene"},
 	} {
 		s := survey(c.release)

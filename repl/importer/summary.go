@@ -76,7 +76,7 @@ func (m *model) written(path string) string {
 	for _, e := range m.events {
 		for _, f := range e.handlers {
 			if f.sceneClass == "" {
-				handlers += max(len(f.sceneKinds), 1)
+				handlers++
 			}
 		}
 	}

@@ -188,9 +188,8 @@ func (p *page) event(e *event) {
 			p.comment(fmt.Sprintf("ET runs it only for a %s, which a model has no kind of scene for. Subscribe it where you mean it to run.", f.sceneClass))
 		} else if len(f.sceneKinds) == 0 {
 			p.line("subscribe(%q, %s)", e.name, f.name)
-		}
-		for _, kind := range f.sceneKinds {
-			p.line("subscribe(%q, %s, scene = %q)", e.name, f.name, kind)
+		} else {
+			p.line("subscribe(%q, %s, scene = %q)", e.name, f.name, strings.Join(f.sceneKinds, "|"))
 		}
 	}
 }
