@@ -17,7 +17,8 @@ func newCompare() *cobra.Command {
 		Use:   "compare FILE --queue a,b,... | --profile a,b,...",
 		Short: "Run a script under several policies or profiles, side by side",
 		Long: "Run a script under each policy or profile, on one clock, skipping its expect lines and writing no file or\n" +
-			"database. Show the calls side by side from the first difference, and the hazards of each. Exit with 1 if they differ.",
+			"database. Show the calls side by side from the first difference, and the hazards of each. Exit with 1 if they differ,\n" +
+			"or if a call is of a phase that one of the compared releases lacks.",
 		Example:           "  etctl compare bug.et --queue drain,counted,safe\n  etctl compare bug.et --profile et6,et8",
 		ValidArgsFunction: files("et"),
 		Args: cobra.MatchAll(cobra.ExactArgs(1), func(*cobra.Command, []string) error {

@@ -3,7 +3,9 @@ package repl
 import (
 	"context"
 	"errors"
+	"strings"
 
+	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/command"
 	"github.com/etctl/etctl/repl/internal/report"
@@ -13,6 +15,24 @@ import (
 
 // A Variant is one setting of a comparison, such as queue and ring.
 type Variant struct{ Key, Value string }
+
+// release is nil unless the variant is a profile.
+func (v Variant) release() *report.Release {
+	profile, err := engine.ParseProfile(v.Value)
+	if v.Key != "profile" || err != nil {
+		return nil
+	}
+	release := &report.Release{
+		Name:                "ET " + strings.TrimPrefix(profile.String(), "et"),
+		ComponentsByAddress: profile.ComponentsByAddress(),
+	}
+	for _, phase := range engine.Phases() {
+		if profile.Lacks(phase) {
+			release.Lacks = append(release.Lacks, trace.Phase(phase.String()))
+		}
+	}
+	return release
+}
 
 // A Comparer is a session that runs one script several times. It shows nothing of
 // those runs, skips their checks, and writes no file or database.
@@ -54,7 +74,7 @@ func (c *Comparer) Compare(ctx context.Context, output view.Options, path string
 	var outcomes []*report.Outcome
 	var failure error
 	for _, variant := range variants {
-		c.outcome = &report.Outcome{Value: variant.Value}
+		c.outcome = &report.Outcome{Value: variant.Value, Release: variant.release()}
 		outcomes = append(outcomes, c.outcome)
 		err := c.runVariant(ctx, settings, variant, path)
 		if errors.As(err, new(*Error)) && !errors.Is(err, ErrInterrupted) {

@@ -16,15 +16,21 @@ type Outcome struct {
 	Value string
 	// Failure is the error that ended the script, if one did.
 	Failure string
+	// Release is set if profiles are compared.
+	Release *Release
 
 	// calls holds its calls and their failures.
 	calls   []trace.Event
 	hazards []string
 	counts  map[string]int64
+	order   siblingOrder
 }
 
 // Add takes in the run's next event.
 func (o *Outcome) Add(e *trace.Event) {
+	if o.Release != nil {
+		o.order.add(e, o.Release)
+	}
 	switch e.Kind {
 	case trace.Call, trace.Error:
 		call := *e
@@ -48,7 +54,7 @@ func sameCall(a, b *trace.Event) bool {
 		a.System.Phase == b.System.Phase && a.System.Subject == b.System.Subject && a.System.Name == b.System.Name
 }
 
-func describeCompared(call *trace.Event) string {
+func (o *Outcome) describe(call *trace.Event) string {
 	s := call.System
 	what := strings.TrimSpace(string(s.Phase) + " " + s.Subject)
 	if s.IsOfType() {
@@ -59,17 +65,21 @@ func describeCompared(call *trace.Event) string {
 	if call.Kind == trace.Error {
 		what += " failed"
 	}
+	if o.lacks(call) {
+		what += fmt.Sprintf(" (not in %s)", o.Release.Name)
+	}
 	return fmt.Sprintf("%d: %s%s", call.Tick, strings.Repeat("  ", int(min(call.Depth, 10))), what)
 }
 
 // Compare shows the calls side by side from the first difference, and then the
-// hazards of each outcome. Key is that of the setting which is compared.
-func Compare(key string, outcomes []*Outcome) (_ Result, differ bool) {
+// hazards of each outcome. Key is that of the setting which is compared. A call
+// of a phase that one of the releases lacks is a difference.
+func Compare(key string, outcomes []*Outcome) (result Result, differ bool) {
 	first := outcomes[0]
 	common, longest := len(first.calls), 0
 	for _, o := range outcomes {
 		same := 0
-		for same < min(common, len(o.calls)) && sameCall(&o.calls[same], &first.calls[same]) {
+		for same < min(common, len(o.calls)) && sameCall(&o.calls[same], &first.calls[same]) && !o.lacks(&o.calls[same]) {
 			same++
 		}
 		common = same
@@ -77,10 +87,17 @@ func Compare(key string, outcomes []*Outcome) (_ Result, differ bool) {
 		differ = differ || o.Failure != first.Failure
 	}
 	if common == longest {
-		return Result{view.Note("all make the same " + Counted(common, "call")), summary(key, outcomes)}, differ
+		result = Result{view.Note("all make the same " + Counted(common, "call"))}
+	} else {
+		differ = true
+		note := view.Note(fmt.Sprintf("after %s in common, they differ (tick: call)", Counted(common, "call")))
+		result = Result{note, sideBySide(outcomes, common, longest)}
 	}
-	note := view.Note(fmt.Sprintf("after %s in common, they differ (tick: call)", Counted(common, "call")))
-	return Result{note, sideBySide(outcomes, common, longest), summary(key, outcomes)}, true
+	result = append(result, summary(key, outcomes))
+	for _, o := range outcomes {
+		result = append(result, o.releaseNotes()...)
+	}
+	return result, differ
 }
 
 func sideBySide(outcomes []*Outcome, from, to int) view.Rows {
@@ -94,7 +111,7 @@ func sideBySide(outcomes []*Outcome, from, to int) view.Rows {
 			row[0] = Number(i + 1)
 			for j, o := range outcomes {
 				if i < len(o.calls) {
-					row[1+j] = Text(describeCompared(&o.calls[i]))
+					row[1+j] = Text(o.describe(&o.calls[i]))
 				}
 			}
 			if !yield(row) {
