@@ -159,12 +159,14 @@ func (c *Class[T]) Of(owner Entity) *T {
 }
 
 func (c *Class[T]) setOwned(owner, component handle) {
-	var data *T
-	if component != 0 {
-		data = c.atHandle(component)
-	}
 	*entryOf(&c.owners, owner) = component
-	*entryOf(&c.byOwner, owner) = data
+	*entryOf(&c.byOwner, owner) = c.atHandle(component)
+}
+
+// clearOwned undoes setOwned, which has made the entries.
+func (c *Class[T]) clearOwned(owner handle) {
+	c.owners[owner>>pageBits][uint8(owner)] = 0
+	c.byOwner[owner>>pageBits][uint8(owner)] = nil
 }
 
 // AddChild creates a child of parent. Init, which may be nil, sets its fields

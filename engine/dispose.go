@@ -72,7 +72,7 @@ func (w *World) detach(h handle, n *node) {
 // node keeps in place of its parent so that [EntityTools.LastScene] still works. The
 // caller must then pass e to release or to releaseLater.
 func (w *World) dispose(e Entity, n *node, scene handle) {
-	h, t, registered := e.handle(), e.page.typ, n.state == alive
+	h, registered := e.handle(), n.state == alive
 	n.state = disposing
 	if registered {
 		w.unregister(e)
@@ -88,10 +88,9 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	}
 	w.disposals = w.disposals[:len(w.disposals)-1]
 
-	var holder handle // the parent that keeps e in its list, since it is being disposed too
-	if n.flags&linked != 0 && w.node(n.parent).state == disposing {
-		holder = n.parent
-	} else {
+	// A parent that is being disposed empties its list itself. The first test is only a
+	// short cut, for BenchmarkChurn.
+	if len(w.disposals) == 0 || n.flags&linked == 0 || w.node(n.parent).state != disposing {
 		w.unlink(h, n)
 		n.parent = scene
 	}
@@ -100,13 +99,21 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	n.flags |= orphaned
 	if e.pooled() {
 		w.orphanChildrenInTeardown(h, scene)
-		if t.pool.put(h, w.profile.pool) {
+		if e.page.typ.pool.put(h, w.profile.pool) {
 			n.state = inPool
 		}
 	}
 	if w.hooks.any && registered {
-		w.notify(Notice{Kind: Destroyed, Entity: e, Other: w.expose(holder)})
+		w.notifyDestroyed(e, n)
 	}
+}
+
+func (w *World) notifyDestroyed(e Entity, n *node) {
+	notice := Notice{Kind: Destroyed, Entity: e}
+	if n.flags&linked != 0 {
+		notice.Other = w.ref(n.parent)
+	}
+	w.notify(notice)
 }
 
 // releaseLater keeps the fields of a disposed entity usable until the next
@@ -154,13 +161,17 @@ func (w *World) disposeList(head *handle, scene handle) {
 	if *head == 0 {
 		return
 	}
-	w.visitSiblings(*head, func(e Entity) bool {
-		if n := e.node(); n.state < disposing {
+	loop := w.beginLoop(*head)
+	for loop.next != 0 {
+		e := w.ref(loop.next)
+		n := &e.page.nodes[uint8(e.tag)]
+		loop.skip(n)
+		if n.state < disposing {
 			w.dispose(e, n, scene)
 			w.releaseLater(e)
 		}
-		return true
-	})
+	}
+	w.endLoop(loop)
 	for *head != 0 {
 		h := *head
 		n := w.node(h)
@@ -212,11 +223,12 @@ func (w *World) release(e Entity, n *node) {
 	if e.tag&draftTag != 0 {
 		w.drafts.forget(e.tag)
 	}
-	if n.state != inPool {
+	isInPool := n.state == inPool
+	n.tag = vacant
+	n.state = free
+	if !isInPool {
 		t := e.page.typ
 		t.data.clear(e)
 		t.free = append(t.free, e.handle())
 	}
-	n.tag = vacant
-	n.state = free
 }

@@ -166,7 +166,7 @@ func (w *World) unlink(h handle, n *node) {
 	head := &p.children
 	if n.flags&isComponent != 0 {
 		head = &p.components
-		w.pages[h>>pageBits].typ.data.setOwned(n.parent, 0)
+		w.pages[h>>pageBits].typ.data.clearOwned(n.parent)
 	} else if p.flags&indexed != 0 {
 		delete(w.indexes[n.parent], n.id)
 	}

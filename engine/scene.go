@@ -5,7 +5,7 @@ import "strings"
 // SceneType is the name of the built-in type of scenes.
 const SceneType = "Scene"
 
-// AllKinds is the kind that stands for every kind of scene, as ET 8's SceneType.All does.
+// AllKinds is the [System.SceneKind] that stands for every kind of scene, as ET 8's SceneType.All does.
 const AllKinds = "All"
 
 type scene struct {
@@ -71,19 +71,24 @@ func (w *World) sceneOf(h handle) handle {
 // isOfKind reports whether e is a scene in which a handler with that [System.SceneKind] runs.
 func (e Entity) isOfKind(kinds string) bool {
 	s := e.page.world.scenes.Get(e)
-	return s != nil && (s.Kind == kinds || shareKind(s.Kind, kinds))
+	return s != nil && (s.Kind == kinds || kinds == AllKinds || isList(kinds) && listsKind(kinds, s.Kind))
 }
 
-// shareKind compares two lists of kinds, each joined by "|", as ET 8 compares two sets of
-// flags: one kind in common is enough.
-func shareKind(these, those string) bool {
-	for this := range strings.SplitSeq(these, "|") {
-		this = strings.TrimSpace(this)
-		for that := range strings.SplitSeq(those, "|") {
-			that = strings.TrimSpace(that)
-			if this == AllKinds || that == AllKinds || this == that && this != "" {
-				return true
-			}
+// isList reports whether kinds has a "|". Every publish asks this of each handler for
+// another scene, and on so short a name a loop costs less than [strings.Contains].
+func isList(kinds string) bool {
+	for i := range len(kinds) {
+		if kinds[i] == '|' {
+			return true
+		}
+	}
+	return false
+}
+
+func listsKind(kinds, kind string) bool {
+	for listed := range strings.SplitSeq(kinds, "|") {
+		if listed = strings.TrimSpace(listed); listed == kind || listed == AllKinds {
+			return true
 		}
 	}
 	return false

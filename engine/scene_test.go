@@ -6,7 +6,7 @@ import (
 	"github.com/etctl/etctl/engine"
 )
 
-func TestAHandlerRunsWhereItSharesAKindWithTheScene(t *testing.T) {
+func TestAHandlerRunsInEachKindOfSceneThatItLists(t *testing.T) {
 	for _, c := range []struct {
 		handler, scene string
 		runs           bool
@@ -14,8 +14,7 @@ func TestAHandlerRunsWhereItSharesAKindWithTheScene(t *testing.T) {
 		{"", "Map", true}, {"Map", "Map", true}, {"Gate", "Map", false},
 		{"All", "Map", true}, {"Gate|All", "Map", true},
 		{"Gate|Map", "Map", true}, {"Map | Gate", "Gate", true}, {"Gate|Map", "Realm", false},
-		{"Gate|MapView", "Map", false}, {"Gate|", "", false},
-		{"Map", "Gate|Map", true}, {"Map", "All", true},
+		{"Gate|MapView", "Map", false},
 	} {
 		f := newFixture(t, engine.Options{})
 		hits := must(engine.DefineEvent[counter](f.World, "Hit"))

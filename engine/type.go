@@ -67,6 +67,7 @@ type storage interface {
 	setDefaults(e Entity)
 	clear(e Entity)
 	setOwned(owner, component handle)
+	clearOwned(owner handle)
 	get(e Entity, field int) value.Value
 	set(e Entity, field int, v value.Value) error
 	// try returns what a field would hold after it was set to v.

@@ -15,7 +15,7 @@ import (
 var moreActions = []string{
 	`self.parent.remove_component("B")`, `self.move(map1)`, `self.log.insert(0, {"at": (now(), 0.5)})`, `self.log.append(self.parent)`,
 	`self.log.clear()`, `print(self.n)`, `[e.n for e in self.log if type(e) == "entity"]`, `self.parent.add_child("A", log = [set([1]), b"\xff", 1 << 40, float("nan")])`,
-	`self.add_child("B", pooled = True, n = 0)`, `[child.dispose() for child in self.children]`,
+	`self.add_child("B", pooled = True, n = 0)`, `[child.dispose() for child in self.children]`, `self.transfer(self.parent)`,
 }
 
 // randomCommands may come at any point of a traced run. Many fail, or go back.
