@@ -116,11 +116,11 @@ func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) e
 		return true
 	})
 	c.describe(schema, marks)
-	for _, h := range c.pool {
+	for h := range c.pool.all() {
 		migrate(c.atHandle(h))
 	}
 	occupants(c.Type.pages, func(e Entity) bool {
-		if !e.pooled() || e.node().state != disposed {
+		if e.node().state != inPool {
 			migrate(c.at(e))
 		}
 		if e.restored() {
@@ -159,12 +159,14 @@ func (c *Class[T]) Of(owner Entity) *T {
 }
 
 func (c *Class[T]) setOwned(owner, component handle) {
-	var data *T
-	if component != 0 {
-		data = c.atHandle(component)
-	}
 	*entryOf(&c.owners, owner) = component
-	*entryOf(&c.byOwner, owner) = data
+	*entryOf(&c.byOwner, owner) = c.atHandle(component)
+}
+
+// clearOwned undoes setOwned, which has made the entries.
+func (c *Class[T]) clearOwned(owner handle) {
+	c.owners[owner>>pageBits][uint8(owner)] = 0
+	c.byOwner[owner>>pageBits][uint8(owner)] = nil
 }
 
 // AddChild creates a child of parent. Init, which may be nil, sets its fields

@@ -75,6 +75,7 @@ const (
 	alive
 	disposing
 	disposed
+	inPool // disposed, and its object is back in the pool
 )
 
 type flags uint8
@@ -82,7 +83,7 @@ type flags uint8
 const (
 	isComponent flags = 1 << iota
 	linked            // in its parent's list
-	orphaned          // it is disposed, and node.parent is its scene
+	orphaned          // it has no parent any more; once it is unlinked, node.parent is its scene
 	indexed           // World.indexes has its children
 	unsorted          // its children may not be in ascending Id order
 	hasKept           // World.kept has an entry for it
@@ -165,7 +166,7 @@ func (w *World) unlink(h handle, n *node) {
 	head := &p.children
 	if n.flags&isComponent != 0 {
 		head = &p.components
-		w.pages[h>>pageBits].typ.data.setOwned(n.parent, 0)
+		w.pages[h>>pageBits].typ.data.clearOwned(n.parent)
 	} else if p.flags&indexed != 0 {
 		delete(w.indexes[n.parent], n.id)
 	}
