@@ -66,7 +66,7 @@ func markedLines(text string) (out string) {
 
 func TestConformance(t *testing.T) {
 	cases := must(filepath.Glob("testdata/conformance/*.txtar"))
-	if len(cases) != 245 {
+	if len(cases) != 364 {
 		t.Fatalf("there are %d cases", len(cases))
 	}
 	for _, path := range cases {

@@ -47,6 +47,22 @@ func (e Entity) RemoveComponent(t *Type) error {
 	return component.remove()
 }
 
+// RemoveChild unlinks the child with that Id and then disposes it. Removing an absent one
+// does nothing. Under a parent that is being disposed, the child stays linked like its siblings.
+func (e Entity) RemoveChild(id int64) error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	switch child := e.Child(id); {
+	case child.IsZero():
+		return nil
+	case e.Disposed():
+		return child.Dispose()
+	default:
+		return child.remove()
+	}
+}
+
 // remove unlinks e from its live parent, and then disposes it. A draft is dropped without
 // ever being registered.
 func (e Entity) remove() error {

@@ -155,9 +155,12 @@ func (tools Tools) NewTicket() int64 {
 	return tools.world.posts.tickets
 }
 
-// Invoke runs fn as a call of a [Tools.NamedSystem], in a scene. It returns false if a halt has prevented that.
+// Invoke runs fn as a call of a [Tools.NamedSystem], in a scene. It returns false if a halt has prevented that, or either is nil.
 func (tools Tools) Invoke(s *System, scene Entity, fn func()) (called bool) {
 	w := tools.world
+	if s == nil || fn == nil {
+		return false
+	}
 	w.numberSystem(s)
 	w.invoke(bound[func(Entity)]{s, func(Entity) {
 		called = true
@@ -170,7 +173,7 @@ func (tools Tools) Invoke(s *System, scene Entity, fn func()) (called bool) {
 func (tools Tools) Scene() Entity {
 	w := tools.world
 	for depth := len(w.calls) - 1; depth >= 0; depth-- {
-		if scene := w.callAt(depth).Entity.Scene(); scene.Tools().Usable() {
+		if scene := w.callAt(depth).Entity.Tools().LastScene(); scene.Tools().Usable() {
 			return scene
 		}
 	}

@@ -91,5 +91,5 @@ func (x *tester) do(lines ...string) string {
 
 // state is all that a run has done and come to.
 func (x *tester) state() string {
-	return x.do("trace --format csv", "entities --format json", "queues --format json", "pool --format json", "where --format json", "hazards --format csv")
+	return x.do("trace --format csv", "entities --format json", "queues --format json", "waiting --format json", "pool --format json", "where --format json", "hazards --format csv")
 }

@@ -112,7 +112,7 @@ func (a builtinArgs) publish(awaited *[]*wait.Future) (name string, err error) {
 		} else if isEntity {
 			from = scene.ref
 		} else {
-			return "", fmt.Errorf("%s: scene must be a scene or an entity in one, not a %s", a.name, kw[1].Type())
+			return "", fmt.Errorf("%s: scene takes a scene or an entity in one, and got %s", a.name, kw[1].Type())
 		}
 	}
 	outer := a.awaitedHandlers

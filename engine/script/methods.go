@@ -163,16 +163,12 @@ func (a builtinArgs) removeComponent() (starlark.Value, error) {
 	return starlark.None, a.self.RemoveComponent(t)
 }
 
-// removeChild does nothing if there is none with that Id, as in ET.
 func (a builtinArgs) removeChild() (starlark.Value, error) {
 	var id int64
 	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "id", &id); err != nil {
 		return nil, err
 	}
-	if child := a.self.Child(id); !child.IsZero() {
-		return starlark.None, child.Dispose()
-	}
-	return starlark.None, nil
+	return starlark.None, a.self.RemoveChild(id)
 }
 
 func (a builtinArgs) move() (starlark.Value, error) {

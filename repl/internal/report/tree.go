@@ -91,6 +91,9 @@ func treeLine(prefix string, b branch) view.Line {
 		line = line.Add(view.Strong, view.OneLine(who.Type))
 	}
 	line = line.Add(view.Plain, strings.TrimPrefix(Label(n), who.Type))
+	if n.Disposed() { // as during a teardown
+		line = line.Add(view.Warning, " disposed")
+	}
 	fields := n.Values(trace.BriefValues)
 	if n.Role() == trace.RoleScene && len(fields) > 0 && n.Name() == fields[0].Value.Text() {
 		fields = fields[1:]
