@@ -3,6 +3,7 @@ package repl
 import (
 	"fmt"
 	"io"
+	"slices"
 	"testing"
 
 	"go.starlark.net/starlark"
@@ -67,7 +68,18 @@ func BenchmarkStarlarkCall(b *testing.B) {
 // BenchmarkStarlarkUpdate is what etctl run does by default: it traces, looks
 // for hazards, and shows the calls.
 func BenchmarkStarlarkUpdate(b *testing.B) {
+	benchTicks(b, "on Body update: "+benchUpdate)
+}
+
+// BenchmarkStarlarkResume does the same work in coroutines that sleep from tick to tick.
+func BenchmarkStarlarkResume(b *testing.B) {
+	benchTicks(b, "eval def drift(self):\n while sleep(100): "+benchUpdate, "on Body awake: spawn(drift, self)")
+}
+
+// benchTicks takes the commands that give each Body its work.
+func benchTicks(b *testing.B, work ...string) {
 	s, err := NewSession(&view.Console{Printer: &view.Printer{Out: io.Discard, Err: io.Discard}, Limit: view.DefaultLimit}, Options{})
+	b.Cleanup(func() { _ = s.Close() })
 	run := func(line string) {
 		if err == nil {
 			err = s.Execute(b.Context(), Line{Text: line})
@@ -76,7 +88,7 @@ func BenchmarkStarlarkUpdate(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	for _, line := range []string{"type Body X=0.0 Y=0.0 VX=1.0 VY=2.0", "on Body update: " + benchUpdate, fmt.Sprint("new Body --count ", benchEntities), "tick 20"} {
+	for _, line := range slices.Concat([]string{"type Body X=0.0 Y=0.0 VX=1.0 VY=2.0"}, work, []string{fmt.Sprint("new Body --count ", benchEntities), "tick 20"}) {
 		run(line)
 	}
 	for b.Loop() {

@@ -16,7 +16,7 @@ import (
 )
 
 var randomActions = []string{
-	`0`, `self.add_child("A")`, `root.add_child("B", pooled = True)`, `self.dispose()`, `publish("Ping", who = self)`,
+	`0`, `self.add_child("A")`, `root.add_child("B", pooled = True)`, `self.dispose()`, `publish("Ping", who = self, log = self.log * 30)`,
 	`fail("boom")`, `after(2, root.add_child, "A")`, `self.change()`, `self.log.append(now())`, `self.add_component("B")`,
 	`self.transfer(map1)`, `self.parent.dispose()`,
 	`spawn(nap, self)`, `spawn(nap, self)`, `spawn(queue_up, self, self.n % 2)`, `spawn(queue_up, self, self.n % 2)`, `spawn(join, self)`,

@@ -2,8 +2,10 @@ package trace
 
 import (
 	"math"
+	"slices"
 
 	"github.com/etctl/etctl/engine/source"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // How many records, writes and disposed entities a [History] keeps.
@@ -130,9 +132,33 @@ func (h *History) addCall(e *Event) {
 		opened.poster = h.posters[e.Ticket]
 		delete(h.posters, e.Ticket)
 	case e.System.Phase == Handler && (len(e.Values) > 0 || e.Other.Number != 0):
-		kept.Detail = &Detail{Other: e.Other, Values: e.Values}
+		kept.Detail = &Detail{Other: e.Other, Values: withoutContainers(e.Values)}
 	}
 	opened.detail = kept.Detail
+}
+
+// BriefValue gives a value that an event carries as the views of calls do.
+func BriefValue(v value.Value) string {
+	const longest = 40
+	if v.Kind() == value.KindOpaque {
+		return v.Text()
+	}
+	return v.Brief(longest)
+}
+
+// withoutContainers keeps only the [BriefValue] of each list and dict, so that a record stays small.
+func withoutContainers(values []value.Named) []value.Named {
+	isContainer := func(v value.Named) bool { return v.Value.Kind() == value.KindList || v.Value.Kind() == value.KindDict }
+	if !slices.ContainsFunc(values, isContainer) {
+		return values
+	}
+	values = slices.Clone(values)
+	for i, v := range values {
+		if isContainer(v) {
+			values[i].Value = value.Opaque(BriefValue(v.Value))
+		}
+	}
+	return values
 }
 
 func (h *History) addOther(e *Event) {

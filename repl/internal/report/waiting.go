@@ -54,7 +54,6 @@ func describeAwaited(w *trace.Waiter, holders map[string]string) string {
 
 // callNote is what a call has beyond its system and its entity: an event's values and scene, or how a coroutine is resumed.
 func callNote(call *trace.Event) string {
-	const longest = 40
 	switch {
 	case call.Detail == nil:
 		return ""
@@ -65,7 +64,7 @@ func callNote(call *trace.Event) string {
 	}
 	var parts []string
 	for _, carried := range call.Values {
-		parts = append(parts, carried.Name+"="+carried.Value.Brief(longest))
+		parts = append(parts, carried.Name+"="+trace.BriefValue(carried.Value))
 	}
 	if call.Other.Number != 0 { // the root goes without saying
 		parts = append(parts, fmt.Sprint("in ", call.Other))
