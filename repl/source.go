@@ -49,6 +49,9 @@ func (s *Session) loadFile(ctx context.Context, path string) error {
 
 // eachLine passes the lines of a command file to run, until that fails.
 func (s *Session) eachLine(path string, final bool, run func(Line) error) error {
+	if err := script.RefuseCSharp(path); err != nil {
+		return &InputError{Err: err}
+	}
 	text, end, err := s.files.BeginCommandFile(path)
 	if err != nil {
 		return err

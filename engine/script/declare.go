@@ -231,7 +231,11 @@ func (r *Runtime) subscribeBuiltin(_ *starlark.Thread, b *starlark.Builtin, args
 // with the wrong parameters now, as that would otherwise fail at every call.
 func (r *Runtime) bind(s binding, parameter string) error {
 	if fn, ok := s.fn.(*starlark.Function); ok && !fn.HasVarargs() && !fn.HasKwargs() {
-		if fn.NumParams() == 0 || fn.NumParams() > 1 && fn.ParamDefault(1) == nil {
+		takesMore := fn.NumParams() > 1 && fn.ParamDefault(1) == nil
+		if takesMore && s.phase != engine.Handler {
+			return fmt.Errorf("%s must take one parameter, %s; %s", fn.Name(), parameter, fieldsHint)
+		}
+		if takesMore || fn.NumParams() == 0 {
 			return fmt.Errorf("%s must take one parameter, %s", fn.Name(), parameter)
 		}
 	}

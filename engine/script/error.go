@@ -56,7 +56,9 @@ func (r *Runtime) explain(err error, base int) error {
 		return &Error{At: sourceOf(parse.Pos), Message: message}
 	case errors.As(err, &unresolved):
 		message := unresolved[0].Msg
-		if name, ok := strings.CutPrefix(message, "undefined: "); ok && !strings.Contains(name, " ") {
+		rest, isUndefined := strings.CutPrefix(message, "undefined: ")
+		name, _, offersAnother := strings.Cut(rest, " ")
+		if isUndefined && (!offersAnother || hintForName(name) != "") {
 			message = r.unknownName(name).Error()
 		}
 		return &Error{At: sourceOf(unresolved[0].Pos), Message: message}
@@ -65,6 +67,9 @@ func (r *Runtime) explain(err error, base int) error {
 }
 
 func (r *Runtime) unknownName(name string) error {
+	if hint := hintForName(name); hint != "" {
+		return fmt.Errorf("unknown name %q; %s", name, hint)
+	}
 	known := slices.Concat(r.Names(false), starlark.Universe.Keys(), []string{"self", "event"})
 	return &spelling.UnknownError{What: "name", Name: name, Known: slices.DeleteFunc(known, func(k string) bool { return k == name })}
 }

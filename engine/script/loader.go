@@ -86,6 +86,9 @@ func (r *Runtime) executeFile(thread *starlark.Thread, path string) (starlark.St
 	l.open = append(l.open, path)
 	defer func() { l.open = l.open[:len(l.open)-1] }()
 
+	if err := RefuseCSharp(path); err != nil {
+		return nil, err
+	}
 	text, err := r.host.Read(path)
 	if err != nil {
 		return nil, err
@@ -122,10 +125,7 @@ func (r *Runtime) executeFile(thread *starlark.Thread, path string) (starlark.St
 
 func (r *Runtime) parse(at engine.Source, text string) (*syntax.File, error) {
 	file, err := dialect.Parse(at.File, syntax.FilePortion{Content: []byte(text), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}, 0)
-	if err == nil {
-		err = r.instrument(file, at)
-	}
-	return file, err
+	return file, r.prepare(file, err, at, text)
 }
 
 // A freezer makes a module's state immutable. Starlark's own Freeze overflows
