@@ -37,10 +37,7 @@ func rewriteRefs(code string) string {
 func (r *Runtime) parseExpr(at engine.Source, text string) (syntax.Expr, error) {
 	portion := syntax.FilePortion{Content: []byte(rewriteRefs(text)), FirstLine: int32(max(at.Line, 1)), FirstCol: 1}
 	expr, err := dialect.ParseExpr(at.File, portion, 0)
-	if err == nil {
-		err = r.instrument(expr, at)
-	}
-	return expr, err
+	return expr, r.prepare(expr, err, at, text)
 }
 
 // Eval runs statements. What they assign stays for later code.

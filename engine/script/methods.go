@@ -89,7 +89,7 @@ func (a builtinArgs) parentArgument() (engine.Entity, error) {
 func (a builtinArgs) add(spec engine.Spec) (starlark.Value, error) {
 	var name string
 	if err := starlark.UnpackPositionalArgs(a.name, a.args, nil, 1, &name, &spec.Pooled); err != nil {
-		return nil, err
+		return nil, a.withFieldsHint(err)
 	}
 	t, err := a.world.Tools().LookupType(name)
 	if err != nil {
