@@ -1,17 +1,14 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/hazard"
 	"github.com/etctl/etctl/engine/spelling"
-	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/activity"
 	"github.com/etctl/etctl/repl/internal/progress"
 	"github.com/etctl/etctl/repl/internal/report"
@@ -59,50 +56,6 @@ func cutForm(text string) (form, rest string) {
 		return "", text
 	}
 	return strings.ToLower(string(first)), rest
-}
-
-func (c expecter) expectCalls(list string) error {
-	if c.IsGame() {
-		return errors.New("expect calls is about the last command, and a real game has none; trace --entity E lists an entity's calls")
-	}
-	var want []string
-	var named []trace.Who
-	for item := range strings.SplitSeq(list, ",") {
-		words := strings.Fields(item)
-		if len(words) != 2 {
-			return fmt.Errorf("expect calls takes PHASE E, with commas between, but found %q", strings.TrimSpace(item))
-		}
-		phase, err := engine.ParsePhase(words[0])
-		if err != nil {
-			return err
-		}
-		who, err := c.paths.Who(words[1])
-		if err != nil {
-			return err
-		}
-		want = append(want, fmt.Sprintf("%v @%d", phase, who.Number))
-		named = append(named, who)
-	}
-	span := c.History.LastCalls()
-	if span.After < c.History.Forgotten() {
-		return fmt.Errorf("the last command made more records than the %d that are kept; raise config records", c.History.Capacity())
-	}
-	var got []string
-	for seq, record := range c.History.Select(trace.AllTicks(), span.After-c.History.Forgotten()) {
-		if seq > span.Last {
-			break
-		}
-		if record.Kind == trace.Call && slices.Contains(named, record.Entity) {
-			got = append(got, fmt.Sprintf("%v @%d", record.System.Phase, record.Entity.Number))
-		}
-	}
-	if slices.Equal(got, want) {
-		return nil
-	}
-	if most := len(want) + 10; len(got) > most {
-		got = append(got[:most], fmt.Sprintf("and %d more", len(got)-most))
-	}
-	return fmt.Errorf("expected calls %s, but they were %s", strings.Join(want, ", "), cmp.Or(strings.Join(got, ", "), "none"))
 }
 
 func listKinds(kinds []*hazard.Kind) string {

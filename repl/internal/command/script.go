@@ -26,11 +26,13 @@ func scriptCommands() []*Command {
 		Summary: "Fail unless something holds",
 		Details: "`expect EXPR` wants a true Starlark expression. " +
 			"`expect calls PHASE E, PHASE E...` lists exactly the calls on the entities that it names, during the last command that ran systems. " +
+			"An item may also be `PHASE TYPE`, for any entity of that type, or `event EVENT`, for one call of a handler. " +
 			"`expect hazard NAME` wants that hazard, and claims all of that name so far, so that --strict passes them. " +
 			"`expect no hazards` wants none that is unclaimed. " +
 			"`expect error TEXT COMMAND` runs the command, and passes if it, or a system that it ran, fails with that text.",
 		Examples: []string{
-			"expect hero.Gold == 100", "expect calls update @2, start @2", "expect hazard runaway", `expect error "already has" component hero Bag`,
+			"expect hero.Gold == 100", "expect calls update @2, start @2", "expect calls update Shaman, event Summon, update Wolf",
+			"expect hazard runaway", `expect error "already has" component hero Bag`,
 		},
 	}, {
 		Name: "echo", Params: "[TEXT]", rest: syntax.AsText, Action: plain(echo),
