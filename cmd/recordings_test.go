@@ -43,6 +43,15 @@ func TestAHangOpensInItsFiber(t *testing.T) {
 	}
 }
 
+func TestABreakpointTakesAGamesSystemAsItsSourceNamesIt(t *testing.T) {
+	t.Parallel()
+	const class = "TimerComponentSystem+ET_TimerComponent_UpdateSystem"
+	for _, name := range []string{class, "ET_TimerComponent_UpdateSystem", "TimerComponentSystem.Update", "ET.TimerComponentSystem.Update"} {
+		openRecording("et8-hang", "goto start", "break "+name+" if self.instance > 0", "continue").want(t, 0, "calls of "+class+" if", "before update of TimerComponent")
+	}
+	openRecording("et8-hang", "break TimerComponentSystem.Updat").want(t, 1, `did you mean "TimerComponentSystem.Update"`)
+}
+
 func TestAnExportHasATrackForEachFiber(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "run.json")

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/value"
 )
 
 // ErrMissingField is wrapped by the error of a [Condition] that reads a field
@@ -37,6 +38,13 @@ func (r *Runtime) Condition(code Code) (Condition, error) {
 		return nil, err
 	}
 	return func(self engine.Entity) (bool, error) { return test(r.wrap(self)) }, nil
+}
+
+// Peek evaluates an expression that, like a condition, can change nothing.
+func (r *Runtime) Peek(code Code) (value.Value, error) {
+	defer r.use(r.newLookingExec("in a key"))()
+	v, _, err := r.Value(code)
+	return v, err
 }
 
 func (r *Runtime) compileCondition(code Code, in scope) (test func(self starlark.Value) (bool, error), _ error) {

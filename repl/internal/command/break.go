@@ -14,21 +14,24 @@ import (
 	"github.com/etctl/etctl/repl/internal/debug"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/internal/syntax"
+	"github.com/etctl/etctl/repl/internal/target"
 	"github.com/etctl/etctl/repl/view"
 )
 
 func breakCommands() []*Command {
 	return []*Command{{
-		Name: "break", Aliases: []string{"b"}, Params: "TYPE|E|EVENT [PHASE] [if EXPR]", rest: syntax.AsText, Action: breaks(addBreakpoint), complete: completeBreak,
-		Summary: "Stop before calls on a type or an entity, before an event's handlers, or at a hazard",
-		Details: "The condition sees self and its fields, and for an event, event; it can change nothing. `break hazard [NAME]` stops as a hazard occurs. " +
+		Name: "break", Aliases: []string{"b"}, Params: "TYPE|E|EVENT|FUNCTION [PHASE] [if EXPR]", rest: syntax.AsText, Action: breaks(addBreakpoint), complete: completeBreak,
+		Summary: "Stop before calls on a type or an entity, before an event's handlers, before a function, or at a hazard",
+		Details: "FUNCTION is a system or a handler, or what runs as a coroutine, a timer or a callback; a type, an entity or an event of that name comes first. " +
+			"The condition sees self and its fields, and for an event, event; it can change nothing. `break hazard [NAME]` stops as a hazard occurs. " +
 			"`break --call N` stops at the Nth call of the run, which is how export writes a pause.",
-		Examples: []string{"break Minion update", "break hero if self.Hp < 10", "break Died", "break hazard update-before-start"},
+		Examples: []string{"break Minion update", "break hero if self.Hp < 10", "break Died", "break check_death", "break hazard update-before-start"},
 	}, {
 		Name: "watch", Params: "E.field", Action: breaks(addWatch),
-		Summary:  "Stop when a field changes, and show old, new and the writer",
-		Details:  "It compares values, so it also sees changes in place, and those of Go systems.",
-		Examples: []string{"watch hero.Hp"},
+		Summary: "Stop when a field changes, and show old, new and the writer",
+		Details: "It compares values, so it also sees changes in place, and those of Go systems. " +
+			"With a key of a dict after the field, it stops only when that entry changes, appears or goes.",
+		Examples: []string{"watch hero.Hp", "watch hero.Numeric[1001]", `watch hero.Stats["hp"]`},
 	}, {
 		Name: "breakpoints", Action: breaks(listBreakpoints),
 		Summary: "List the breakpoints and watches", Examples: []string{"breakpoints"},
@@ -67,13 +70,18 @@ func addBreakpoint(l look, points breakpoints, r *Request) (report.Result, error
 	} else {
 		err = inAnyScope(l, func(scope syntax.Paths) error { return readCallBreakpoint(l, scope, b, first, more) })
 	}
+	var notes report.Result
+	var unknown *spelling.UnknownError
+	if errors.As(err, &unknown) && unknown.What == anySubject {
+		notes, err = readFunctionBreakpoint(l, b, unknown, first, more)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if condition != "" {
 		b.Label += " if " + condition
 	}
-	return points.add(b), nil
+	return append(points.add(b), notes...), nil
 }
 
 // cutCondition splits the rest of a line at if. There is at least one word before that.
@@ -141,18 +149,17 @@ func inAnyScope(l look, read func(syntax.Paths) error) (err error) {
 	return err
 }
 
+// anySubject is what break calls a name that it does not know.
+const anySubject = "type, entity, event or function"
+
 // readCallBreakpoint is for a type, an event or an entity, and the phases that follow it.
-func readCallBreakpoint(l look, scope syntax.Paths, b *debug.Breakpoint, subject string, more []syntax.Word) (err error) {
-	if b.Phases, err = readBreakPhases(scope.Tree, more); err != nil {
-		return err
-	}
-	what := cmp.Or(strings.Join(report.Names(b.Phases), ", "), "any system")
+func readCallBreakpoint(l look, scope syntax.Paths, b *debug.Breakpoint, subject string, more []syntax.Word) error {
 	if t := scope.Tree.Type(subject); t != nil {
-		b.Kind, b.Name, b.Label = debug.OnType, t.Name, what+" of "+t.Name
-		return nil
+		b.Kind, b.Name = debug.OnType, t.Name
+		return readSystemsOf(scope.Tree, b, t.Name, more)
 	}
 	if _, isTopic := trace.FindTopic(scope.Tree, subject); isTopic && !scope.LooksLikeEntity(subject) {
-		if len(b.Phases) > 0 {
+		if len(more) > 0 {
 			return fmt.Errorf("%s is an event, which has no phases", subject)
 		}
 		b.Kind, b.Name, b.Label = debug.OnEvent, subject, "handlers of "+subject
@@ -164,13 +171,20 @@ func readCallBreakpoint(l look, scope syntax.Paths, b *debug.Breakpoint, subject
 	}
 	var unknown *spelling.UnknownError
 	if errors.As(err, &unknown) && unknown.What == "entity" {
-		unknown.What, unknown.Known = "type, entity or event", breakSubjects(scope.Tree)
+		unknown.What, unknown.Known = anySubject, breakSubjects(scope.Tree)
 	}
 	if err != nil {
 		return err
 	}
-	b.Kind, b.Entities, b.Label = debug.OnEntity, lineage(scope.History, n.Who()), what+" of "+report.Label(n)
-	return nil
+	b.Kind, b.Entities, b.Whose = debug.OnEntity, target.Lineage(scope.History, n.Who()), report.Label(n)
+	return readSystemsOf(scope.Tree, b, b.Whose, more)
+}
+
+// readSystemsOf gives a breakpoint on a type or an entity its phases and its label.
+func readSystemsOf(tree trace.Tree, b *debug.Breakpoint, whose string, phases []syntax.Word) (err error) {
+	b.Phases, err = readBreakPhases(tree, phases)
+	b.Label = cmp.Or(strings.Join(report.Names(b.Phases), ", "), "any system") + " of " + whose
+	return err
 }
 
 // readBreakPhases refuses those whose calls have no entity.
@@ -184,37 +198,8 @@ func readBreakPhases(tree trace.Tree, words []syntax.Word) ([]trace.Phase, error
 	})
 }
 
-// lineage lists the numbers of an entity and of those that transfers have made it a copy of, oldest first.
-func lineage(history *trace.History, who trace.Who) (numbers []int64) {
-	for !who.IsNobody() && !slices.Contains(numbers, who.Number) {
-		numbers = append(numbers, who.Number)
-		who = history.Life(who).Original
-	}
-	slices.Reverse(numbers)
-	return numbers
-}
-
 func breakSubjects(tree trace.Tree) []string {
 	return slices.Concat(trace.TypeNames(tree), trace.HandledTopics(tree), tree.Names(), []string{"hazard"})
-}
-
-func addWatch(l look, points breakpoints, r *Request) (report.Result, error) {
-	b := &debug.Breakpoint{Kind: debug.OnField}
-	err := inAnyScope(l, func(scope syntax.Paths) error {
-		n, field, err := scope.Field(r.Arg(0))
-		if err != nil {
-			return err
-		}
-		if field == "" {
-			return r.UsageError("the field is missing")
-		}
-		b.Name, b.Entities, b.Label = field, lineage(scope.History, n.Who()), fmt.Sprintf("changes of %s in %s", field, report.Label(n))
-		return l.viewer.CanBreakAt(n)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return points.add(b), nil
 }
 
 func listBreakpoints(_ look, points breakpoints, _ *Request) (report.Result, error) {

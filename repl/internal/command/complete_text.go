@@ -47,6 +47,7 @@ func completeBreak(c *completer, words []syntax.Word, _ string) {
 		c.entityPath()
 	default:
 		c.offer(" ", breakSubjects(c.tree)...)
+		c.offer(" ", indexFunctions(c.viewer).spellings()...)
 	}
 }
 
@@ -57,8 +58,11 @@ func completeExpect(c *completer, words []syntax.Word, rest string) {
 	case form == "hazard":
 		c.offer(" ", hazard.Names()...)
 	case form == "calls" && len(words)%2 == 1:
-		c.offer(" ", report.Names(trace.Phases())...)
+		c.offer(" ", report.Names(append(trace.Phases(), trace.Handler))...)
+	case form == "calls" && strings.EqualFold(string(words[len(words)-1]), string(trace.Handler)):
+		c.offer("", trace.HandledTopics(c.tree)...)
 	case form == "calls":
+		c.offer("", trace.TypeNames(c.tree)...)
 		c.entityPath()
 	case len(words) == 0:
 		c.offer(" ", "calls", "error", "hazard", "no hazards")

@@ -40,6 +40,12 @@ func stepCommands() []*Command {
 		Details:  "Tick 0 is all that came before the first. In a trace it also goes forward, and takes start and end. " + replays,
 		Examples: []string{"goto 6"},
 	}, {
+		Name: "rerun", Action: needing(target.Restart, rerun),
+		Summary: "Run the commands so far again, with the modules as their files are now",
+		Details: "It starts a new run, with the same clock and documents, and writes no file or database again. Breakpoints stay, and do not stop it. " +
+			"A command that now fails is reported by its line, and the rest still run. If a module does not load, the run stays as it was.",
+		Examples: []string{"rerun"},
+	}, {
 		Name: "previous", Aliases: []string{"prev"}, Action: needing(target.SearchBack, previous), Repeats: true,
 		Summary: "In a trace, go back to the last call that is nested no deeper than this one", Examples: []string{"previous"},
 	}, {
@@ -85,6 +91,8 @@ func back(t target.Seeker, r *Request) (report.Result, error) {
 }
 
 func goTo(t target.Seeker, r *Request) (report.Result, error) { return t.Goto(r.Arg(0)) }
+
+func rerun(model target.Restarter, _ *Request) (report.Result, error) { return model.Rerun() }
 
 func previous(t target.BackSearcher, _ *Request) (report.Result, error) { return t.Previous() }
 func rewind(t target.BackSearcher, _ *Request) (report.Result, error)   { return t.Rewind() }

@@ -17,6 +17,7 @@ const (
 	OnHazard
 	OnField
 	OnPosition
+	OnFunction
 )
 
 // A Breakpoint names its target by name or number, so that it outlives a replay.
@@ -28,8 +29,13 @@ type Breakpoint struct {
 	Label string
 	// Name is a type, an event, a field or a hazard; "" is any hazard.
 	Name string
-	// Entities holds an entity's number, and those of its transferred copies.
+	// Keys narrow a watch to one entry of its field.
+	Keys Keys
+	// Functions holds the names of the systems, handlers or other calls that it is for.
+	Functions []string
+	// Entities holds an entity's number, and those of its transferred copies. Whose is that entity as the Label has it.
 	Entities  []int64
+	Whose     string
 	Phases    []trace.Phase // none means all
 	Condition string
 	Position  Position
@@ -48,6 +54,8 @@ func (b *Breakpoint) matches(call *trace.Event) bool {
 		return !call.Entity.IsNobody() && slices.Contains(b.Entities, call.Entity.Number)
 	case OnEvent:
 		return !s.IsOfType() && s.Subject == b.Name
+	case OnFunction:
+		return slices.Contains(b.Functions, s.Name)
 	default:
 		return false
 	}

@@ -11,8 +11,21 @@ import (
 // shownBytes is how much of a value the stop of a watch shows.
 const shownBytes = 80
 
-func describeWrite(who trace.Who, field, change string, writer *trace.Cause) string {
-	return fmt.Sprintf("%v.%s: %s, written by %v", who, field, change, writer)
+func describeWrite(who trace.Who, watch *Breakpoint, change string, writer *trace.Cause) string {
+	return fmt.Sprintf("%v.%s%v: %s, written by %v", who, watch.Name, watch.Keys, change, writer)
+}
+
+// describeDifference is empty if what is watched has not changed.
+func describeDifference(old, now *watched) string {
+	switch {
+	case old.absent == now.absent && now.value.Equal(old.value):
+		return ""
+	case old.absent:
+		return "absent → " + now.value.Brief(shownBytes)
+	case now.absent:
+		return old.value.Brief(shownBytes) + " → absent"
+	}
+	return describeChange(old.value, now.value)
 }
 
 // describeChange shows two values, or if they start alike for too long, the part where they differ.
@@ -38,10 +51,7 @@ func excerpt(text string, from int) string {
 }
 
 func describeEdit(edit value.Edit) string {
-	var at strings.Builder
-	for _, step := range edit.Path {
-		at.WriteString("[" + step.Brief(shownBytes) + "]")
-	}
+	at := Keys(edit.Path)
 	switch edit.Op {
 	case value.EditPut:
 		return strings.TrimSpace(at.String() + " became " + edit.Value.Brief(shownBytes))

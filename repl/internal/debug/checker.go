@@ -24,10 +24,25 @@ type Checker struct {
 	watched map[*Breakpoint]*watched
 }
 
-// A watched is the field of a watch, as it was last seen.
+// A watched is the field of a watch, or the entry under its keys, as it was last seen.
 type watched struct {
 	entity trace.Node // nil if it is long gone
 	value  value.Value
+	// absent is set if the field has no such entry.
+	absent bool
+}
+
+// read takes in the present value.
+func (w *watched) read(watch *Breakpoint) {
+	whole, _ := w.entity.Get(watch.Name)
+	entry, found := watch.Keys.Find(whole)
+	w.value, w.absent = entry, !found
+}
+
+// isLarge reports whether comparing it at each change inside it would take too long.
+func (w *watched) isLarge() bool {
+	const large = 32
+	return len(w.value.Items())+len(w.value.Pairs()) > large
 }
 
 // NewChecker returns a checker that has seen nothing of the tree yet.
@@ -141,10 +156,13 @@ func (c *Checker) Changes(writer func() *trace.Cause) (hits []Hit) {
 		if w.entity == nil || !w.entity.Usable() {
 			continue
 		}
-		old := w.value
-		w.value, _ = w.entity.Get(b.Name)
-		if writer != nil && !w.value.Equal(old) {
-			hits = append(hits, Hit{b, describeWrite(w.entity.Who(), b.Name, describeChange(old, w.value), writer())})
+		old := *w
+		w.read(b)
+		if writer == nil {
+			continue
+		}
+		if change := describeDifference(&old, w); change != "" {
+			hits = append(hits, Hit{b, describeWrite(w.entity.Who(), b, change, writer())})
 		}
 	}
 	return hits
@@ -156,7 +174,7 @@ func (c *Checker) beginWatching(b *Breakpoint) {
 		if number >= c.tree.Registered() {
 			continue
 		}
-		c.watched[b] = c.read(number, b.Name)
+		c.watched[b] = c.read(number, b)
 		return
 	}
 }
@@ -164,36 +182,41 @@ func (c *Checker) beginWatching(b *Breakpoint) {
 // AtWrite is for a recorded run, in which every change is an event. Apply makes the write happen.
 // A large container is not compared, as that would take as long as it is, at each change in it.
 func (c *Checker) AtWrite(write *trace.Event, apply func(), writer func() *trace.Cause) (hits []Hit) {
-	const large = 32
 	edits := write.Change.Edits
 	for _, b := range c.points.list {
-		if b.Kind != OnField || b.Name != write.Name || !slices.Contains(b.Entities, write.Entity.Number) {
+		if b.Kind != OnField || b.Name != write.Name || !slices.Contains(b.Entities, write.Entity.Number) || !b.Keys.mayChangeBy(edits) {
 			continue
 		}
-		if w := c.watched[b]; w == nil || len(edits) == 0 || len(w.value.Items())+len(w.value.Pairs()) <= large {
-			c.watched[b] = c.read(write.Entity.Number, b.Name)
+		if w := c.watched[b]; w == nil || !showsEdit(b, w, edits) {
+			c.watched[b] = c.read(write.Entity.Number, b)
 		}
 		hits = append(hits, Hit{Breakpoint: b})
 	}
 	apply()
 	for i, hit := range hits {
-		old, change := c.watched[hit.Breakpoint].value, ""
-		if len(edits) > 0 && len(old.Items())+len(old.Pairs()) > large {
+		old, change := c.watched[hit.Breakpoint], ""
+		if showsEdit(hit.Breakpoint, old, edits) {
 			change = describeEdit(edits[len(edits)-1])
-		} else if now := c.read(write.Entity.Number, write.Name).value; !now.Equal(old) {
-			change = describeChange(old, now)
+		} else {
+			change = describeDifference(old, c.read(write.Entity.Number, hit.Breakpoint))
 		}
 		if change != "" {
-			hits[i].Detail = describeWrite(write.Entity, write.Name, change, writer())
+			hits[i].Detail = describeWrite(write.Entity, hit.Breakpoint, change, writer())
 		}
 	}
 	return slices.DeleteFunc(hits, func(hit Hit) bool { return hit.Detail == "" })
 }
 
-func (c *Checker) read(number int64, field string) *watched {
+// showsEdit reports whether a stop shows the edit in place of the values. An entry is always
+// compared, as a watch on one must not stop for a write of the value that it has.
+func showsEdit(watch *Breakpoint, w *watched, edits []value.Edit) bool {
+	return len(edits) > 0 && len(watch.Keys) == 0 && w.isLarge()
+}
+
+func (c *Checker) read(number int64, watch *Breakpoint) *watched {
 	w := &watched{entity: c.tree.Find(number)}
 	if w.entity != nil {
-		w.value, _ = w.entity.Get(field)
+		w.read(watch)
 	}
 	return w
 }

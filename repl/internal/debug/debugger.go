@@ -33,6 +33,17 @@ func (p Position) String() string {
 	return fmt.Sprintf("%d.%d", p.Call, p.After)
 }
 
+// Shifted is as far from to as p is from from, which it must not precede.
+func (p Position) Shifted(from, to Position) Position {
+	switch {
+	case p.Call > from.Call:
+		return Position{to.Call + p.Call - from.Call, p.After, p.Edits}
+	case p.After > from.After:
+		return Position{to.Call, to.After + p.After - from.After, p.Edits}
+	}
+	return Position{to.Call, to.After, to.Edits + p.Edits - from.Edits}
+}
+
 // advance moves on to the next point.
 func (p *Position) advance() {
 	p.After++
@@ -62,6 +73,10 @@ type Debugger struct {
 	recorder *recorder.Recorder
 	checker  *Checker
 	detach   func()
+
+	// tick is that of the last call, and tickFrom the position before the first call in it.
+	tick     int64
+	tickFrom Position
 
 	at          Position
 	interrupted Position
@@ -167,6 +182,9 @@ func (d *Debugger) checkInterrupt() {
 func (d *Debugger) depth() int { return len(d.world.Tools().Calls()) - 1 }
 
 func (d *Debugger) before(*engine.Call) {
+	if now := d.world.Now(); now != d.tick {
+		d.tick, d.tickFrom = now, d.at
+	}
 	d.at = Position{Call: d.at.Call + 1}
 	d.checkInterrupt()
 	if d.yield == nil || d.world.Tools().Halted() != nil {

@@ -12,6 +12,8 @@ type Mark struct {
 	// Tick is the tick under way, or else the last one.
 	Tick            int64
 	Ticking, Paused bool
+	// TickFrom is the position before the first call of the last tick that has had any.
+	TickFrom Position
 }
 
 // Ended counts the ticks that are over.
@@ -32,7 +34,7 @@ func (m Mark) Started() int64 {
 
 // Mark is where the run stands now.
 func (d *Debugger) Mark() Mark {
-	return Mark{d.at, d.world.Now(), d.world.Tools().Ticking(), d.stop != nil}
+	return Mark{d.at, d.world.Now(), d.world.Tools().Ticking(), d.stop != nil, d.tickFrom}
 }
 
 // A Stride says how a command moves, and so what one step back undoes.

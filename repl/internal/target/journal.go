@@ -26,6 +26,8 @@ type journaled struct {
 	read    int // counts the inputs that its present run has taken
 	cutoffs []script.Cutoff
 	origins []*Origin // of the trees that it restored or first saved
+	// hasWorked is set once it has run without an error, in this run or in one that this is a rerun of.
+	hasWorked bool
 
 	// The rest is for export.
 	created, failed, setsClock bool
@@ -35,20 +37,28 @@ type journaled struct {
 
 func (j *journaled) isMotion() bool { return j.work == nil }
 
+// noteEnd is for a run of the command that is no replay.
+func (j *journaled) noteEnd(err error, cutoffs []script.Cutoff) {
+	j.failed, j.cutoffs = err != nil, cutoffs
+	j.hasWorked = j.hasWorked || err == nil
+}
+
 type entry = debug.Entry[*journaled]
 
 // An input is what a command got from outside.
 type input struct {
 	path string // for a database's reply, a name to export it under
-	data []byte
-	err  error
+	// isModule marks code, which a rerun reads again.
+	isModule bool
+	data     []byte
+	err      error
 }
 
 // input fetches something the first time that the command runs, and gives the same in every replay.
-func (j *journaled) input(path string, fetch func() ([]byte, error)) ([]byte, error) {
+func (j *journaled) input(in input, fetch func() ([]byte, error)) ([]byte, error) {
 	if j.read == len(j.inputs) {
-		data, err := fetch()
-		j.inputs = append(j.inputs, input{path, data, err})
+		in.data, in.err = fetch()
+		j.inputs = append(j.inputs, in)
 	}
 	taken := j.inputs[j.read]
 	j.read++
@@ -98,7 +108,7 @@ func (l *live) runNew(e entry, runsCode bool, do func() (report.Result, error)) 
 	command.now = l.settings.clock()
 	l.scripts.BeginCommand()
 	result, err := l.runEntry(&e, do)
-	command.failed, command.cutoffs = err != nil, l.scripts.Cutoffs()
+	command.noteEnd(err, l.scripts.Cutoffs())
 	if err == nil || runsCode || e.To != e.From || l.recorder.History.Len() != records {
 		l.keep(e)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/internal/debug"
 	"github.com/etctl/etctl/repl/internal/files"
 	"github.com/etctl/etctl/repl/internal/progress"
@@ -125,7 +126,7 @@ func (l *live) stopWatching() {
 type watchedHost struct{ live *live }
 
 func (h watchedHost) Read(path string) (string, error) {
-	data, err := h.live.current.input(path, func() ([]byte, error) { return h.live.ReadModule(path) })
+	data, err := h.live.current.input(input{path: path, isModule: true}, func() ([]byte, error) { return h.live.ReadModule(path) })
 	if err != nil {
 		return "", err
 	}
@@ -187,6 +188,9 @@ func (l *live) Condition(code script.Code) (debug.Test, error) {
 	}
 	return func(self trace.Node) (bool, error) { return test(recorder.EntityOf(self)) }, nil
 }
+
+// Peek implements [Looker].
+func (l *live) Peek(code script.Code) (value.Value, error) { return l.scripts.Peek(code) }
 
 // CheckTime implements [Looker].
 func (l *live) CheckTime(began time.Time) error { return l.scripts.CheckTime(began) }

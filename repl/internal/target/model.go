@@ -174,12 +174,18 @@ func (m *Model) arriveBack(err error) (report.Result, error) {
 		return nil, fmt.Errorf("%w; the run is as it was", progress.ErrInterrupted)
 	case err != nil:
 		return nil, err
-	case m.Paused():
-		return m.withPause(nil), nil
-	case m.world.Now() == 0:
-		return report.Confirm("back before the first tick"), nil
 	}
-	return report.Confirm("back after tick %d", m.world.Now()), nil
+	return append(m.describeReturn(), m.noteEditedModules()...), nil
+}
+
+func (m *Model) describeReturn() report.Result {
+	switch {
+	case m.Paused():
+		return m.withPause(nil)
+	case m.world.Now() == 0:
+		return report.Confirm("back before the first tick")
+	}
+	return report.Confirm("back after tick %d", m.world.Now())
 }
 
 // replayJournal replaces the run with a replay of the journal.

@@ -12,6 +12,7 @@ import (
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/internal/debug"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/internal/syntax"
@@ -31,6 +32,8 @@ type Recording struct {
 	// final is the cursor at the end, in which the names of the whole run can be looked up.
 	final  *cursor
 	viewer *script.Viewer
+	// systems is found on first need.
+	systems []*trace.System
 
 	at *cursor
 	// lane is the chosen one.
@@ -140,6 +143,12 @@ func (r *Recording) CanBreakAt(trace.Node) error { return nil }
 
 // Condition implements [Looker].
 func (r *Recording) Condition(code script.Code) (debug.Test, error) { return r.viewer.Condition(code) }
+
+// Peek implements [Looker].
+func (r *Recording) Peek(code script.Code) (value.Value, error) {
+	v, _, err := r.viewer.Value(code)
+	return v, err
+}
 
 // CheckTime implements [Looker].
 func (r *Recording) CheckTime(began time.Time) error { return r.viewer.CheckTime(began) }

@@ -70,6 +70,10 @@ type Looker interface {
 	CanBreakAt(trace.Node) error
 	// Condition compiles an expression that can change nothing.
 	Condition(script.Code) (debug.Test, error)
+	// Peek evaluates one, as no part of the run.
+	Peek(script.Code) (value.Value, error)
+	// Functions lists what a breakpoint can name beside the tree's types, entities and events.
+	Functions() Functions
 	// CheckTime returns the error of the time limit, if work that began then has passed it.
 	CheckTime(began time.Time) error
 	// Names lists what typed code can refer to.
@@ -142,9 +146,13 @@ type Exporter interface {
 	Export(path string) (Exported, error)
 }
 
-// A Restarter starts again with an empty world, and no breakpoints.
+// A Restarter begins a new run.
 type Restarter interface {
+	// Restart starts with an empty world, and no breakpoints.
 	Restart() error
+	// Rerun runs the commands so far with the modules as their files are now. If a module does not load, the
+	// present run stays. If another command fails that had not, there is a new run, a result and an error.
+	Rerun() (report.Result, error)
 }
 
 // A Looper has a loop of its own.

@@ -67,7 +67,7 @@ func (w *Workspace) Point() error { return w.live.debugger.Point() }
 // Input fetches something from outside the first time that the command runs, and
 // gives the same in every replay. Path is the name under which export carries it.
 func (w *Workspace) Input(path string, fetch func() ([]byte, error)) ([]byte, error) {
-	return w.command.input(path, fetch)
+	return w.command.input(input{path: path}, fetch)
 }
 
 // ExportAs words the command for an export. PathOf writes a path for that file's folder.
