@@ -131,6 +131,21 @@ func TestExportReproducesTheRun(t *testing.T) {
 	})
 }
 
+func TestARerunOfUneditedCodeReproducesTheRun(t *testing.T) {
+	moves := slices.Concat(randomMoves, []string{"set first n=2", "new B", "eval first.n += 1; 1 // 0", "dispose first", "print 1"})
+	rapid.Check(t, func(t *rapid.T) {
+		x := newTester(t, randomScript(t)...)
+		for _, move := range rapid.SliceOfN(rapid.SampledFrom(moves), 1, 20).Draw(t, "moves") {
+			_ = x.try(move) // such as new while paused
+		}
+		want := x.state()
+		x.do("rerun")
+		if got := x.state(); got != want {
+			t.Fatalf("the rerun gives:\n%s\nthe run:\n%s", got, want)
+		}
+	})
+}
+
 // settledGoroutines leaves out the timer of Starlark's limits, which runs for a moment now and then.
 func settledGoroutines() int {
 	least := runtime.NumGoroutine()
@@ -188,6 +203,16 @@ func TestInterruptedCommandReplaysToTheSamePoint(t *testing.T) {
 			t.Errorf("%s: after a replay %s, and before it %s", endless, got, want)
 		}
 	}
+}
+
+func TestInterruptedRerunLeavesTheRun(t *testing.T) {
+	x := newTester(t, "type A n=0", "on A update: self.n += 1", "new A --count 1000", "tick 200")
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancel()
+	if err := x.Execute(ctx, Line{Text: "rerun"}); !errors.Is(err, ErrInterrupted) {
+		t.Fatal(err)
+	}
+	x.do("expect (now(), @1.n) == (200, 200)")
 }
 
 func TestInterruptedReplayLeavesTheRun(t *testing.T) {

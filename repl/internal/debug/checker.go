@@ -194,7 +194,8 @@ func (c *Checker) AtWrite(write *trace.Event, apply func(), writer func() *trace
 	}
 	apply()
 	for i, hit := range hits {
-		old, change := c.watched[hit.Breakpoint], ""
+		old := c.watched[hit.Breakpoint]
+		var change string
 		if showsEdit(hit.Breakpoint, old, edits) {
 			change = describeEdit(edits[len(edits)-1])
 		} else {
