@@ -70,7 +70,7 @@ func TestCompletion(t *testing.T) {
 		"restore sa":               "saves/",
 		`restore saves\`:           "a.bson ",
 		`load "my`:                 `my model.star" `,
-		"entities Item --where r":  "ref root",
+		"entities Item --where r":  "ref|root",
 		"trace --phase la":         "late_update",
 		"help stale":               "stale-reference ",
 		"publish Hit target=he":    "hero",
