@@ -155,7 +155,17 @@ func TestNoAccidentEndsTheHost(t *testing.T) {
 	}
 	a.do("on Unit update: spin()").want(t, 0)
 	a.await(t, "unit_update is switched off")
+	a.do("config steps 100000", "on Unit late_update: spawn(spin)", "eval def doze(): sleep(100); spin()", "eval [spawn(doze) for _ in range(3)]").want(t, 0)
+	a.await(t, "unit_late_update is switched off")
+	a.await(t, "doze is switched off")
 	a.wantTicks()
+}
+
+func TestWaitsOutlastTheirClient(t *testing.T) {
+	t.Parallel()
+	a := startArena(t, t.TempDir())
+	a.do(`eval def guard(): held = lock("gate", 0); sleep(1 << 40)`, "eval spawn(guard); timer(1 << 40, guard)").want(t, 0)
+	a.do("waiting --format csv").want(t, 0, "guard #1,time ", `guard,"a timer`, `"""gate""",guard #1`)
 }
 
 func TestOneClientsLeavingKeepsAnothersPause(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 // moreActions are for the systems of a traced run, beside the usual ones.
 var moreActions = []string{
-	`self.parent.remove_component("B")`, `self.move(map1)`, `self.parent.remove_child(self.id)`, `[self.parent.remove_child(e.id) for e in self.parent.children[:2]]`,
+	`self.parent.remove_component("B")`, `self.move(map1)`, `self.log.append(struct(x = 1.5, in_ = struct(who = self)))`, `self.parent.remove_child(self.id)`, `[self.parent.remove_child(e.id) for e in self.parent.children[:2]]`,
 	`self.log.insert(0, {"at": (now(), 0.5)})`, `self.log.append(self.parent)`,
 	`self.log.clear()`, `print(self.n)`, `[e.n for e in self.log if type(e) == "entity"]`, `self.parent.add_child("A", log = [set([1]), b"\xff", 1 << 40, float("nan")])`,
 	`self.add_child("B", pooled = True, n = 0)`, `[child.dispose() for child in self.children]`, `self.transfer(self.parent)`,

@@ -30,7 +30,7 @@ func (f *Finder) findDeadlock(e *trace.Event) {
 		}
 		for i, waiter := range cycle[:min(len(cycle), longestCycle)] {
 			step := fmt.Sprintf("%s (%v) waits for %s", waiter.Label(), waiter.Cause.At, waiter.Awaited())
-			if waiter.For == "lock" {
+			if waiter.IsForLock() {
 				step += ", which " + cycle[(i+1)%len(cycle)].Label() + " holds"
 			}
 			h.Cycle = append(h.Cycle, step)

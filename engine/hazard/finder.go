@@ -86,7 +86,7 @@ func (f *Finder) detect(e *trace.Event) {
 		f.findTeardownMutation(e)
 	case trace.Guarded:
 		f.findDestroyGuard(e)
-	case trace.Hopeless:
+	case trace.FutureDropped:
 		if waiter := f.history.Waiter(e.Ticket); waiter != nil {
 			f.findNeverResumes(e, waiter.Cause)
 		}

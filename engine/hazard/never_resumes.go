@@ -19,6 +19,9 @@ func (f *Finder) findNeverResumes(e *trace.Event, await *trace.Cause) {
 	f.raise(e, place{kind: neverResumes, method: await.By, line: await.At}, ownerOf(await), func(h *Hazard) {
 		h.Lane, h.Tick = await.Lane, await.Tick
 		h.Message = fmt.Sprintf("%v awaits a task that has been dropped, and that nothing can complete.", await)
+		if !f.inGame {
+			h.Message = fmt.Sprintf("%v waits for a future that has been dropped, and that nothing can set.", await)
+		}
 		subject := "It"
 		for starter := await.Outer; starter != nil && (!f.inGame || !starter.IsLoop()); starter = starter.Outer {
 			h.Message += fmt.Sprintf(" %s was started by %v.", subject, starter)

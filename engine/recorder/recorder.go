@@ -59,6 +59,7 @@ func Watch(w *engine.World, scripts *script.Runtime) *Recorder {
 	r.Hazards = hazard.NewFinder(r.Tree, r.History)
 	r.stop = r.world.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
 	scripts.Waits().Observe = r.noticeOfWait
+	scripts.Waits().Retell()
 	return r
 }
 

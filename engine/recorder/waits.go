@@ -8,7 +8,7 @@ import (
 
 var waitKinds = [...]trace.Kind{
 	wait.Began: trace.WaitBegan, wait.Stopped: trace.TimerStopped, wait.Locked: trace.Locked, wait.Unlocked: trace.Unlocked,
-	wait.LockKept: trace.LockKept, wait.Deadlocked: trace.Deadlocked, wait.NeverResumes: trace.Hopeless,
+	wait.LockKept: trace.LockKept, wait.Deadlocked: trace.Deadlocked, wait.FutureDropped: trace.FutureDropped,
 }
 
 func (r *Recorder) noticeOfWait(n *wait.Notice) {

@@ -207,6 +207,9 @@ func (r *Runtime) starlarkValue(v value.Value) starlark.Value {
 	case value.KindList:
 		return listOf(v.ListKind(), r.starlarkValues(v.Items()))
 	case value.KindDict:
+		if v.IsScriptStruct() {
+			return r.structOf(v)
+		}
 		dict := starlark.NewDict(len(v.Pairs()))
 		for _, p := range v.Pairs() {
 			key := r.starlarkValue(p.Key)

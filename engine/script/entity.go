@@ -239,6 +239,7 @@ func (e *entity) set(name string, assigned Literal) (err error) {
 
 func (e *entity) notifyAssigned(name string, v starlark.Value) {
 	r := e.class.runtime
+	r.assignments++
 	if r.world.Tools().Observed() {
 		write := &r.exec.write
 		write.Entity = e.ref

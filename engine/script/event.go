@@ -128,10 +128,10 @@ func (r *Runtime) subscribe(m *engine.Module, name string, fn starlark.Callable)
 		return nil, err
 	}
 	if t != nil {
-		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.handle(fn, ev) }), nil
+		return t.Subscribe(m, func(_ *engine.World, _ engine.Entity, ev *event) { r.callHandler(fn, ev) }), nil
 	}
 	return r.world.Tools().Event(name).SubscribeValue(m, func(_ *engine.World, scene engine.Entity, v value.Value) {
-		r.handle(fn, r.eventOf(name, scene, v))
+		r.callHandler(fn, r.eventOf(name, scene, v))
 	}), nil
 }
 

@@ -11,12 +11,22 @@ import (
 
 // The values that stand for futures, tokens, timers, locks and refs. Each is equal only to itself.
 
-// handle has the methods that all of them share.
-type handle struct{}
+// A handle is what all of them share.
+type handle struct {
+	runtime *Runtime
+	serial  uint32
+}
 
-func (handle) Freeze()               {}
-func (handle) Truth() starlark.Bool  { return true }
-func (handle) Hash() (uint32, error) { return 0, nil }
+// newHandle is only for code that may change the world, so that a replay gives the same numbers.
+func (r *Runtime) newHandle() handle {
+	r.handles++
+	return handle{r, r.handles}
+}
+
+func (handle) Freeze()                 {}
+func (handle) Truth() starlark.Bool    { return true }
+func (h handle) Hash() (uint32, error) { return h.serial, nil }
+func (h handle) serialNumber() uint32  { return h.serial }
 
 // method makes one that takes no arguments, and that changes the world.
 func (r *Runtime) method(receiver starlark.Value, name string, do func() starlark.Value) starlark.Value {
@@ -30,8 +40,7 @@ func (r *Runtime) method(receiver starlark.Value, name string, do func() starlar
 
 type future struct {
 	handle
-	runtime *Runtime
-	state   *wait.Future
+	state *wait.Future
 	// result is where its value is, once it is done.
 	result *starlark.Value
 }
@@ -39,7 +48,7 @@ type future struct {
 // newFuture is future().
 func (a builtinArgs) newFuture() (starlark.Value, error) {
 	state := &wait.Future{Name: fmt.Sprint("the future from ", a.Locate())}
-	return &future{runtime: a.Runtime, state: state, result: new(starlark.Value)}, a.noArguments()
+	return &future{handle: a.newHandle(), state: state, result: new(starlark.Value)}, a.noArguments()
 }
 
 func (f *future) Type() string        { return "future" }
@@ -83,17 +92,16 @@ func (f *future) wait(a builtinArgs) (starlark.Value, error) {
 
 type token struct {
 	handle
-	runtime *Runtime
-	state   wait.Token
+	state wait.Token
 }
 
 // newToken is token().
 func (a builtinArgs) newToken() (starlark.Value, error) {
-	return &token{runtime: a.Runtime}, a.noArguments()
+	return &token{handle: a.newHandle()}, a.noArguments()
 }
 
 func (t *token) Type() string        { return "token" }
-func (t *token) String() string      { return "<token>" }
+func (t *token) String() string      { return fmt.Sprintf("<token %d>", t.serial) }
 func (t *token) AttrNames() []string { return []string{"cancel", "cancelled"} }
 
 func (t *token) Attr(name string) (starlark.Value, error) {
@@ -111,9 +119,8 @@ func (t *token) Attr(name string) (starlark.Value, error) {
 
 type timer struct {
 	handle
-	runtime *Runtime
-	state   *wait.Timer
-	name    string
+	state *wait.Timer
+	name  string
 }
 
 func (t *timer) Type() string        { return "timer" }
@@ -130,8 +137,7 @@ func (t *timer) Attr(name string) (starlark.Value, error) {
 // A hold is what lock gives.
 type hold struct {
 	handle
-	runtime *Runtime
-	state   *wait.Hold
+	state *wait.Hold
 }
 
 func (h *hold) Type() string        { return "lock" }
@@ -151,8 +157,7 @@ func (h *hold) Attr(name string) (starlark.Value, error) {
 // An entityRef is ET's EntityRef.
 type entityRef struct {
 	handle
-	runtime *Runtime
-	entity  engine.Entity
+	entity engine.Entity
 }
 
 // newRef is ref(entity).
@@ -161,9 +166,10 @@ func (a builtinArgs) newRef() (starlark.Value, error) {
 	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "entity??", &target); err != nil {
 		return nil, err
 	}
-	ref := &entityRef{runtime: a.Runtime}
+	ref := &entityRef{handle: handle{runtime: a.Runtime}}
 	if target != nil {
 		ref.entity = target.ref
+		ref.serial = uint32(target.ref.Instance())
 	}
 	return ref, nil
 }

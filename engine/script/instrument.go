@@ -70,6 +70,7 @@ func (r *Runtime) instrument(root syntax.Node, at engine.Source) error {
 	if tooDeep {
 		return &Error{At: at, Message: fmt.Sprintf("the code nests more than %d levels deep", deepestCode)}
 	}
+	r.noteInnerCalls(root)
 	for _, n := range nodes {
 		r.instrumentNode(n)
 	}
@@ -79,7 +80,7 @@ func (r *Runtime) instrument(root syntax.Node, at engine.Source) error {
 func (r *Runtime) instrumentNode(n syntax.Node) {
 	switch n := n.(type) {
 	case *syntax.Ident:
-		r.mentionsWaiting = r.mentionsWaiting || r.waitingNames.Has(n.Name)
+		r.mentionsWaiting = r.mentionsWaiting || leadsToPause(n.Name)
 	case *syntax.DefStmt:
 		n.Body = nameLoopValues(n.Body)
 	case *syntax.AssignStmt:

@@ -14,8 +14,9 @@ import (
 type finder struct{ runtime *Runtime }
 
 func (f finder) Work() int64 {
-	const stepsPerTick = 1000
-	return int64(f.runtime.exec.thread.Steps) + stepsPerTick*f.runtime.world.Now()
+	r := f.runtime
+	disposals := r.world.Tools().Registered() - int64(r.world.Len())
+	return int64(r.exec.thread.Steps) + r.assignments + disposals
 }
 
 func (f finder) NewSearch(found *wait.Survey) wait.Search {
@@ -72,6 +73,9 @@ func (s *search) Body(paused wait.Body) int {
 func (s *search) addFrame(frame starlark.DebugFrame) {
 	if _, isFunction := frame.Callable().(*starlark.Function); !isFunction {
 		return
+	}
+	if s.runtime.innerCalls[placeOfCall(frame.Position())] {
+		s.found.GiveUp()
 	}
 	s.add(frame.Callable())
 	for i := range frame.NumLocals() {
@@ -132,8 +136,8 @@ func (s *search) lookInto(v starlark.Value) {
 			s.addCaptured(v)
 		}
 	default:
-		if v.Type() == "cell" && !holdsPlainValue(v) {
-			s.found.GiveUp()
+		if v.Type() == "cell" {
+			s.add(valueInCell(v))
 		}
 	}
 }
@@ -172,19 +176,49 @@ func (s *search) addCaptured(fn *starlark.Function) {
 	}
 }
 
-// holdsPlainValue takes the cell in which Starlark keeps a local variable that a closure has
-// captured. Starlark does not give out its value, but its type can be seen.
-func holdsPlainValue(cell starlark.Value) bool {
-	held := reflect.ValueOf(cell).Elem().Field(0)
-	if held.IsNil() {
+// valueInCell takes what Starlark has in place of a local variable that a closure has captured. It offers no way to read that.
+func valueInCell(cell starlark.Value) starlark.Value {
+	field := reflect.ValueOf(cell).Elem().Field(0)
+	held, _ := reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Interface().(starlark.Value)
+	return held
+}
+
+type callPlace struct {
+	file      string
+	line, col int32
+}
+
+func placeOfCall(p syntax.Position) callPlace { return callPlace{p.Filename(), p.Line, p.Col} }
+
+// noteInnerCalls finds the calls such as g() in f().set(g()). While one of those is paused,
+// the operands before it are in no variable, so a search cannot see them.
+func (r *Runtime) noteInnerCalls(root syntax.Node) {
+	noteAll := func(n syntax.Node) bool {
+		if call, isCall := n.(*syntax.CallExpr); isCall {
+			r.innerCalls[placeOfCall(call.Lparen)] = true
+		}
 		return true
 	}
-	switch held.Elem().Type() {
-	case reflect.TypeFor[*entity](), reflect.TypeFor[*entityRef](), reflect.TypeFor[*token](), reflect.TypeFor[*timer](), reflect.TypeFor[starlark.NoneType](),
-		reflect.TypeFor[starlark.Int](), reflect.TypeFor[starlark.Float](), reflect.TypeFor[starlark.String](), reflect.TypeFor[starlark.Bool]():
+	var find func(n syntax.Node) bool
+	find = func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.CallExpr:
+			syntax.Walk(n.Fn, find)
+			for _, argument := range n.Args {
+				if _, isLambda := argument.(*syntax.LambdaExpr); isLambda { // whose body has a frame of its own
+					syntax.Walk(argument, find)
+				} else {
+					syntax.Walk(argument, noteAll)
+				}
+			}
+			return false
+		case *syntax.ListExpr, *syntax.TupleExpr, *syntax.DictExpr, *syntax.Comprehension:
+			syntax.Walk(n, noteAll)
+			return false
+		}
 		return true
 	}
-	return false
+	syntax.Walk(root, find)
 }
 
 // nameLoopValues puts what each loop of a function goes through in a hidden variable, where a search can see it.

@@ -73,9 +73,15 @@ type Runtime struct {
 
 	waits       *wait.Scheduler
 	idleWorkers []*worker
-	// mentionsWaiting is set once any code has the name of one of the waitingBuiltins.
+	// mentionsWaiting is set once any code has a name that [leadsToPause].
 	mentionsWaiting bool
-	waitingNames    starlark.StringDict
+	// innerCalls holds the opening parentheses of the calls that lie inside another expression's operands.
+	innerCalls map[callPlace]bool
+	// locks holds a keptLock for each key that is in use.
+	locks starlark.Dict
+	// handles counts the futures and the like that have been made, and assignments those to fields.
+	handles     uint32
+	assignments int64
 	// awaitedHandlers gets the results of the running event's handlers, if publish_async has published that.
 	awaitedHandlers *[]*wait.Future
 	// callbacks holds those of after that have yet to run.
@@ -92,7 +98,8 @@ type Runtime struct {
 func New(w *engine.World, host Host) *Runtime {
 	r := &Runtime{
 		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{}, callbacks: map[*job]struct{}{},
-		classes: map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
+		innerCalls: map[callPlace]bool{},
+		classes:    map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
 		containers: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}
 	r.wrapReference = func(v value.Value) starlark.Value { return r.wrap(engine.EntityOf(v)) }
@@ -104,8 +111,7 @@ func New(w *engine.World, host Host) *Runtime {
 	r.predeclared = r.boundedBuiltins()
 	maps.Copy(r.predeclared, r.hooks())
 	r.waits = wait.New(w, finder{r})
-	r.waitingNames = r.waitingBuiltins()
-	maps.Copy(r.predeclared, r.waitingNames)
+	maps.Copy(r.predeclared, r.waitingBuiltins())
 	maps.Copy(r.predeclared, positionBuiltins())
 	r.names = newNames(r.builtins, r.predeclared)
 	maps.Copy(r.predeclared, r.builtins)

@@ -19,7 +19,8 @@ func positionBuiltins() starlark.StringDict {
 func newStruct(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	for _, member := range kwargs {
 		if !suitsStruct(member[1]) {
-			return nil, fmt.Errorf("struct: %s is a %s; a struct holds numbers, text, entities and structs, and a dict holds anything", string(member[0].(starlark.String)), member[1].Type())
+			return nil, fmt.Errorf("struct: %s cannot be this %s; a struct holds numbers, text, entities, and structs of only those, and a dict holds anything",
+				string(member[0].(starlark.String)), member[1].Type())
 		}
 	}
 	return starlarkstruct.Make(thread, b, args, kwargs)
@@ -51,7 +52,16 @@ func snapshotStruct(s *starlarkstruct.Struct) value.Value {
 	for name, member := range s.Entries() {
 		pairs = append(pairs, value.Pair{Key: value.String(name), Value: snapshot(member, 0)})
 	}
-	return value.Dict(pairs)
+	return value.ScriptStruct(pairs)
+}
+
+// structOf is the reverse of snapshotStruct.
+func (r *Runtime) structOf(v value.Value) starlark.Value {
+	members := starlark.StringDict{}
+	for _, p := range v.Pairs() {
+		members[p.Key.Text()] = r.starlarkValue(p.Value)
+	}
+	return starlarkstruct.FromStringDict(starlarkstruct.Default, members)
 }
 
 // likeDefault makes a struct of a dict that is read into a field whose default is one, if the dict suits that.

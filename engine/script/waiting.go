@@ -38,6 +38,11 @@ func (r *Runtime) waitingBuiltins() starlark.StringDict {
 	return builtins
 }
 
+// leadsToPause reports whether no code can pause without naming that builtin, or another such.
+func leadsToPause(name string) bool {
+	return slices.Contains([]string{"spawn", "sleep", "future", "lock", "publish_async"}, name)
+}
+
 // newBuiltin makes one that may use the engine. If it changes the world, code that must not do so cannot call it.
 func (r *Runtime) newBuiltin(name string, changes bool, body func(builtinArgs) (starlark.Value, error)) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
@@ -109,13 +114,10 @@ func (a builtinArgs) spawn() (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := a.newCoroutine(j.fn, j.args)
-	if err != nil {
-		return nil, err
-	}
+	b := a.newCoroutine(j.fn, j.args)
 	a.charge(spawnSteps)
-	b.coroutine.Spawn()
-	return &future{runtime: a.Runtime, state: &b.coroutine.Result, result: &b.result}, nil
+	err = b.coroutine.Spawn()
+	return &future{handle: a.newHandle(), state: &b.coroutine.Result, result: &b.result}, err
 }
 
 // sleep is sleep(ms, token = None).
@@ -181,7 +183,7 @@ func (a builtinArgs) setTimer() (starlark.Value, error) {
 		return nil, err
 	}
 	state, err := a.waits.SetTimer(ms, repeats, a.task(engine.Timer, j))
-	return &timer{runtime: a.Runtime, state: state, name: j.fn.Name()}, a.named(err)
+	return &timer{handle: a.newHandle(), state: state, name: j.fn.Name()}, a.named(err)
 }
 
 // lock is lock(key, timeout = 60000).
@@ -191,15 +193,36 @@ func (a builtinArgs) lock() (starlark.Value, error) {
 	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "key", &key, "timeout?", &timeout); err != nil {
 		return nil, err
 	}
-	if _, err := key.Hash(); err != nil {
-		return nil, a.named(err)
-	}
 	c, err := a.pausable()
 	if err != nil {
 		return nil, err
 	}
-	state, err := c.Lock(key.String(), timeout)
-	return &hold{runtime: a.Runtime, state: state}, a.named(err)
+	l, err := a.lockFor(key)
+	if err != nil {
+		return nil, a.named(err)
+	}
+	state, err := c.Lock(l, timeout)
+	return &hold{handle: a.newHandle(), state: state}, a.named(err)
+}
+
+// A keptLock is a value of Runtime.locks.
+type keptLock struct {
+	starlark.NoneType
+	lock *wait.Lock
+}
+
+// lockFor gives keys one lock if a dict would give them one entry.
+func (r *Runtime) lockFor(key starlark.Value) (*wait.Lock, error) {
+	const longestKey = 60
+	if kept, found, _ := r.locks.Get(key); found { // SetKey has the error of a key that cannot be hashed
+		return kept.(keptLock).lock, nil
+	}
+	l := &wait.Lock{Key: snapshot(key, briefBudget).Brief(longestKey)}
+	if _, isHandle := key.(interface{ serialNumber() uint32 }); isHandle || key.Type() == "entity" {
+		l.Key = key.String()
+	}
+	l.Freed = func() { _, _, _ = r.locks.Delete(key) } // it has been hashed before
+	return l, r.locks.SetKey(key, keptLock{lock: l})
 }
 
 // post is post(fn, *args).

@@ -95,6 +95,10 @@ func (b *body) run() {
 
 func (b *body) Resume() (ended bool, err error) {
 	r := b.runtime
+	if len(r.switchedOff) > 0 && r.switchedOff[b.fn] {
+		b.Abandon()
+		return true, wait.ErrSkipped
+	}
 	if b.worker == nil {
 		b.worker = r.takeWorker()
 		b.worker.exec.body = b
@@ -116,7 +120,8 @@ func (r *Runtime) runOn(w *worker) (ended bool) {
 	outer, x := r.exec, w.exec
 	x.thread.Steps = outer.thread.Steps
 	watched := r.beginOutermost(x)
-	if outer.thread.CallStackDepth() > 0 {
+	isNested := outer.thread.CallStackDepth() > 0
+	if isNested {
 		x.deadline = outer.deadline
 		x.nextPoll = outer.nextPoll
 		x.began.Store(outer.began.Load())
@@ -126,6 +131,9 @@ func (r *Runtime) runOn(w *worker) (ended bool) {
 	defer func() {
 		r.exec = outer
 		outer.thread.Steps = x.thread.Steps
+		if isNested && outer.stopped == nil {
+			outer.stopped = x.stopped // a limit belongs to the outermost call
+		}
 		r.endOutermost(x, watched)
 	}()
 	ended, _ = w.next()
@@ -146,27 +154,24 @@ func (b *body) Abandon() {
 }
 
 // newCoroutine makes one that has yet to run.
-func (r *Runtime) newCoroutine(fn starlark.Callable, args starlark.Tuple) (b *body, err error) {
-	b = &body{job: job{r, fn, args}}
-	b.coroutine, err = r.waits.NewCoroutine(r.systemFor(engine.Coroutine, fn), b)
-	return b, err
+func (r *Runtime) newCoroutine(fn starlark.Callable, args starlark.Tuple) *body {
+	b := &body{job: job{r, fn, args}}
+	b.coroutine = r.waits.NewCoroutine(r.systemFor(engine.Coroutine, fn), b)
+	return b
 }
 
 func (r *Runtime) systemFor(phase engine.Phase, fn starlark.Callable) *engine.System {
 	return r.world.Tools().NamedSystem(phase, fn.Name(), definedAt(fn, r.Locate))
 }
 
-// handle runs a handler. That takes a worker only if some code could pause it.
-func (r *Runtime) handle(fn starlark.Callable, ev *event) {
-	if !r.mentionsWaiting || r.switchedOff[fn] {
+// callHandler takes a worker only if some code could pause it.
+func (r *Runtime) callHandler(fn starlark.Callable, ev *event) {
+	if !r.mentionsWaiting {
 		r.callWith(fn, ev)
 		return
 	}
 	awaited := r.awaitedHandlers
-	b, err := r.newCoroutine(fn, starlark.Tuple{ev})
-	if err != nil { // which has halted the world
-		return
-	}
+	b := r.newCoroutine(fn, starlark.Tuple{ev})
 	b.coroutine.RunHere()
 	if awaited != nil {
 		*awaited = append(*awaited, &b.coroutine.Result)

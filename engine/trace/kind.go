@@ -37,13 +37,13 @@ const (
 
 	// A model's coroutines, timers and locks. Each has a Ticket, or else several in its Pending.
 
-	WaitBegan    // a coroutine pauses, a timer is set or a function is posted, as Pending says
-	TimerStopped //
-	Locked       // the coroutine of Pending has got the lock that is its Subject
-	Unlocked     //
-	LockKept     // the holder has ended, and nothing can release the lock
-	Deadlocked   // the waits with the Tickets of Pending are a cycle
-	Hopeless     // the wait is for a future that nothing can set
+	WaitBegan     // a coroutine pauses, a timer is set or a function is posted, as Pending says
+	TimerStopped  // before it was due
+	Locked        // the coroutine of Pending has got the lock that is its Subject
+	Unlocked      // by a release, a failure or a timeout
+	LockKept      // the holder has ended, and nothing can release the lock
+	Deadlocked    // the waits with the Tickets of Pending are a cycle
+	FutureDropped // the wait is for a future that nothing can set
 
 	// What only a real game has.
 
@@ -92,7 +92,7 @@ var kindNames = [...]string{
 	Print: "print", Return: "return", TickBegan: "tick_began", TickEnded: "tick_ended", PassBegan: "pass_began", PassEnded: "pass_ended",
 	Same: "same", Repeat: "repeat", Stall: "stall", Cut: "cut", Overflow: "overflow", Claimed: "claim", LeftPaused: "left_paused", Time: "time", Missing: "missing", Full: "full", Exit: "exit",
 	Guarded: "guarded", Resume: "resume", ReadLeftover: "read_leftover", Saved: "saved", NeverResumes: "never_resumes", Waiting: "waiting", Silence: "silence",
-	WaitBegan: "wait", TimerStopped: "stopped", Locked: "locked", Unlocked: "unlocked", LockKept: "lock_kept", Deadlocked: "deadlocked", Hopeless: "hopeless",
+	WaitBegan: "wait", TimerStopped: "stopped", Locked: "locked", Unlocked: "unlocked", LockKept: "lock_kept", Deadlocked: "deadlocked", FutureDropped: "future_dropped",
 	Silenced: "silenced",
 }
 

@@ -272,7 +272,7 @@ func (w *linesWriter) otherKeys(e *Event) {
 		w.changeKeys(e.Change)
 	case Fields:
 		w.values(e.Values)
-	case Post, WaitBegan, TimerStopped, Locked, Unlocked, LockKept, Deadlocked, Hopeless:
+	case Post, WaitBegan, TimerStopped, Locked, Unlocked, LockKept, Deadlocked, FutureDropped:
 		w.waitKeys(e)
 	case Return:
 		w.number("ns", e.Elapsed.Nanoseconds())

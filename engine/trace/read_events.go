@@ -280,7 +280,7 @@ func needsEntity(kind Kind) bool {
 	if isOnlyOfGames(kind) {
 		return kind == ReadLeftover || kind == Saved
 	}
-	isOfWait := WaitBegan <= kind && kind <= Hopeless
+	isOfWait := WaitBegan <= kind && kind <= FutureDropped
 	return kind.IsFact() && !isOfWait && !slices.Contains([]Kind{Error, Publish, Release, Post, Variable, GainedSystem}, kind)
 }
 

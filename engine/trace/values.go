@@ -47,6 +47,9 @@ func jsonForm(v value.Value) value.Value {
 		for i, p := range v.Pairs() {
 			pairs[i] = value.List([]value.Value{jsonForm(p.Key), jsonForm(p.Value)})
 		}
+		if v.IsScriptStruct() {
+			return tag("struct", value.List(pairs))
+		}
 		return tag("dict", value.List(pairs))
 	case value.KindRaw:
 		bsonType, data := v.Raw()
@@ -97,7 +100,7 @@ type taggedValue struct {
 	Text, Bytes                 *[]byte
 	Date                        *int64
 	Tuple, Set                  *[]jsonValue
-	Dict                        *[][2]jsonValue
+	Dict, Struct                *[][2]jsonValue
 	BSON                        []byte
 	Shown                       string
 }
@@ -135,6 +138,14 @@ func valuesOf(items []jsonValue) []value.Value {
 	return values
 }
 
+func pairsOf(items [][2]jsonValue) []value.Pair {
+	pairs := make([]value.Pair, len(items))
+	for i, p := range items {
+		pairs[i] = value.Pair{Key: p[0].value, Value: p[1].value}
+	}
+	return pairs
+}
+
 func readNumber(text string) (value.Value, error) {
 	if strings.ContainsAny(text, ".eEIN") {
 		f, err := strconv.ParseFloat(text, 64)
@@ -166,11 +177,9 @@ func (t *taggedValue) read() (value.Value, error) {
 	case t.Set != nil:
 		return value.Set(valuesOf(*t.Set)), nil
 	case t.Dict != nil:
-		pairs := make([]value.Pair, len(*t.Dict))
-		for i, p := range *t.Dict {
-			pairs[i] = value.Pair{Key: p[0].value, Value: p[1].value}
-		}
-		return value.Dict(pairs), nil
+		return value.Dict(pairsOf(*t.Dict)), nil
+	case t.Struct != nil:
+		return value.ScriptStruct(pairsOf(*t.Struct)), nil
 	case len(t.BSON) > 0:
 		return value.Raw(t.BSON[0], t.BSON[1:], t.Shown), nil
 	}

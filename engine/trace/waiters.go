@@ -30,6 +30,9 @@ type Pending struct {
 	Tickets []int64 `json:"tickets,omitempty"`
 }
 
+// IsForLock reports whether it waits for the lock that is its Subject.
+func (p *Pending) IsForLock() bool { return p.For == "lock" }
+
 // Label reads as in "poison #3".
 func (p *Pending) Label() string {
 	if p.Coroutine == 0 {

@@ -12,7 +12,7 @@ import (
 // A Kind says what a [Value] holds.
 type Kind uint8
 
-// The kinds of value. All but the last two can be stored.
+// The kinds of value. All but the last three can be stored.
 const (
 	KindNull Kind = iota
 	KindBool
@@ -66,12 +66,13 @@ type raw struct{ data, text string }
 
 // The tags say where a value came from. All but the last two affect how it is stored.
 const (
-	goTag     byte = 1 << iota // from a Go field, so a dict has no order of its own
-	structTag                  // a dict that stands for a Go struct
-	pairsTag                   // a dict that is to be stored as pairs, or a Go map as such a list
-	singleTag                  // a C# float
-	tupleTag                   // a list that was a tuple
-	setTag                     // a list that was a set
+	goTag           byte = 1 << iota // from a Go field, so a dict has no order of its own
+	structTag                        // a dict that stands for a Go struct
+	pairsTag                         // a dict that is to be stored as pairs, or a Go map as such a list
+	singleTag                        // a C# float
+	tupleTag                         // a list that was a tuple
+	setTag                           // a list that was a set
+	scriptStructTag                  // a dict that was a script's struct
 )
 
 // Bool makes a boolean.
@@ -117,6 +118,12 @@ func List(items []Value) Value { return Value{kind: KindList, ref: items} }
 
 // Dict makes an ordered dictionary, which takes over the slice.
 func Dict(pairs []Pair) Value { return Value{kind: KindDict, ref: pairs} }
+
+// ScriptStruct is [Dict] for the members of a script's struct, so that it can be turned back into one.
+func ScriptStruct(pairs []Pair) Value { return Value{kind: KindDict, tag: scriptStructTag, ref: pairs} }
+
+// IsScriptStruct reports whether [ScriptStruct] has made v.
+func (v Value) IsScriptStruct() bool { return v.kind == KindDict && v.tag&scriptStructTag != 0 }
 
 // PairsDict is [Dict] for a default, in which it declares a dict that is stored as pairs.
 func PairsDict(pairs []Pair) Value { return Value{kind: KindDict, tag: pairsTag, ref: pairs} }

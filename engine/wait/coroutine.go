@@ -1,11 +1,16 @@
 package wait
 
 import (
+	"container/list"
+	"errors"
 	"fmt"
-	"slices"
+	"iter"
 
 	"github.com/etctl/etctl/engine"
 )
+
+// ErrSkipped ends a [Body] as a failure does, but is not reported.
+var ErrSkipped = errors.New("it is switched off")
 
 // A Body is a function that can be left and come back to.
 type Body interface {
@@ -29,10 +34,11 @@ type Coroutine struct {
 	body      Body
 	scene     engine.Entity
 	number    int64
-	holds     []*Hold // oldest first
+	holds     list.List // of *Hold, oldest first
 
 	// The rest describes its pause. Ticket is 0 unless it is in one.
 	ticket int64
+	wait   Wait
 	// futures are those that it waits for, of which so many must still be done.
 	futures []*Future
 	needed  int
@@ -49,67 +55,81 @@ func (c *Coroutine) Number() int64 { return c.number }
 // Ticket is that of its present pause.
 func (c *Coroutine) Ticket() int64 { return c.ticket }
 
-// Body is what it runs.
-func (c *Coroutine) Body() Body { return c.body }
-
 func (c *Coroutine) String() string { return fmt.Sprintf("%s #%d", c.System.Name, c.number) }
 
 // NewCoroutine makes one in the scene of the running call, for [Coroutine.Spawn] or [Coroutine.RunHere].
-func (s *Scheduler) NewCoroutine(system *engine.System, body Body) (*Coroutine, error) {
-	if most := s.world.Options().Limits.Coroutines; len(s.unfinished) >= most {
-		return nil, s.exceed(engine.LimitCoroutines, most, "")
-	}
+func (s *Scheduler) NewCoroutine(system *engine.System, body Body) *Coroutine {
 	c := &Coroutine{System: system, scheduler: s, body: body, scene: s.tools.Scene()}
 	c.Result.owner = c
-	return c, nil
+	return c
 }
 
-// Spawn runs it up to its first pause, as a call of its own.
-func (c *Coroutine) Spawn() {
-	c.register()
-	c.scheduler.make(call{coroutine: c})
+// Spawn runs it up to its first pause, as a call of its own. Its only error is a limit.
+func (c *Coroutine) Spawn() error {
+	if err := c.register(); err != nil {
+		return err
+	}
+	c.scheduler.makeCall(call{coroutine: c})
+	return nil
 }
 
 // RunHere runs it up to its first pause, as the rest of the running call.
 func (c *Coroutine) RunHere() { c.scheduler.run(c) }
 
-// register is put off for a handler, since most of those never wait.
-func (c *Coroutine) register() {
-	if s := c.scheduler; c.number == 0 {
-		s.start()
-		s.numbered++
-		c.number = s.numbered
-		s.unfinished[c] = struct{}{}
+// register must come before it waits or takes a lock. It is put off for a handler, since most of those do neither.
+func (c *Coroutine) register() error {
+	s := c.scheduler
+	if c.number != 0 {
+		return nil
 	}
+	if most := s.world.Options().Limits.Coroutines; len(s.unfinished) >= most {
+		return s.exceed(engine.LimitCoroutines, most, "")
+	}
+	s.start()
+	s.numbered++
+	c.number = s.numbered
+	s.unfinished[c] = struct{}{}
+	return nil
 }
 
 func (s *Scheduler) run(c *Coroutine) {
-	ended, err := c.body.Resume()
-	if !ended {
-		return
+	if ended, err := c.body.Resume(); ended {
+		s.end(c, err)
 	}
+}
+
+func (s *Scheduler) end(c *Coroutine, failure error) {
 	delete(s.unfinished, c)
-	if err != nil {
-		s.world.Fail(err)
-		for _, hold := range slices.Backward(slices.Clone(c.holds)) {
-			hold.Release()
+	if !errors.Is(failure, ErrSkipped) {
+		s.world.Fail(failure)
+	}
+	for failure != nil && c.holds.Len() > 0 {
+		c.holds.Back().Value.(*Hold).Release()
+	}
+	for hold := range c.heldLocks() {
+		s.survey.kept = append(s.survey.kept, hold)
+		s.survey.isUrgent = true
+	}
+	s.complete(&c.Result, failure)
+}
+
+func (c *Coroutine) heldLocks() iter.Seq[*Hold] {
+	return func(yield func(*Hold) bool) {
+		for place := c.holds.Front(); place != nil && yield(place.Value.(*Hold)); {
+			place = place.Next()
 		}
 	}
-	if len(c.holds) > 0 {
-		s.survey.kept = append(s.survey.kept, c.holds...)
-	}
-	s.complete(&c.Result, err)
 }
 
-// newPause gives the coroutine the ticket of the pause that it is about to make.
-func (c *Coroutine) newPause() {
-	c.register()
-	c.ticket = c.scheduler.newTicket()
-}
-
-// pause follows newPause. It returns when the coroutine is resumed, with the outcome that it was given.
+// pause returns when the coroutine is resumed, with the outcome that it was given.
 func (c *Coroutine) pause(wait Wait) error {
-	c.scheduler.notify(Notice{Kind: Began, Ticket: c.ticket, Coroutine: c, System: c.System, Wait: wait})
+	s := c.scheduler
+	c.ticket = s.newTicket()
+	c.wait = wait
+	if c.closesCycle() {
+		s.survey.isUrgent = true
+	}
+	s.notify(Notice{Kind: Began, Ticket: c.ticket, Coroutine: c, System: c.System, Wait: wait})
 	if err := c.body.Pause(); err != nil {
 		return err
 	}
@@ -121,5 +141,5 @@ func (c *Coroutine) resume(reason string, outcome error) {
 	ticket := c.ticket
 	c.ticket = 0
 	c.outcome = outcome
-	c.scheduler.make(call{ticket: ticket, coroutine: c, reason: reason})
+	c.scheduler.makeCall(call{ticket: ticket, coroutine: c, reason: reason})
 }

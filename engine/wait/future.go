@@ -119,6 +119,9 @@ func (c *Coroutine) Await(awaited Awaited, subject string, futures []*Future) er
 			return fmt.Errorf("%v is already waiting for %v; in ET a second waiter replaces the first, which never resumes", f.waiter, f)
 		}
 	}
+	if err := c.register(); err != nil {
+		return err
+	}
 	for _, f := range futures {
 		if !f.done && f.waiter == nil { // it may be listed twice
 			f.waiter = c
@@ -133,7 +136,6 @@ func (c *Coroutine) Await(awaited Awaited, subject string, futures []*Future) er
 		subject = listOf(c.futures)
 	}
 	c.scheduler.survey.suspects++
-	c.newPause()
 	return c.pause(Wait{For: awaited, Subject: subject})
 }
 

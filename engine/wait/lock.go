@@ -4,7 +4,6 @@ import (
 	"container/heap"
 	"container/list"
 	"fmt"
-	"slices"
 
 	"github.com/etctl/etctl/engine"
 )
@@ -12,15 +11,20 @@ import (
 // locks is ET's CoroutineLockComponent.
 type locks struct {
 	// taken holds a lock until a lock step finds nobody waiting for it.
-	taken map[string]*lock
+	taken map[*Lock]struct{}
 	// notes are the locks that the next lock step is to pass on.
-	notes []*lock
+	notes []*Lock
 	// expiries are the timeouts of the holds, under ET 6.
 	expiries timerHeap
 }
 
-type lock struct {
-	key string
+// A Lock is had by one coroutine at a time.
+type Lock struct {
+	// Key is how it is shown.
+	Key string
+	// Freed is called when nobody has it or waits for it any more.
+	Freed func()
+
 	// hold is nil from a release to the lock step that takes its note.
 	hold  *Hold
 	queue list.List // of *lockWaiter
@@ -28,7 +32,7 @@ type lock struct {
 
 type lockWaiter struct {
 	coroutine  *Coroutine
-	lock       *lock
+	lock       *Lock
 	timeout    int64
 	generation int
 	// deadline is set under ET 7 and 8.
@@ -38,8 +42,10 @@ type lockWaiter struct {
 
 // A Hold is one coroutine's turn at a lock.
 type Hold struct {
-	lock   *lock
+	lock   *Lock
 	holder *Coroutine
+	// place is where it is among the holder's.
+	place  *list.Element
 	ticket int64
 	expiry Timer
 	// foundIn is the last survey that has found a way to release it.
@@ -47,7 +53,7 @@ type Hold struct {
 }
 
 // Key is that of its lock.
-func (h *Hold) Key() string { return h.lock.key }
+func (h *Hold) Key() string { return h.lock.Key }
 
 // isCurrent is false once it has been released, or has expired.
 func (h *Hold) isCurrent() bool { return h.lock.hold == h }
@@ -55,19 +61,23 @@ func (h *Hold) isCurrent() bool { return h.lock.hold == h }
 // limitsHolding reports whether a timeout limits how long a lock is held, and not how long it is waited for.
 func (s *Scheduler) limitsHolding() bool { return s.world.Options().Profile == engine.ET6 }
 
-// Lock pauses until the lock with that key is free. A timeout of 0 is none.
-func (c *Coroutine) Lock(key string, timeout int64) (*Hold, error) {
+func (h *Hold) notice() Notice {
+	return Notice{Kind: Locked, Ticket: h.ticket, Coroutine: h.holder, Key: h.lock.Key}
+}
+
+// Lock pauses until the lock is free. A timeout of 0 is none.
+func (c *Coroutine) Lock(l *Lock, timeout int64) (*Hold, error) {
 	s := c.scheduler
 	if err := checkDuration(timeout); err != nil {
 		return nil, err
 	}
-	c.register()
-	l := s.locks.taken[key]
-	if l == nil {
-		l = &lock{key: key}
-		s.locks.taken[key] = l
+	if err := c.register(); err != nil {
+		return nil, err
+	}
+	if _, isTaken := s.locks.taken[l]; !isTaken {
+		s.locks.taken[l] = struct{}{}
 		hold := s.grant(l, c, timeout)
-		s.notify(Notice{Kind: Locked, Ticket: hold.ticket, Coroutine: c, Key: key})
+		s.notify(hold.notice())
 		return hold, nil
 	}
 	generation, err := s.nextGeneration(engine.LockStep, "waiters in one lock step")
@@ -80,17 +90,16 @@ func (c *Coroutine) Lock(key string, timeout int64) (*Hold, error) {
 		waiter.deadline.fire = func() {
 			l.queue.Remove(place)
 			s.stopQueueing(waiter)
-			c.resume("its wait for the lock timed out", fmt.Errorf("the lock %s was not free within its timeout of %d milliseconds", key, timeout))
+			c.resume("its wait for the lock timed out", fmt.Errorf("the lock %s was not free within its timeout of %d milliseconds", l.Key, timeout))
 		}
 		s.arm(&waiter.deadline, timeout)
 	}
 	c.queued = waiter
 	s.survey.suspects++
-	c.newPause()
-	if err := c.pause(Wait{For: ForLock, Subject: key, Due: waiter.deadline.due}); err != nil {
+	if err := c.pause(Wait{For: ForLock, Subject: l.Key, Due: waiter.deadline.due}); err != nil {
 		return nil, err
 	}
-	s.notify(Notice{Kind: Locked, Ticket: waiter.granted.ticket, Coroutine: c, Key: key})
+	s.notify(waiter.granted.notice())
 	return waiter.granted, nil
 }
 
@@ -100,10 +109,10 @@ func (s *Scheduler) stopQueueing(waiter *lockWaiter) {
 	s.survey.suspects--
 }
 
-func (s *Scheduler) grant(l *lock, c *Coroutine, timeout int64) *Hold {
+func (s *Scheduler) grant(l *Lock, c *Coroutine, timeout int64) *Hold {
 	hold := &Hold{lock: l, holder: c, ticket: s.newTicket()}
 	l.hold = hold
-	c.holds = append(c.holds, hold)
+	hold.place = c.holds.PushBack(hold)
 	if timeout > 0 && s.limitsHolding() {
 		hold.expiry = Timer{due: s.tools.Time() + timeout, order: s.nextOrder(), fire: hold.Release}
 		heap.Push(&s.locks.expiries, &hold.expiry)
@@ -118,15 +127,15 @@ func (h *Hold) Release() {
 	}
 	s := h.holder.scheduler
 	h.lock.hold = nil
-	h.holder.holds = slices.DeleteFunc(h.holder.holds, func(other *Hold) bool { return other == h })
+	h.holder.holds.Remove(h.place)
 	s.locks.expiries.remove(&h.expiry)
 	s.locks.notes = append(s.locks.notes, h.lock)
-	s.notify(Notice{Kind: Unlocked, Ticket: h.ticket, Key: h.lock.key})
+	s.notify(Notice{Kind: Unlocked, Ticket: h.ticket, Key: h.lock.Key})
 }
 
 func (s *Scheduler) expireHolds() {
 	for len(s.locks.expiries) > 0 && s.locks.expiries[0].due <= s.tools.Time() {
-		s.locks.expiries[0].fire()
+		s.locks.expiries[0].fire() // which takes it out of the heap
 	}
 }
 
@@ -136,13 +145,14 @@ func (s *Scheduler) passOnNextLock() bool {
 	}
 	l := takeFirst(&s.locks.notes)
 	if l.queue.Len() == 0 {
-		delete(s.locks.taken, l.key)
+		delete(s.locks.taken, l)
+		l.Freed()
 		return true
 	}
 	waiter := l.queue.Remove(l.queue.Front()).(*lockWaiter)
 	s.stopQueueing(waiter)
 	waiter.granted = s.grant(l, waiter.coroutine, waiter.timeout)
 	s.enterGeneration(waiter.generation, waiter.coroutine.ticket)
-	waiter.coroutine.resume("it got the lock "+l.key, nil)
+	waiter.coroutine.resume("it got the lock "+l.Key, nil)
 	return true
 }

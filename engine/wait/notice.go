@@ -20,14 +20,14 @@ type NoticeKind uint8
 
 // The kinds of notice.
 const (
-	Began        NoticeKind = iota // the Wait with the Ticket, of a Coroutine, or else for a call of System
-	Due                            // a call is about to be made: for the Ticket if it has waited, of any Coroutine, for a Reason
-	Stopped                        // the timer with the Ticket
-	Locked                         // the lock Key, by the Coroutine; the Ticket is that of the hold
-	Unlocked                       // the lock Key, whose hold had the Ticket
-	LockKept                       // the Coroutine has ended with the hold Ticket of the lock Key, and nothing can release that
-	Deadlocked                     // each in the Cycle waits for the next, and the last for the first
-	NeverResumes                   // the wait with the Ticket is for a future that nothing can set
+	Began         NoticeKind = iota // the Wait with the Ticket, of a Coroutine, or else for a call of System
+	Due                             // a call is about to be made: for the Ticket if it has waited, of any Coroutine, for a Reason
+	Stopped                         // the timer with the Ticket
+	Locked                          // the lock Key, by the Coroutine; the Ticket is that of the hold
+	Unlocked                        // the lock Key, whose hold had the Ticket
+	LockKept                        // the Coroutine has ended with the hold Ticket of the lock Key, and nothing can release that
+	Deadlocked                      // each in the Cycle waits for the next, and the last for the first
+	FutureDropped                   // the wait with the Ticket is for a future that nothing can set
 )
 
 // A Wait says what is waited for.

@@ -6,6 +6,9 @@
 package wait
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/etctl/etctl/engine"
 )
 
@@ -25,6 +28,7 @@ type Scheduler struct {
 	timers     timerHeap
 	timersSet  int64
 	lastTicket int64
+	callsMade  int64
 	posted     []posting
 	locks      locks
 	// overdue holds the calls that a halt has prevented. The next step makes them first.
@@ -67,7 +71,7 @@ type call struct {
 
 // New returns a scheduler that costs the world nothing until it is first used.
 func New(w *engine.World, finder Finder) *Scheduler {
-	return &Scheduler{world: w, tools: w.Tools(), finder: finder, unfinished: map[*Coroutine]struct{}{}, locks: locks{taken: map[string]*lock{}}}
+	return &Scheduler{world: w, tools: w.Tools(), finder: finder, unfinished: map[*Coroutine]struct{}{}, locks: locks{taken: map[*Lock]struct{}{}}}
 }
 
 func (s *Scheduler) start() {
@@ -91,6 +95,33 @@ func (s *Scheduler) Close() {
 	clear(s.unfinished)
 }
 
+// Retell tells a new observer of all the waits and holds that there are.
+func (s *Scheduler) Retell() {
+	var notices []Notice
+	for c := range s.unfinished {
+		if c.ticket != 0 {
+			notices = append(notices, Notice{Kind: Began, Ticket: c.ticket, Coroutine: c, System: c.System, Wait: c.wait})
+		}
+	}
+	for _, t := range s.timers {
+		if t.fire == nil {
+			notices = append(notices, t.notice())
+		}
+	}
+	for _, p := range s.posted {
+		notices = append(notices, p.notice())
+	}
+	for l := range s.locks.taken {
+		if l.hold != nil {
+			notices = append(notices, l.hold.notice())
+		}
+	}
+	slices.SortFunc(notices, func(a, b Notice) int { return cmp.Compare(a.Ticket, b.Ticket) })
+	for _, n := range notices {
+		s.notify(n)
+	}
+}
+
 // HasWork reports whether a later tick is going to make a call, unless something stops it.
 func (s *Scheduler) HasWork() bool {
 	return len(s.timers)+len(s.posted)+len(s.overdue)+len(s.locks.notes)+len(s.locks.expiries) > 0
@@ -109,7 +140,7 @@ func (s *Scheduler) Next(kind engine.Step) bool {
 	s.step.active = true
 	defer func() { s.step.active = false }()
 	if len(s.overdue) > 0 {
-		s.make(takeFirst(&s.overdue))
+		s.makeCall(takeFirst(&s.overdue))
 		return true
 	}
 	switch kind {
@@ -122,8 +153,10 @@ func (s *Scheduler) Next(kind engine.Step) bool {
 	}
 }
 
-// make makes a call now, or else in the next step.
-func (s *Scheduler) make(c call) {
+// makeCall makes a call now. If a halt prevents that, one that has waited is made in the next step,
+// and a new coroutine fails, since the next step would only go on with whatever has caused the halt.
+func (s *Scheduler) makeCall(c call) {
+	s.callsMade++
 	s.notify(Notice{Kind: Due, Ticket: c.ticket, Coroutine: c.coroutine, Reason: c.reason})
 	var called bool
 	if c.coroutine != nil {
@@ -131,7 +164,11 @@ func (s *Scheduler) make(c call) {
 	} else {
 		called = s.tools.Invoke(c.task.System, c.task.Scene, c.task.Code.Run)
 	}
-	if !called {
+	switch {
+	case called:
+	case c.ticket == 0:
+		s.end(c.coroutine, s.tools.Halted())
+	default:
 		s.overdue = append(s.overdue, c)
 	}
 }
@@ -194,10 +231,14 @@ func (s *Scheduler) Post(task Task) error {
 	if err != nil {
 		return err
 	}
-	ticket := s.newTicket()
-	s.posted = append(s.posted, posting{call{ticket: ticket, task: task}, generation})
-	s.notify(Notice{Kind: Began, Ticket: ticket, System: task.System, Wait: Wait{For: ForPostedStep}})
+	p := posting{call{ticket: s.newTicket(), task: task}, generation}
+	s.posted = append(s.posted, p)
+	s.notify(p.notice())
 	return nil
+}
+
+func (p posting) notice() Notice {
+	return Notice{Kind: Began, Ticket: p.ticket, System: p.task.System, Wait: Wait{For: ForPostedStep}}
 }
 
 func (s *Scheduler) runNextPosted() bool {
@@ -206,7 +247,7 @@ func (s *Scheduler) runNextPosted() bool {
 	}
 	next := takeFirst(&s.posted)
 	s.enterGeneration(next.generation, next.ticket)
-	s.make(next.call)
+	s.makeCall(next.call)
 	return true
 }
 

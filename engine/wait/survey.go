@@ -11,7 +11,7 @@ import (
 
 // A Finder looks through the values that code can reach.
 type Finder interface {
-	// Work grows with all that code does, and with time.
+	// Work grows with all that code does, and with anything else that can drop a value.
 	Work() int64
 	// NewSearch starts a search that tells found of each future and hold.
 	NewSearch(found *Survey) Search
@@ -31,10 +31,12 @@ type surveyState struct {
 	// suspects counts the coroutines that wait for a future or a lock, and kept lists the holds that have outlasted their coroutines.
 	suspects int
 	kept     []*Hold
-	// number, cost and workAfter describe the last one.
-	number    int64
-	cost      int
-	workAfter int64
+	// isUrgent is set if a lock has been kept, or a cycle has closed, since the last one.
+	isUrgent bool
+	// urgentCost counts the values that were looked at ahead of time because of that.
+	urgentCost int64
+	// The rest describes the last one.
+	number, cost, work, tick int64
 }
 
 // A Survey is one under way.
@@ -54,18 +56,13 @@ type Survey struct {
 // EndTick implements [engine.Scheduler].
 func (s *Scheduler) EndTick() { s.Survey() }
 
-// Survey reports what is newly hopeless. No code may be running. A large world is
-// surveyed only so often that this takes a small part of its time.
+// Survey reports what is newly hopeless. No code may be running.
 func (s *Scheduler) Survey() {
-	const smallWorld, workPerValue = 2_000, 20
 	state := &s.survey
+	if s.Observe == nil || state.suspects+len(state.kept) == 0 || !s.isSurveyDue() {
+		return
+	}
 	state.kept = slices.DeleteFunc(state.kept, func(h *Hold) bool { return !h.isCurrent() })
-	if s.Observe == nil || state.suspects+len(state.kept) == 0 {
-		return
-	}
-	if work := s.finder.Work() - state.workAfter; state.cost > smallWorld && work < int64(state.cost)*workPerValue {
-		return
-	}
 	state.number++
 	v := &Survey{number: state.number, able: map[*Coroutine]bool{}, missing: map[*Coroutine]int{}}
 	v.search = s.finder.NewSearch(v)
@@ -73,8 +70,28 @@ func (s *Scheduler) Survey() {
 	if !v.isBlind {
 		s.report(v)
 	}
-	state.cost = v.cost + len(s.unfinished)
-	state.workAfter = s.finder.Work()
+	state.cost = int64(v.cost + len(s.unfinished))
+	if state.isUrgent {
+		state.urgentCost += state.cost
+	}
+	state.isUrgent = state.isUrgent && v.isBlind
+	state.work, state.tick = s.work(), s.world.Now()
+}
+
+func (s *Scheduler) work() int64 { return s.finder.Work() + s.callsMade }
+
+// isSurveyDue spares a world in which nothing has happened, and keeps surveys to a small part of a large world's time.
+func (s *Scheduler) isSurveyDue() bool {
+	const smallWorld, urgentAllowance, workPerValue, workPerTick = 2_000, 20_000_000, 20, 10_000
+	last := &s.survey
+	work := s.work() - last.work
+	switch {
+	case work == 0:
+		return false
+	case last.cost <= smallWorld || last.isUrgent && last.urgentCost < urgentAllowance:
+		return true
+	}
+	return work+workPerTick*(s.world.Now()-last.tick) >= last.cost*workPerValue
 }
 
 func (s *Scheduler) report(v *Survey) {
@@ -165,7 +182,7 @@ func (v *Survey) spread() {
 		c := takeFirst(&v.unseen)
 		v.cost += v.search.Body(c.body)
 		v.canBeDone(&c.Result)
-		for _, hold := range c.holds {
+		for hold := range c.heldLocks() {
 			v.Hold(hold)
 		}
 	}
@@ -184,31 +201,41 @@ func (s *Scheduler) reportKeptLocks(v *Survey) {
 		if hold.foundIn == v.number {
 			releasable = append(releasable, hold)
 		} else {
-			s.notify(Notice{Kind: LockKept, Ticket: hold.ticket, Coroutine: hold.holder, Key: hold.lock.key})
+			s.notify(Notice{Kind: LockKept, Ticket: hold.ticket, Coroutine: hold.holder, Key: hold.lock.Key})
 		}
 	}
 	s.survey.kept = releasable
 }
 
-// blocker is a stuck coroutine that a stuck one waits for, or nil.
-func (v *Survey) blocker(c *Coroutine) *Coroutine {
-	isStuck := func(other *Coroutine) bool { return other != nil && !other.Result.done && !v.able[other] }
-	if c.queued != nil && isStuck(c.queued.lock.hold.holder) {
+// blocker is an unfinished coroutine that c waits for and that is not among the able, or nil.
+func (c *Coroutine) blocker(able map[*Coroutine]bool) *Coroutine {
+	blocks := func(other *Coroutine) bool { return other != nil && !other.Result.done && !able[other] }
+	if c.queued != nil && c.queued.lock.hold != nil && blocks(c.queued.lock.hold.holder) {
 		return c.queued.lock.hold.holder
 	}
 	for _, f := range c.futures {
-		if isStuck(f.owner) {
+		if blocks(f.owner) {
 			return f.owner
 		}
 	}
 	return nil
 }
 
+// closesCycle is a quick guess at a deadlock, which only a survey can prove.
+func (c *Coroutine) closesCycle() bool {
+	const longest = 16
+	next := c.blocker(nil)
+	for length := 1; next != nil && next != c && length < longest; length++ {
+		next = next.blocker(nil)
+	}
+	return next == c
+}
+
 func (s *Scheduler) reportDeadlocks(v *Survey, stuck []*Coroutine) {
 	visited := map[*Coroutine]bool{}
 	for _, c := range stuck {
 		var path []*Coroutine
-		for ; c != nil && !visited[c]; c = v.blocker(c) {
+		for ; c != nil && !visited[c]; c = c.blocker(v.able) {
 			visited[c] = true
 			path = append(path, c)
 		}
@@ -231,7 +258,7 @@ func (s *Scheduler) reportLost(v *Survey, stuck []*Coroutine) {
 	for _, c := range stuck {
 		if !v.able[c] && c.isUnreported() && slices.ContainsFunc(c.futures, isLost) {
 			c.reportedTicket = c.ticket
-			s.notify(Notice{Kind: NeverResumes, Ticket: c.ticket, Coroutine: c})
+			s.notify(Notice{Kind: FutureDropped, Ticket: c.ticket, Coroutine: c})
 		}
 	}
 }

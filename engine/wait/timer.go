@@ -92,8 +92,13 @@ func (s *Scheduler) SetTimer(ms int64, repeats bool, task Task) (*Timer, error) 
 		t.period = ms
 	}
 	s.arm(t, ms)
-	s.notify(Notice{Kind: Began, Ticket: t.ticket, System: task.System, Wait: Wait{For: ForTimer, Due: t.due, Period: t.period}})
+	s.notify(t.notice())
 	return t, nil
+}
+
+// notice is for a timer that has a task.
+func (t *Timer) notice() Notice {
+	return Notice{Kind: Began, Ticket: t.ticket, System: t.task.System, Wait: Wait{For: ForTimer, Due: t.due, Period: t.period}}
 }
 
 func (s *Scheduler) arm(t *Timer, ms int64) {
@@ -129,7 +134,7 @@ func (s *Scheduler) fireNextTimer() bool {
 	if t.period > 0 {
 		s.arm(t, t.period)
 	}
-	s.make(call{ticket: t.ticket, task: t.task})
+	s.makeCall(call{ticket: t.ticket, task: t.task})
 	return true
 }
 
@@ -164,6 +169,9 @@ func (c *Coroutine) Sleep(ms int64, token *Token) error {
 	if err := s.admit(); err != nil {
 		return err
 	}
+	if err := c.register(); err != nil {
+		return err
+	}
 	t := &Timer{}
 	t.fire = func() {
 		if token != nil {
@@ -177,7 +185,6 @@ func (c *Coroutine) Sleep(ms int64, token *Token) error {
 		}
 		token.sleepers[t] = c
 	}
-	c.newPause()
 	s.arm(t, ms)
 	return c.pause(Wait{For: ForSleep, Due: t.due})
 }

@@ -1,7 +1,9 @@
 package debug
 
 import (
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/etctl/etctl/engine/trace"
 )
@@ -42,6 +44,8 @@ type Breakpoint struct {
 	Hits      int
 }
 
+var namesEvent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bevent\b`) })
+
 func (b *Breakpoint) matches(call *trace.Event) bool {
 	s := call.System
 	if len(b.Phases) > 0 && !slices.Contains(b.Phases, s.Phase) {
@@ -55,7 +59,9 @@ func (b *Breakpoint) matches(call *trace.Event) bool {
 	case OnEvent:
 		return !s.IsOfType() && s.Subject == b.Name
 	case OnFunction:
-		return slices.Contains(b.Functions, s.Name)
+		// A handler's event is over by the time that the handler is resumed.
+		lacksEvent := s.Phase == trace.Coroutine && namesEvent().MatchString(b.Condition)
+		return slices.Contains(b.Functions, s.Name) && !lacksEvent
 	default:
 		return false
 	}

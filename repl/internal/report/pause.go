@@ -94,7 +94,11 @@ func Where(p *Pause) Result {
 		if depth == len(p.Calls)-1 && p.Before {
 			state = "about to run"
 		}
-		rows = append(rows, view.Row{Number(depth), Text(string(s.Phase)), Text(callSubject(&call)), whoCell(call.Entity), Text(s.Name), Text(s.Source.String()), Text(state)})
+		at := s.Source.String()
+		if coroutineOf(&call) != 0 {
+			at = cmp.Or(call.Pending.From, at)
+		}
+		rows = append(rows, view.Row{Number(depth), Text(string(s.Phase)), Text(callSubject(&call)), whoCell(call.Entity), Text(s.Name), Text(at), Text(state)})
 		if note := callNote(&call); note != "" {
 			notes = append(notes, view.Note(fmt.Sprintf("%s at depth %d: %s", s.Name, depth, note)))
 		}

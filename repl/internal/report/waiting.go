@@ -19,7 +19,7 @@ func Waiting(s Subject) Result {
 		holders[hold.Subject] = hold.Label()
 	}
 	for _, waiter := range waiters {
-		if waiter.For == "lock" {
+		if waiter.IsForLock() {
 			queued[waiter.Subject]++
 		}
 	}
@@ -40,7 +40,7 @@ func Waiting(s Subject) Result {
 // describeAwaited takes the holder of each lock that has one.
 func describeAwaited(w *trace.Waiter, holders map[string]string) string {
 	text := w.Awaited()
-	if w.For != "lock" {
+	if !w.IsForLock() {
 		return text
 	}
 	if holder, isHeld := holders[w.Subject]; isHeld {
