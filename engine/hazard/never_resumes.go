@@ -17,10 +17,12 @@ var neverResumes = &Kind{
 
 func (f *Finder) findNeverResumes(e *trace.Event, await *trace.Cause) {
 	f.raise(e, place{kind: neverResumes, method: await.By, line: await.At}, ownerOf(await), func(h *Hazard) {
-		h.Lane, h.Tick = await.Lane, await.Tick
-		h.Message = fmt.Sprintf("%v awaits a task that has been dropped, and that nothing can complete.", await)
-		if !f.inGame {
-			h.Message = fmt.Sprintf("%v waits for a future that has been dropped, and that nothing can set.", await)
+		if f.inGame {
+			h.Lane, h.Tick = await.Lane, await.Tick
+			h.Message = fmt.Sprintf("%v awaits a task that has been dropped, and that nothing can complete.", await)
+		} else {
+			waiter := f.history.Waiter(e.Ticket)
+			h.Message = fmt.Sprintf("%s (%v) has waited since %s for %s, which no code can reach any more.", waiter.Label(), await.At, await.When(), waiter.Awaited())
 		}
 		subject := "It"
 		for starter := await.Outer; starter != nil && (!f.inGame || !starter.IsLoop()); starter = starter.Outer {

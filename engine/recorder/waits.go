@@ -24,6 +24,8 @@ func (r *Recorder) noticeOfWait(n *wait.Notice) {
 		e.Pending = &trace.Pending{Function: n.System.Name, For: string(n.Wait.For), Subject: n.Wait.Subject, Due: n.Wait.Due, Period: n.Wait.Period}
 		if n.Coroutine != nil {
 			e.Pending.Coroutine = n.Coroutine.Number()
+		} else if r.depth == 0 { // a command is the cause, but may have called a module's function
+			e.Pending.From = r.scripts.Locate().String()
 		}
 	case wait.Locked:
 		e.At = r.line()
@@ -49,5 +51,6 @@ func (r *Recorder) noteDue(n *wait.Notice) {
 		r.due.At = r.line()
 	} else if paused := r.History.Waiter(n.Ticket); paused != nil {
 		r.due.Pending.From = paused.Cause.At.String()
+		r.due.Pending.For = paused.For
 	}
 }

@@ -121,7 +121,7 @@ func isScalarOrDeclaration(expr syntax.Expr) bool {
 
 // Create adds an entity with its own copy of the fields. A bad one changes nothing.
 func (r *Runtime) Create(parent engine.Entity, t *engine.Type, spec engine.Spec, fields []Assignment) (engine.Entity, error) {
-	return r.create(parent, t, spec, copies(fields))
+	return r.create(parent, t, spec, r.classOf(t).copies(fields))
 }
 
 // Set writes fields. A bad one changes nothing.
@@ -132,12 +132,17 @@ func (r *Runtime) Set(e engine.Entity, fields []Assignment) error {
 			return err
 		}
 	}
-	return target.assign(copies(fields))
+	return target.assign(target.class.copies(fields))
 }
 
-func copies(fields []Assignment) (own []Assignment) {
+// copies takes values that were typed, in which a dict stands for a struct.
+func (c *class) copies(fields []Assignment) (own []Assignment) {
 	for _, f := range fields {
-		own = append(own, Assignment{f.Name, Literal{clone(f.Value.value), f.Value.longs}})
+		v := clone(f.Value.value)
+		if i := c.index(f.Name); i >= 0 {
+			v = likeDefault(v, c.defaults[i])
+		}
+		own = append(own, Assignment{f.Name, Literal{v, f.Value.longs}})
 	}
 	return own
 }

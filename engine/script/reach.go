@@ -74,7 +74,7 @@ func (s *search) addFrame(frame starlark.DebugFrame) {
 	if _, isFunction := frame.Callable().(*starlark.Function); !isFunction {
 		return
 	}
-	if s.runtime.innerCalls[placeOfCall(frame.Position())] {
+	if s.runtime.innerCalls[frame.Position()] {
 		s.found.GiveUp()
 	}
 	s.add(frame.Callable())
@@ -183,19 +183,12 @@ func valueInCell(cell starlark.Value) starlark.Value {
 	return held
 }
 
-type callPlace struct {
-	file      string
-	line, col int32
-}
-
-func placeOfCall(p syntax.Position) callPlace { return callPlace{p.Filename(), p.Line, p.Col} }
-
 // noteInnerCalls finds the calls such as g() in f().set(g()). While one of those is paused,
 // the operands before it are in no variable, so a search cannot see them.
 func (r *Runtime) noteInnerCalls(root syntax.Node) {
 	noteAll := func(n syntax.Node) bool {
 		if call, isCall := n.(*syntax.CallExpr); isCall {
-			r.innerCalls[placeOfCall(call.Lparen)] = true
+			r.innerCalls[call.Lparen] = true
 		}
 		return true
 	}
@@ -218,7 +211,14 @@ func (r *Runtime) noteInnerCalls(root syntax.Node) {
 		}
 		return true
 	}
-	syntax.Walk(root, find)
+	syntax.Walk(root, func(n syntax.Node) bool {
+		switch n.(type) {
+		case *syntax.DefStmt, *syntax.LambdaExpr: // no other code can pause
+			syntax.Walk(n, find)
+			return false
+		}
+		return true
+	})
 }
 
 // nameLoopValues puts what each loop of a function goes through in a hidden variable, where a search can see it.

@@ -10,6 +10,7 @@ import (
 	"maps"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
@@ -76,7 +77,8 @@ type Runtime struct {
 	// mentionsWaiting is set once any code has a name that [leadsToPause].
 	mentionsWaiting bool
 	// innerCalls holds the opening parentheses of the calls that lie inside another expression's operands.
-	innerCalls map[callPlace]bool
+	// Positions from two parses are never equal.
+	innerCalls map[syntax.Position]bool
 	// locks holds a keptLock for each key that is in use.
 	locks starlark.Dict
 	// handles counts the futures and the like that have been made, and assignments those to fields.
@@ -98,7 +100,7 @@ type Runtime struct {
 func New(w *engine.World, host Host) *Runtime {
 	r := &Runtime{
 		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{}, callbacks: map[*job]struct{}{},
-		innerCalls: map[callPlace]bool{},
+		innerCalls: map[syntax.Position]bool{},
 		classes:    map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
 		containers: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}

@@ -52,7 +52,7 @@ func NewViewer(moment Moment, host Host) (*Viewer, error) {
 		return &recordedEntity{v, who}
 	}
 	v.builtins = v.runtime.names.values
-	for name, body := range map[string]builtin{"now": v.now, "find": v.find, atName: v.at} {
+	for name, body := range map[string]builtin{"now": v.now, "time": noTime, "find": v.find, atName: v.at} {
 		v.builtins[name] = starlark.NewBuiltin(name, body)
 	}
 	return v, nil
@@ -225,4 +225,8 @@ func explainReadOnly(err error) error {
 		inScript.Message = "changing a field is not allowed " + inTrace
 	}
 	return err
+}
+
+func noTime(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+	return nil, errors.New("a trace does not have time(); now() gives the tick")
 }

@@ -105,7 +105,11 @@ func (a builtinArgs) onlyJob() (*job, error) {
 }
 
 func (a builtinArgs) task(phase engine.Phase, j *job) wait.Task {
-	return wait.Task{System: a.systemFor(phase, j.fn), Scene: a.world.Tools().Scene(), Code: j}
+	task := wait.Task{System: a.systemFor(phase, j.fn), Scene: a.world.Tools().Scene(), Code: j}
+	if phase == engine.Timer && len(j.args) > 0 && j.args[0].Type() == "entity" {
+		task.Subject = j.args[0].String()
+	}
+	return task
 }
 
 // spawn is spawn(fn, *args).

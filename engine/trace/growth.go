@@ -98,7 +98,7 @@ func KeepsGrowing(counts []int64) bool {
 	return rises >= fewestRises && counts[len(counts)-1] > counts[(len(counts)-1)*3/4]
 }
 
-// Waits lists the awaits at which a real game's coroutines had waited longest when it last said so, oldest first.
+// Waits lists the awaits at which a model's coroutines are paused, or a real game's had waited longest when it last said so, oldest first.
 func (h *History) Waits() []Wait {
 	if len(h.waiters) > 0 {
 		return h.pausesByLine()

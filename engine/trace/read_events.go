@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/etctl/etctl/engine/source"
@@ -188,12 +187,9 @@ func (r *reader) text(name string) string {
 
 // place reads file:line.
 func (r *reader) place(text string) source.Place {
-	colon := strings.LastIndexByte(text, ':')
-	number, err := strconv.Atoi(text[colon+1:])
-	if colon < 0 || err != nil {
-		return source.Place{File: r.text(text)}
-	}
-	return source.Place{File: r.text(text[:colon]), Line: number}
+	place := source.Parse(text)
+	place.File = r.text(place.File)
+	return place
 }
 
 func (r *reader) readBirth(e *Event, l *line) error {

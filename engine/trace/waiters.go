@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/etctl/etctl/engine/source"
 )
@@ -18,12 +19,13 @@ type Pending struct {
 	Coroutine int64  `json:"coroutine,omitempty"`
 	// For is sleep, future, all, any, handlers or lock for a coroutine, and otherwise timer or post.
 	For string `json:"for,omitempty"`
-	// Subject is a lock's key, an event's name, or a description of futures.
+	// Subject is a lock's key, an event's name, a description of futures, or the entity that a timer is given.
 	Subject string `json:"subject,omitempty"`
 	// Due and Period are in the milliseconds of the model's clock.
 	Due    int64 `json:"due,omitempty"`
 	Period int64 `json:"period,omitempty"`
-	// From and Reason say where a resumed coroutine had paused, and what has ended that.
+	// From and Reason say where a resumed coroutine had paused, and what has ended that. From is also
+	// where a timer was set or a function posted, if that was outside any call.
 	From   string `json:"from,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	// Tickets are those of the waits in a deadlock.
@@ -47,10 +49,11 @@ func (p *Pending) Awaited() string {
 	case "sleep":
 		return fmt.Sprint("time ", p.Due)
 	case "timer":
+		timer := strings.TrimSuffix("a timer for "+p.Subject, " for ")
 		if p.Period > 0 {
-			return fmt.Sprintf("a timer, every %d ms", p.Period)
+			return fmt.Sprintf("%s, every %d ms", timer, p.Period)
 		}
-		return fmt.Sprint("a timer, at time ", p.Due)
+		return fmt.Sprintf("%s, at time %d", timer, p.Due)
 	case "post":
 		return "the posted step"
 	case "all", "any":
@@ -119,8 +122,8 @@ func (h *History) endWait(call *Event) (*Waiter, *Cause) {
 		delete(h.waiters, call.Ticket)
 	}
 	if disposals := h.lives.disposed.count; waiter.Coroutine != 0 && disposals > waiter.disposals {
-		kept := waiter.earlier[max(len(waiter.earlier)-mostPauses+1, 0):]
-		waiter.earlier = append(kept, pause{waiter.Cause.At, waiter.disposals, disposals})
+		waiter.earlier = append(waiter.earlier, pause{waiter.Cause.At, waiter.disposals, disposals})
+		waiter.earlier = waiter.earlier[max(len(waiter.earlier)-mostPauses, 0):]
 	}
 	return waiter, waiter.Cause
 }

@@ -33,7 +33,7 @@ const (
 // A Wait says what is waited for.
 type Wait struct {
 	For Awaited
-	// Subject is the key of a lock, the name of an event, or a description of the futures.
+	// Subject is the key of a lock, the name of an event, a description of the futures, or a timer's [Task.Subject].
 	Subject string
 	// Due is the time of a sleep, a timer or a timeout. Period is set for a timer that repeats.
 	Due, Period int64

@@ -53,6 +53,8 @@ type Task struct {
 	System *engine.System
 	Scene  engine.Entity
 	Code   Code
+	// Subject tells it from others of its function, if anything does.
+	Subject string
 }
 
 // Code is a function with its arguments.

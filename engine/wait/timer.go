@@ -98,7 +98,7 @@ func (s *Scheduler) SetTimer(ms int64, repeats bool, task Task) (*Timer, error) 
 
 // notice is for a timer that has a task.
 func (t *Timer) notice() Notice {
-	return Notice{Kind: Began, Ticket: t.ticket, System: t.task.System, Wait: Wait{For: ForTimer, Due: t.due, Period: t.period}}
+	return Notice{Kind: Began, Ticket: t.ticket, System: t.task.System, Wait: Wait{For: ForTimer, Subject: t.task.Subject, Due: t.due, Period: t.period}}
 }
 
 func (s *Scheduler) arm(t *Timer, ms int64) {

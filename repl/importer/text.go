@@ -184,11 +184,12 @@ func (p *page) event(e *event) {
 	p.comment(e.class)
 	for _, f := range e.handlers {
 		p.function(f, "event")
-		if f.sceneClass != "" {
+		switch {
+		case f.sceneClass != "":
 			p.comment(fmt.Sprintf("ET runs it only for a %s, which a model has no kind of scene for. Subscribe it where you mean it to run.", f.sceneClass))
-		} else if len(f.sceneKinds) == 0 {
+		case len(f.sceneKinds) == 0:
 			p.line("subscribe(%q, %s)", e.name, f.name)
-		} else {
+		default:
 			p.line("subscribe(%q, %s, scene = %q)", e.name, f.name, strings.Join(f.sceneKinds, "|"))
 		}
 	}

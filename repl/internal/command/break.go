@@ -191,7 +191,7 @@ func readSystemsOf(tree trace.Tree, b *debug.Breakpoint, whose string, phases []
 func readBreakPhases(tree trace.Tree, words []syntax.Word) ([]trace.Phase, error) {
 	return parsePhases(words, func(name string) (trace.Phase, error) {
 		phase, err := parseCallPhase(tree, name)
-		if phase == trace.Handler || phase == trace.Callback {
+		if phase == trace.Handler || phase == trace.Callback || phase == trace.Coroutine {
 			return "", &spelling.UnknownError{What: "phase", Name: name, Known: report.Names(tree.Phases())}
 		}
 		return phase, err

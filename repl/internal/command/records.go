@@ -16,7 +16,7 @@ func recordCommands() []*Command {
 		{Name: "tick", Value: "TICKS", About: "a tick, or a range such as 3..7"},
 		{Name: "type", Value: "TYPE", About: "a type or an event"},
 		{Name: "entity", Value: "E", About: "an entity, alive or not"},
-		{Name: "phase", Value: "PHASE", About: "a phase, or event, post, message, timer or invoke; several with commas"},
+		{Name: "phase", Value: "PHASE", About: "a phase, or event, post, coroutine, timer, message or invoke; several with commas"},
 	}
 	return []*Command{{
 		Name: "trace", Action: looks(listRecords),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
@@ -102,7 +103,7 @@ func (c *Checker) CallsBeforePosition(started int64) int64 {
 func (c *Checker) AtHazard(name string, who trace.Who) (hits []Hit) {
 	for _, b := range c.points.list {
 		if b.Kind == OnHazard && (b.Name == "" || b.Name == name) {
-			hits = append(hits, Hit{b, fmt.Sprintf("%s, with %v", name, who)})
+			hits = append(hits, Hit{b, strings.TrimSuffix(fmt.Sprintf("%s, with %v", name, who), ", with nobody")})
 		}
 	}
 	return hits

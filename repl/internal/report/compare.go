@@ -35,6 +35,9 @@ func (o *Outcome) Add(e *trace.Event) {
 	case trace.Call, trace.Error:
 		call := *e
 		call.Detail = nil
+		if coroutineOf(e) != 0 {
+			call.Detail = &trace.Detail{Pending: e.Pending}
+		}
 		o.calls = append(o.calls, call)
 	case trace.Hazard:
 		if o.counts == nil {
@@ -51,7 +54,8 @@ func (o *Outcome) Add(e *trace.Event) {
 // sameCall compares calls of two runs, whose systems are alike but not the same.
 func sameCall(a, b *trace.Event) bool {
 	return a.Kind == b.Kind && a.Tick == b.Tick && a.Depth == b.Depth && a.Entity == b.Entity &&
-		a.System.Phase == b.System.Phase && a.System.Subject == b.System.Subject && a.System.Name == b.System.Name
+		a.System.Phase == b.System.Phase && a.System.Subject == b.System.Subject && a.System.Name == b.System.Name &&
+		coroutineOf(a) == coroutineOf(b) && callNote(a) == callNote(b)
 }
 
 func (o *Outcome) describe(call *trace.Event) string {
@@ -61,6 +65,9 @@ func (o *Outcome) describe(call *trace.Event) string {
 		what += fmt.Sprintf(" @%d", call.Entity.Number)
 	} else {
 		what += " " + s.Name
+	}
+	if coroutineOf(call) != 0 {
+		what = strings.TrimSpace(fmt.Sprint(what, " ", callSubject(call), " ", callNote(call)))
 	}
 	if call.Kind == trace.Error {
 		what += " failed"

@@ -79,6 +79,9 @@ func (p *Pause) place() string {
 	if p.Before {
 		relation = " before "
 	}
+	if coroutineOf(&last) != 0 {
+		return place + relation + "coroutine " + callSubject(&last)
+	}
 	return place + relation + last.System.Describe(last.Entity)
 }
 

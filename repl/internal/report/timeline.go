@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/view"
@@ -72,6 +73,9 @@ func Timeline(s Subject, f trace.Filter, mostTicks int, o Options) Result {
 		return append(Result{table}, notes...)
 	}
 	legend := "+ created   - disposed   (x) failed   ! hazard"
+	if rows[len(rows)-1].coroutine != 0 {
+		legend = "sleep:12 resumed from a sleep at line 12   " + legend
+	}
 	if len(hazards) > 0 {
 		legend += ": " + strings.Join(hazards, ", ")
 	}
@@ -104,7 +108,7 @@ func stepOf(r *trace.Event) timelineStep {
 	case trace.Call:
 		step.word = string(r.System.Phase)
 		if coroutineOf(r) != 0 {
-			step.word = cmp.Or(r.Pending.Resumption(), "spawned")
+			step.word = resumptionWord(r.Pending)
 		}
 	case trace.Create, trace.Restore:
 		step.word = "+"
@@ -118,6 +122,14 @@ func stepOf(r *trace.Event) timelineStep {
 		step.mark = "!"
 	}
 	return step
+}
+
+// resumptionWord reads as in "sleep:12", for what a coroutine has waited for and at which line.
+func resumptionWord(p *trace.Pending) string {
+	if p.Reason == "" {
+		return "spawned"
+	}
+	return fmt.Sprintf("%s:%d", cmp.Or(p.For, "resumed"), source.Parse(p.From).Line)
 }
 
 // add puts a mark on the call that it is about, and shows the systems of one phase once.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,7 +25,7 @@ func Waiting(s Subject) Result {
 		}
 	}
 	waits := view.Map([]string{"who", "waits_for", "source", "since"}, waiters, func(w *trace.Waiter) view.Row {
-		return view.Row{Text(w.Label()), Text(describeAwaited(w, holders)), Optional(w.Cause.At.String()), Number(w.Cause.Tick)}
+		return view.Row{Text(w.Label()), Text(describeAwaited(w, holders)), Optional(cmp.Or(w.From, w.Cause.At.String())), Number(w.Cause.Tick)}
 	}).Or("no coroutine or timer is waiting")
 	waits.Section = "waiting"
 	if len(holds) == 0 {

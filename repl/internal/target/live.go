@@ -215,7 +215,7 @@ func (l *live) Pause() *report.Pause {
 		p.Command = syntax.Brief(l.suspended.command.line.Text)
 	}
 	if len(p.Calls) > 0 {
-		p.Excerpt = excerptOf(p.Calls[len(p.Calls)-1].System)
+		p.Excerpt = excerptOfCall(&p.Calls[len(p.Calls)-1], l.scripts.Line)
 	}
 	if pass, active := l.world.Tools().Pass(); active {
 		const shown = 6
@@ -223,6 +223,15 @@ func (l *live) Pause() *report.Pause {
 		p.Pass, p.Waiting = queue.Phase, &queue.Waiting
 	}
 	return p
+}
+
+// excerptOfCall begins where a coroutine goes on, with what lineAt has of that, and for any other call where its function does.
+func excerptOfCall(call *trace.Event, lineAt func(source.Place) (string, bool)) report.Excerpt {
+	if call.Detail == nil || call.Pending == nil || call.Pending.From == "" {
+		return excerptOf(call.System)
+	}
+	from := source.Parse(call.Pending.From)
+	return report.Excerpt{From: from, Code: recorder.Excerpt(&trace.System{Source: from}, lineAt)}
 }
 
 // excerptOf reads that of a system in Go or C# from its file, if the file is on this machine.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/value"
 	"github.com/etctl/etctl/repl/internal/debug"
@@ -125,7 +126,7 @@ func (r *Recording) Pause() *report.Pause {
 		p.Command = cmp.Or(c.command, "the program")
 	}
 	if len(p.Calls) > 0 {
-		p.Excerpt = excerptOf(p.Calls[len(p.Calls)-1].System)
+		p.Excerpt = excerptOfCall(&p.Calls[len(p.Calls)-1], func(source.Place) (string, bool) { return "", false })
 		if phase := p.Calls[0].System.Phase; phase.Queued() {
 			p.Pass = phase
 		}
