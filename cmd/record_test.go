@@ -36,7 +36,7 @@ func TestARecordedGameOpensWithItsOwnNamesAndLines(t *testing.T) {
 	for _, shape := range []string{"6", "7", "8"} {
 		t.Run(shape, func(t *testing.T) {
 			g := newGame(t, shape)
-			recorded := etctl(g.folder, g.recordArgs("tour", "--strict")...).want(t, 0, "found no hazards (a real game is not checked for update-before-start, empty-after-restore, double-transfer)", "next: etctl open "+g.trace)
+			recorded := etctl(g.folder, g.recordArgs("tour", "--strict")...).want(t, 0, "found no hazards (a real game is not checked for update-before-start, lock-not-released, deadlock, empty-after-restore, double-transfer)", "next: etctl open "+g.trace)
 			printed := strings.Count(recorded.stdout, "\ncall ")
 			if opened := strings.Count(g.open("trace --kind call --format json").want(t, 0).stdout, "\n"); opened != printed {
 				t.Errorf("the game printed %d calls, and its recording has %d", printed, opened)

@@ -146,6 +146,18 @@ func TestARerunOfUneditedCodeReproducesTheRun(t *testing.T) {
 	})
 }
 
+func TestExportExpectsTheFailureOfAResumedCommand(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.et")
+	x := newTester(t, "type A n=0", "new A --as first", "dispose first", "break hazard", "eval first.n += 1")
+	if err := x.try("step"); err == nil {
+		t.Fatal("the resumed command has not failed")
+	}
+	x.do("export " + path)
+	if again := newTester(t, "source "+path); again.target.Paused() {
+		t.Error("the export has not finished the command")
+	}
+}
+
 // settledGoroutines leaves out the timer of Starlark's limits, which runs for a moment now and then.
 func settledGoroutines() int {
 	least := runtime.NumGoroutine()

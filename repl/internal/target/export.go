@@ -135,7 +135,7 @@ func (x *exportWriter) addJournal(journal debug.Journal[*journaled]) {
 		if e.InterruptAt != (debug.Position{}) {
 			x.add("# The next command was interrupted by Ctrl-C, and now runs to its end.")
 		}
-		x.addCommand(e)
+		x.addCommand(e, journal[i].Command.resumedFailed && journal[i].InterruptAt == debug.Position{})
 	}
 }
 
@@ -145,7 +145,8 @@ func joins(a, b entry, created bool) bool {
 		(a.Command.now.Equal(b.Command.now) || !created)
 }
 
-func (x *exportWriter) addCommand(e entry) {
+// addCommand is told if a motion has ended in the failure of the command that it resumed.
+func (x *exportWriter) addCommand(e entry, resumedFailed bool) {
 	command, line := e.Command, e.Command.line.Text
 	switch ticks := e.To.Tick - e.From.Ended(); {
 	case command.isMotion() && ticks > 0:
@@ -157,7 +158,7 @@ func (x *exportWriter) addCommand(e entry) {
 	case command.setsClock:
 		x.clock = time.Time{}
 	}
-	if command.failed && e.InterruptAt == (debug.Position{}) && !command.isMotion() {
+	if resumedFailed || command.failed && e.InterruptAt == (debug.Position{}) && !command.isMotion() {
 		line = `expect error "" ` + line
 	}
 	x.add("%s", line)

@@ -31,6 +31,8 @@ type journaled struct {
 
 	// The rest is for export.
 	created, failed, setsClock bool
+	// resumedFailed marks a motion in which the paused command has gone on, and failed.
+	resumedFailed bool
 	// reword, if set, words the command for a file in another folder.
 	reword func(pathOf func(string) string) string
 }

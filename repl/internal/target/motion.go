@@ -108,6 +108,9 @@ func (l *live) advance(lastTick int64, plan debug.Plan) (result report.Result, e
 		halt := l.debugger.Resume()
 		result, err = l.conclude(halt)
 		if err != nil && resumed != nil {
+			if l.current != nil { // a program's own loop is no command
+				l.current.resumedFailed = true
+			}
 			err = fmt.Errorf("%s: %w", syntax.Brief(resumed.command.line.Text), err)
 		}
 		if halt != nil || l.Paused() || resumed == nil {
