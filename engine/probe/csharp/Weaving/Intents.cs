@@ -52,7 +52,8 @@ internal static class Intents
     private static bool ComparesForEquality(WovenMethod method, int index)
     {
         ILOpCode code = method.Code[index].Code;
-        return (code.IsBranch() ? code.GetLongBranch() : code) is ILOpCode.Brtrue or ILOpCode.Brfalse or ILOpCode.Beq or ILOpCode.Bne_un or ILOpCode.Ceq or ILOpCode.Cgt_un
+        ILOpCode longForm = code.IsBranch() ? code.GetLongBranch() : code;
+        return longForm is ILOpCode.Brtrue or ILOpCode.Brfalse or ILOpCode.Beq or ILOpCode.Bne_un or ILOpCode.Ceq or ILOpCode.Cgt_un
             || method.CalledAt(index)?.Name is "op_Equality" or "op_Inequality";
     }
 
