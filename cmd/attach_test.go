@@ -155,8 +155,9 @@ func TestNoAccidentEndsTheHost(t *testing.T) {
 	}
 	a.do("on Unit update: spin()").want(t, 0)
 	a.await(t, "unit_update is switched off")
-	a.do("config steps 100000", "on Unit late_update: spawn(spin)", "eval def doze(): sleep(100); spin()", "eval [spawn(doze) for _ in range(3)]").want(t, 0)
+	a.do("config steps 100000", "on Unit late_update: spawn(spin)").want(t, 0)
 	a.await(t, "unit_late_update is switched off")
+	a.do("eval def doze(): sleep(100); spin()", "eval [spawn(doze) for _ in range(3)]").want(t, 0)
 	a.await(t, "doze is switched off")
 	a.wantTicks()
 }
