@@ -119,8 +119,9 @@ func TestATraceHasTheLiveTreeAtEveryStepOfATeardown(t *testing.T) {
 	for _, profile := range []string{"et6", "et7", "et8"} {
 		script := []string{
 			"config profile " + profile, "type Unit", "type A n=0 --serialize", "type B --transfer", "scene map1",
-			"on A destroy: self.n == 1 and root.add_child('A', pooled = True)", "on A deserialize",
-			"on B destroy: self.parent.dispose()", "on Unit destroy",
+			"on A destroy: self.n == 1 and root.add_child('A', pooled = True)", "on Unit destroy",
+			"on A deserialize: self.parent.get_component('A').n += 2",
+			"on B destroy: self.parent.dispose()",
 			"on Unit update: self.get_component('B').dispose() if self.get_component('B') else self.transfer(map1)",
 			"new Unit --as hero", "child hero A --pooled --id 9", "child hero A --pooled --id 3", "child hero A n=1 --id 10",
 			"component hero A", "component hero B",
@@ -136,7 +137,7 @@ func TestATraceHasTheLiveTreeAtEveryStepOfATeardown(t *testing.T) {
 		steps := 0
 		for ; live.target.Pause() != nil; steps++ {
 			opened.do("step")
-			views := []string{"tree", "tree --format json", "show hero"}
+			views := []string{"tree", "tree --format json", "show hero", "show root"}
 			if steps < 7 { // later the hero is gone
 				views = append(views, lists)
 			}

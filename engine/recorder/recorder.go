@@ -241,6 +241,9 @@ func (r *Recorder) send(e *trace.Event) {
 }
 
 func (r *Recorder) wrote(w *engine.Write) {
+	if !r.Tree.isRegistered(w.Entity) { // it has no number yet, and its Restore event will hold the value
+		return
+	}
 	isLeftOut := r.complete && r.isFlooding(w)
 	if r.pending && r.flood.repeats == nil { // in a flood, the entities are described once it is over
 		r.Describe()
