@@ -15,7 +15,7 @@ var layers = []string{
 	".", "scripts/arena", "scripts/speed", "cmd", "scripts",
 	"repl/prompt", "repl/remote", "repl/doctool", "repl/record", "repl/importer", "repl",
 	"repl/internal/command", "repl/internal/target", "repl/internal/debug", "repl/internal/files", "repl/internal/activity",
-	"repl/internal/report", "repl/internal/syntax", "repl/internal/progress", "repl/view",
+	"repl/internal/docview", "repl/internal/report", "repl/internal/syntax", "repl/internal/progress", "repl/view",
 	"engine/probe/standin", "engine/probe", "engine/recorder", "engine/script", "engine/wait", "engine/hazard", "engine/trace", "engine/store", "engine/document", "engine",
 	"engine/value", "engine/limits", "engine/spelling", "engine/source", "engine/fullwidth",
 }

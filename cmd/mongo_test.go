@@ -25,7 +25,7 @@ func startMongo(t *testing.T) (*process, string) {
 	if _, err := exec.LookPath("mongod"); err != nil && os.Getenv("ETCTL_REQUIRE_MONGO") != "" {
 		t.Fatal("mongod is required, and is not on PATH")
 	} else if err != nil {
-		t.Skip("mongod is not on PATH; docs/storage.md says how to install it")
+		t.Skip("mongod is not on PATH; docs/database.md says how to install it")
 	}
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	address := listener.Addr().String()

@@ -11,7 +11,7 @@ import (
 
 	"github.com/etctl/etctl/engine/document"
 	"github.com/etctl/etctl/engine/store"
-	"github.com/etctl/etctl/engine/value"
+	"github.com/etctl/etctl/repl/internal/docview"
 	"github.com/etctl/etctl/repl/internal/files"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/view"
@@ -128,20 +128,5 @@ func (t Tools) Diff(ctx context.Context, a, b string, exact bool) (differ bool, 
 	if err != nil {
 		return false, &files.InputError{Err: err}
 	}
-	rows := view.Map([]string{"change", "type", "id", "field", "old", "new"}, changes, func(c document.Change) view.Row {
-		retyped := c.Field != "" && c.Old != nil && c.New != nil && c.Old.Equal(*c.New)
-		side := func(v *value.Value) value.Value {
-			switch {
-			case v == nil:
-				return value.Value{}
-			case retyped:
-				return report.Text(fmt.Sprintf("%v (%v)", v, v.Kind()))
-			case c.Field != "" && t.Output.Format == view.Table:
-				return report.Text(v.Brief(60))
-			}
-			return *v
-		}
-		return view.Row{report.Text(c.Kind), report.Text(c.Type), report.IDCell(c.ID), report.Optional(c.Field), side(c.Old), side(c.New)}
-	}).Or("no differences")
-	return len(changes) > 0, t.Console.Printer.Print(ctx, t.Output, rows)
+	return len(changes) > 0, t.Console.Printer.Print(ctx, t.Output, docview.Differences(changes, t.Output.Format))
 }
