@@ -15,19 +15,14 @@ const ChromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M
 type chromeWriter struct {
 	output
 	clock func() time.Duration
-	// track is that of the last event. Each lane has one.
-	track  *chromeTrack
-	tracks map[Lane]*chromeTrack
-}
-
-type chromeTrack struct {
-	id   int64
-	open []chromeSpan
+	// track numbers the one that is being written, on which the spans in open have not ended.
+	track int64
+	open  []chromeSpan
 }
 
 type chromeSpan struct{ category, name string }
 
-// NewChromeWriter writes the trace-event format, which Perfetto opens, with the times
+// NewChromeWriter writes the trace-event format, which Perfetto and DevTools open, with the times
 // at which it is given the events. It cannot be read back.
 func NewChromeWriter(file io.Writer) Writer {
 	began := time.Now()
@@ -35,22 +30,19 @@ func NewChromeWriter(file io.Writer) Writer {
 }
 
 func newChromeWriter(file io.Writer, clock func() time.Duration) *chromeWriter {
-	w := &chromeWriter{output: newOutput(file), clock: clock, track: &chromeTrack{id: 1}}
-	w.tracks = map[Lane]*chromeTrack{{}: w.track}
+	w := &chromeWriter{output: newOutput(file), clock: clock, track: 1}
 	w.end(ChromeStart)
 	return w
 }
 
-// enter makes a lane's track the present one, and names it if it is new.
-func (w *chromeWriter) enter(lane Lane) {
-	w.track = w.tracks[lane]
-	if w.track != nil {
+// beginTrack goes on to a new track for a real game's lane. A model has only the first.
+func (w *chromeWriter) beginTrack(lane Lane) {
+	if lane == (Lane{}) {
 		return
 	}
-	w.track = &chromeTrack{id: int64(len(w.tracks) + 1)}
-	w.tracks[lane] = w.track
+	w.track++
 	w.raw(",\n" + `{"ph":"M","pid":1`)
-	w.number("tid", w.track.id)
+	w.number("tid", w.track)
 	w.text("name", "thread_name")
 	w.value("args", tag("name", value.String(lane.String())))
 	w.end("}")
@@ -77,7 +69,7 @@ func (w *chromeWriter) Add(e *Event) {
 
 func (w *chromeWriter) Break(b Break) {
 	w.endSpans()
-	w.begin("i", chromeSpan{name: string(b.Reason)})
+	w.begin("i", chromeSpan{"break", string(b.Reason)})
 	w.end("}")
 	for i := range b.Open {
 		w.Add(&b.Open[i])
@@ -96,7 +88,7 @@ func (w *chromeWriter) begin(phase string, span chromeSpan) {
 	w.raw(",\n" + `{"ph":"`)
 	w.raw(phase)
 	w.raw(`","pid":1`)
-	w.number("tid", w.track.id)
+	w.number("tid", w.track)
 	w.number("ts", elapsed/1000)
 	w.line = append(w.line, '.', byte('0'+elapsed/100%10), byte('0'+elapsed/10%10), byte('0'+elapsed%10))
 	w.text("name", span.name)
@@ -111,20 +103,20 @@ func (w *chromeWriter) endWithRecord(e *Event) {
 }
 
 func (w *chromeWriter) beginSpan(span chromeSpan) {
-	w.track.open = append(w.track.open, span)
+	w.open = append(w.open, span)
 	w.begin("B", span)
 }
 
 // endSpan repeats the span's name and category, without which DevTools does not match it.
 func (w *chromeWriter) endSpan() {
-	last := len(w.track.open) - 1
-	w.begin("E", w.track.open[last])
+	last := len(w.open) - 1
+	w.begin("E", w.open[last])
 	w.end("}")
-	w.track.open = w.track.open[:last]
+	w.open = w.open[:last]
 }
 
 func (w *chromeWriter) endSpans() {
-	for len(w.track.open) > 0 {
+	for len(w.open) > 0 {
 		w.endSpan()
 	}
 }

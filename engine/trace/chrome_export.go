@@ -6,32 +6,45 @@ import (
 	"time"
 )
 
-// ExportChrome writes a recorded run for Perfetto, with a track for each lane. A trace
-// holds the order of things and not their times, so each event takes one microsecond.
-// Folded calls are one span for each fold.
+// ExportChrome writes a recorded run for Perfetto and DevTools, with a track for each lane.
+// A trace holds the order of things and not their times, so each event takes one
+// microsecond. Folded calls are one span for each fold.
 func ExportChrome(file io.Writer, events []Event) error {
-	var now time.Duration
-	w := newChromeWriter(file, func() time.Duration { return now })
-	ticks := map[Lane]int64{} // the one that is open in each lane, or 0
 	var lanes []Lane
+	byLane := map[Lane][]timedEvent{}
+	end := time.Microsecond // DevTools leaves a time of 0 out of its range
 	for i := range events {
 		e := &events[i]
 		if !e.Kind.IsRecord() && !e.IsFold() {
 			continue
 		}
-		if _, seen := ticks[e.Lane]; !seen {
+		if byLane[e.Lane] == nil {
 			lanes = append(lanes, e.Lane)
 		}
-		w.enter(e.Lane)
-		ticks[e.Lane] = w.enterTick(e, ticks[e.Lane])
-		w.addRecorded(e)
-		now += time.Microsecond
+		byLane[e.Lane] = append(byLane[e.Lane], timedEvent{e, end})
+		end += time.Microsecond
 	}
+
+	var now time.Duration
+	w := newChromeWriter(file, func() time.Duration { return now })
+	// DevTools pairs beginnings and ends on one stack for all tracks, so lanes must not interleave in the file.
 	for _, lane := range lanes {
-		w.enter(lane)
+		w.beginTrack(lane)
+		var openTick int64
+		for _, e := range byLane[lane] {
+			now = e.time
+			openTick = w.enterTick(e.Event, openTick)
+			w.addRecorded(e.Event)
+		}
+		now = end
 		w.endSpans()
 	}
 	return w.Close()
+}
+
+type timedEvent struct {
+	*Event
+	time time.Duration
 }
 
 // enterTick ends the spans that e lies outside of, and begins its tick if that is not
@@ -54,7 +67,7 @@ func (w *chromeWriter) enterTick(e *Event, open int64) int64 {
 	if tick != 0 {
 		around++
 	}
-	for len(w.track.open) > around {
+	for len(w.open) > around {
 		w.endSpan()
 	}
 	return tick

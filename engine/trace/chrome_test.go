@@ -8,12 +8,14 @@ import (
 	"github.com/etctl/etctl/engine/trace"
 )
 
-// drawSpans puts brackets around what each span holds. It fails unless the spans balance.
+// drawSpans puts brackets around what each span holds. It fails unless the spans balance
+// as DevTools needs them to: by name and category, on one stack for all tracks.
 func drawSpans(t *testing.T, text string) string {
 	t.Helper()
 	type entry struct {
 		Ph, Name, Cat string
 		TS            float64
+		TID           int
 	}
 	var file struct{ TraceEvents []entry }
 	if err := json.Unmarshal([]byte(text), &file); err != nil {
@@ -22,8 +24,11 @@ func drawSpans(t *testing.T, text string) string {
 	var drawing []string
 	var open []entry
 	for i, e := range file.TraceEvents {
-		if i > 0 && e.TS < file.TraceEvents[i-1].TS {
+		if i > 0 && e.TID == file.TraceEvents[i-1].TID && e.TS < file.TraceEvents[i-1].TS {
 			t.Fatalf("time goes back at %+v", e)
+		}
+		if e.Ph != "M" && (e.Name == "" || e.Cat == "") {
+			t.Fatalf("%+v lacks a name or a category", e)
 		}
 		switch e.Ph {
 		case "B":
@@ -31,7 +36,7 @@ func drawSpans(t *testing.T, text string) string {
 			drawing = append(drawing, "["+e.Name)
 		case "E":
 			last := len(open) - 1
-			if last < 0 || open[last].Name != e.Name || open[last].Cat != e.Cat {
+			if last < 0 || open[last].Name != e.Name || open[last].Cat != e.Cat || open[last].TID != e.TID {
 				t.Fatalf("%+v ends none of %+v", e, open)
 			}
 			open = open[:last]
@@ -72,4 +77,18 @@ func TestChromeSpansBalance(t *testing.T) {
 	} {
 		want(t, "the spans", drawSpans(t, written(t, trace.NewChromeWriter, items...)), drawing)
 	}
+}
+
+func TestAnExportKeepsLanesApart(t *testing.T) {
+	first, second := trace.Lane{ID: 1, Fiber: true}, trace.Lane{ID: 2, Fiber: true}
+	var file strings.Builder
+	err := trace.ExportChrome(&file, []trace.Event{
+		{Kind: trace.Call, Lane: first, Tick: 1, InTick: true, Entity: unit, System: think},
+		{Kind: trace.Call, Lane: second, Tick: 7, InTick: true, System: onHit},
+		{Kind: trace.Call, Lane: first, Tick: 2, InTick: true, Entity: unit, System: think},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want(t, "the spans", drawSpans(t, file.String()), "[tick 1 [think]] [tick 2 [think]] [tick 7 [on_hit]]")
 }
