@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"os"
+	"runtime"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -40,8 +41,28 @@ func colourful(f *os.File) bool {
 	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(f) && enableEscapes(f)
 }
 
+// widthOf asks the terminal each time, and so follows a resize. It is nil for a file or a pipe.
+func widthOf(f *os.File) view.TerminalWidth {
+	if !isTerminal(f) {
+		return nil
+	}
+	return func() int {
+		width, _, err := term.GetSize(int(f.Fd()))
+		switch {
+		case err != nil:
+			return 0
+		case runtime.GOOS == "windows":
+			return width - 1 // its older console follows a full line with an empty one
+		}
+		return width
+	}
+}
+
 func newPrinter() *view.Printer {
-	return &view.Printer{Out: os.Stdout, Err: os.Stderr, ColourOut: colourful(os.Stdout), ColourErr: colourful(os.Stderr)}
+	return &view.Printer{
+		Out: os.Stdout, ColourOut: colourful(os.Stdout), WidthOut: widthOf(os.Stdout),
+		Err: os.Stderr, ColourErr: colourful(os.Stderr), WidthErr: widthOf(os.Stderr),
+	}
 }
 
 // outputFlags say how results are written.
@@ -73,7 +94,7 @@ func (f *outputFlags) addLimit(c *cobra.Command) {
 func (f *outputFlags) console() *view.Console {
 	console := &view.Console{Printer: newPrinter(), Format: f.format, Limit: view.DefaultLimit, Quiet: f.quiet}
 	if isTerminal(os.Stderr) {
-		console.Progress = console.Printer.Err
+		console.Progress = console.Printer.StatusLine()
 	}
 	return console
 }

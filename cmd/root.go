@@ -54,6 +54,9 @@ func Main(args []string) int {
 	} else if err == nil && output.err != nil && !view.IsClosedPipe(output.err) {
 		err = failure{&view.WriteError{Err: output.err}}
 	}
+	if err != nil && command == root && strings.HasPrefix(err.Error(), "unknown command") {
+		err = view.MultilineError{Err: err} // cobra quotes the word, and lists its suggestions below
+	}
 	var passedOn gameStatus
 	if errors.As(err, &passedOn) {
 		return int(passedOn)
@@ -130,6 +133,7 @@ func newRoot() *cobra.Command {
 		"To see all that in a real ET server, use etctl record and etctl open. To start a model from one, use etctl import.\n\n" +
 		"With no command it opens the prompt. Start with: etctl demo"
 	root.Example, root.Version = "", version()
+	fitHelp(root)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.AddCommand(newRepl(), newRun(), newRecord(), newOpen(), newImport(), newDemo(), newCompare(), newInspect(), newDiff(), newConvert(), newAttach(), &cobra.Command{
 		Use: "version", Short: "Show the version", Args: cobra.NoArgs,

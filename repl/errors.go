@@ -2,6 +2,7 @@ package repl
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/repl/internal/activity"
@@ -28,7 +29,7 @@ var (
 const PromptFile = "<prompt>"
 
 // ErrorLines words an error for standard error. The place of a line that was
-// just typed is left out.
+// just typed is left out. The error's text is one line, unless it is a [view.MultilineError].
 func ErrorLines(err error) []view.Line {
 	head, text := "error: ", err.Error()
 	var placed *Error
@@ -38,7 +39,14 @@ func ErrorLines(err error) []view.Line {
 			head = placed.At.String() + ": "
 		}
 	}
-	lines := []view.Line{view.Styled(view.Failure, head).Add(view.Plain, text)}
+	texts := []string{text}
+	if errors.As(err, new(view.MultilineError)) {
+		texts = strings.Split(strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")), "\n")
+	}
+	lines := []view.Line{view.Styled(view.Failure, head).Add(view.Plain, texts[0])}
+	for _, further := range texts[1:] {
+		lines = append(lines, view.Styled(view.Plain, further))
+	}
 	var inScript *script.Error
 	if errors.As(err, &inScript) {
 		lines = append(lines, activity.Backtrace(inScript.Backtrace)...)

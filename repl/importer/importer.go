@@ -35,7 +35,7 @@ func Import(ctx context.Context, printer *view.Printer, o Options) (problems int
 	say := func(text string) { printer.Warn(view.Styled(view.Faint, "etctl: "+text)) }
 	survey, err := probe.Import(ctx, o.Folder, say)
 	if err != nil {
-		return 0, &files.InputError{Err: err}
+		return 0, &files.InputError{Err: view.MultilineError{Err: err}} // it may quote the compiler or the runtime
 	}
 	m := newModel(survey)
 	roots, err := m.findRoots(o.Roots)

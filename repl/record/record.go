@@ -67,7 +67,7 @@ func Start(ctx context.Context, printer *view.Printer, o Options) (*Recording, e
 	})
 	if err != nil {
 		r.output.file.Abandon()
-		return nil, &files.InputError{Err: err}
+		return nil, &files.InputError{Err: view.MultilineError{Err: err}} // it may quote the compiler
 	}
 	return r, nil
 }

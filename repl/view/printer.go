@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -16,10 +15,37 @@ import (
 type Printer struct {
 	Out, Err             io.Writer
 	ColourOut, ColourErr bool
+	// WidthOut and WidthErr are set for terminals, to which tables and lines are fitted.
+	WidthOut, WidthErr TerminalWidth
 
 	buffer *bufio.Writer
 	unread bool
+	last   lastLine
 }
+
+// A TerminalWidth gives the columns that a terminal has now, or 0 if that is not known.
+type TerminalWidth func() int
+
+// Cells is 0, for no limit, if there is no terminal.
+func (width TerminalWidth) Cells() int {
+	if width == nil {
+		return 0
+	}
+	return max(width(), 0)
+}
+
+// A lastLine is the kind of line that Out ends with. It outlasts a result, since Markdown
+// needs a blank line between any two blocks, whichever commands they come from.
+type lastLine uint8
+
+const (
+	nothing lastLine = iota // or a blank line
+	markdownRow
+	markdownProse
+	otherText
+)
+
+func (l lastLine) isMarkdown() bool { return l == markdownRow || l == markdownProse }
 
 // Unread reports whether the reader of Out has gone, as head does. That fails
 // nothing: the work goes on, and only its output is dropped.
@@ -36,12 +62,20 @@ type WriteError struct{ Err error }
 func (e *WriteError) Error() string { return "cannot write the output: " + e.Err.Error() }
 func (e *WriteError) Unwrap() error { return e.Err }
 
+// A MultilineError is an error whose line breaks are meant, as in what a compiler has
+// said. In any other error they are taken to come from a name, and are escaped.
+type MultilineError struct{ Err error }
+
+func (e MultilineError) Error() string { return e.Err.Error() }
+func (e MultilineError) Unwrap() error { return e.Err }
+
 // A writer writes one result.
 type writer struct {
 	Options
 	ctx     context.Context
 	printer *Printer
 	out     *bufio.Writer // whose error sticks until it is flushed
+	width   int           // of the terminal, or 0
 	scratch []byte
 	tables  int
 	err     error
@@ -56,7 +90,7 @@ func (p *Printer) Print(ctx context.Context, options Options, blocks ...Block) e
 		p.buffer = bufio.NewWriterSize(nil, 1<<15)
 	}
 	p.buffer.Reset(p.Out)
-	w := &writer{Options: options, ctx: ctx, printer: p, out: p.buffer}
+	w := &writer{Options: options, ctx: ctx, printer: p, out: p.buffer, width: p.WidthOut.Cells()}
 	for _, block := range blocks {
 		if w.err == nil {
 			block.write(w)
@@ -78,48 +112,44 @@ func (p *Printer) Warn(lines ...Line) {
 		return
 	}
 	var b []byte
+	width := p.WidthErr.Cells()
 	for _, line := range lines {
-		b = appendLine(b, line, p.ColourErr)
+		b = appendLine(b, line, p.ColourErr, width)
 	}
 	_, _ = p.Err.Write(b)
-}
-
-var escapes = [...]string{Faint: "\x1b[2m", Strong: "\x1b[1m", Accent: "\x1b[36m", Warning: "\x1b[33m", Failure: "\x1b[31m"}
-
-// Paint escapes the characters of a span that could drive a terminal, and colours it if
-// asked to.
-func Paint(span Span, colour bool) string {
-	text := harmless(span.Text, "\n\t")
-	if !colour || span.Style == Plain || text == "" {
-		return text
-	}
-	return escapes[span.Style] + text + "\x1b[0m"
-}
-
-func appendLine(b []byte, line Line, colour bool) []byte {
-	for _, span := range line {
-		b = append(b, Paint(span, colour)...)
-	}
-	return append(b, '\n')
 }
 
 // put writes b, which is usually w.scratch with text appended, and keeps its memory for
 // the next write.
 func (w *writer) put(b []byte) {
+	if w.Format != Markdown && w.printer.last.isMarkdown() {
+		w.separate()
+	}
 	w.scratch = b[:0]
+	w.printer.last = otherText
 	if _, err := w.out.Write(b); err != nil {
 		w.err = err
 	}
 }
 
-func (w *writer) line(line Line) { w.put(appendLine(w.scratch, line, w.printer.ColourOut)) }
+// separate writes a blank line, unless there is one or nothing has been written.
+func (w *writer) separate() {
+	if w.printer.last != nothing {
+		_ = w.out.WriteByte('\n') // an error comes again with the next write
+	}
+	w.printer.last = nothing
+}
+
+func (w *writer) line(line Line) { w.put(appendLine(w.scratch, line, w.printer.ColourOut, w.width)) }
+
+func (w *writer) unwrapped(line Line) { w.put(appendLine(w.scratch, line, w.printer.ColourOut, 0)) }
 
 func (n Note) write(w *writer) {
 	switch w.Format {
 	case Table:
 		w.line(Styled(Faint, string(n)))
 	case Markdown:
-		w.put(fmt.Appendf(w.scratch, "\n%s\n", markdownText(string(n))))
+		w.markdownLines(string(n))
 	case JSON, CSV:
 		if w.out.Flush() == nil {
 			w.printer.Warn(Styled(Faint, string(n)))
@@ -128,29 +158,36 @@ func (n Note) write(w *writer) {
 }
 
 func (t Text) write(w *writer) {
-	if t.Confirms && w.Quiet {
-		return
-	}
-	texts := make([]string, len(t.Lines))
-	for i, line := range t.Lines {
-		texts[i] = line.String()
-		if w.Format == Table {
+	switch {
+	case t.Confirms && w.Quiet:
+	case w.Format == Table && t.Verbatim:
+		for _, line := range t.Lines {
+			w.unwrapped(line)
+		}
+	case w.Format == Table:
+		for _, line := range t.Lines {
 			w.line(line)
 		}
-	}
-	switch text := strings.Join(texts, "\n"); w.Format {
-	case Table:
-	case Markdown:
-		w.put(fmt.Appendf(w.scratch, "\n%s\n\n", markdownText(text)))
-	case JSON, CSV:
-		rows := Of([]string{t.Key}, Row{value.String(text)})
+	case w.Format == Markdown:
+		w.markdownLines(t.plainLines()...)
+	default:
+		rows := Of([]string{t.Key}, Row{value.String(strings.Join(t.plainLines(), "\n"))})
 		rows.Continued = true
 		rows.write(w)
 	}
 }
 
+func (t Text) plainLines() (texts []string) {
+	for _, line := range t.Lines {
+		for _, part := range line.fit(0) {
+			texts = append(texts, part.String())
+		}
+	}
+	return texts
+}
+
 func (r Rows) write(w *writer) {
-	if (w.tables > 0 || r.Apart) && !r.Continued && w.Format != JSON {
+	if (w.tables > 0 || r.Apart) && !r.Continued && (w.Format == Table || w.Format == CSV) {
 		w.put(append(w.scratch, '\n'))
 	}
 	if !r.Continued {
@@ -165,7 +202,7 @@ func (r Rows) write(w *writer) {
 	case w.Format == Table && r.Drawing != nil:
 		shown, more = limited(w, r, r.Drawing, w.line)
 	case w.Format == Table:
-		shown, more = w.grid(r)
+		shown, more = w.table(r)
 	case w.Format == JSON:
 		shown, more = limited(w, r, r.All, w.jsonRows(r))
 	case w.Format == CSV:
@@ -177,7 +214,7 @@ func (r Rows) write(w *writer) {
 	case more && r.Count > shown:
 		More(r.Count - shown).write(w)
 	case more:
-		Note("… and more; --limit 0 shows all").write(w)
+		moreUncounted.write(w)
 	case shown == 0 && w.Format == Table && r.Empty != "":
 		Note(r.Empty).write(w)
 	}

@@ -3,9 +3,11 @@ package view
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
 
 	"github.com/etctl/etctl/engine/value"
@@ -17,48 +19,100 @@ const (
 	rowsPerTable = 2000
 )
 
-// grid writes rows as a table with borders. A column is aligned to the right if it
-// starts with an integer and holds only integers and nulls, unless those are instance
-// numbers.
-func (w *writer) grid(r Rows) (shown int, more bool) {
-	var cells [][]string
-	numeric := make([]bool, len(r.Columns))
-	shown, more = limited(w, r, r.All, func(row Row) {
-		texts := make([]string, len(row))
-		for i, v := range row {
-			numeric[i] = r.Columns[i][0] != '@' && (v.IsInt() && (numeric[i] || len(cells) == 0) || numeric[i] && v.Kind() == value.KindNull)
-			texts[i] = harmless(cellText(r.Columns[i], v, widestCell), "")
+// A grid is a table as text that is harmless. It has at least one column and one row.
+type grid []column
+
+// A column is aligned to the right if it starts with an integer and holds only integers
+// and nulls, unless those are instance numbers.
+type column struct {
+	name    string
+	cells   []string
+	numeric bool
+}
+
+func (g grid) height() int { return len(g[0].cells) }
+
+func newGrid(keys []string, rows []Row) grid {
+	g := make(grid, len(keys))
+	for i, key := range keys {
+		c := column{name: OneLine(columnName(key)), numeric: key[0] != '@' && rows[0][i].IsInt()}
+		for _, row := range rows {
+			c.cells = append(c.cells, OneLine(cellText(key, row[i], widestCell)))
+			c.numeric = c.numeric && (row[i].IsInt() || row[i].Kind() == value.KindNull)
 		}
-		cells = append(cells, texts)
-		if len(cells) == rowsPerTable {
-			w.renderGrid(r.Columns, cells, numeric)
-			cells = nil
+		g[i] = c
+	}
+	return g
+}
+
+// table writes rows with borders, as far as the terminal has room for them.
+func (w *writer) table(r Rows) (shown int, more bool) {
+	var rows []Row
+	flush := func() {
+		if len(rows) > 0 {
+			w.fitGrid(newGrid(r.Columns, rows), r.Series)
+		}
+		rows = rows[:0]
+	}
+	shown, more = limited(w, r, r.All, func(row Row) {
+		rows = append(rows, slices.Clone(row))
+		if len(rows) == rowsPerTable {
+			flush()
 		}
 	})
-	if len(cells) > 0 {
-		w.renderGrid(r.Columns, cells, numeric)
-	}
+	flush()
 	return shown, more
 }
 
-// renderGrid draws into memory, since tablewriter swallows write errors.
-func (w *writer) renderGrid(columns []string, cells [][]string, numeric []bool) {
-	header := make([]string, len(columns))
-	alignment := make(tw.Alignment, len(columns))
-	for i, column := range columns {
-		header[i] = Paint(Span{columnName(column), Strong}, w.printer.ColourOut)
+func (w *writer) fitGrid(whole grid, isSeries bool) {
+	if w.width == 0 {
+		w.drawGrid(whole, false)
+		return
+	}
+	grids := []grid{whole}
+	if isSeries {
+		grids = whole.split(w.width)
+	}
+	for _, g := range grids {
+		if fitted, fits := g.fit(w.width); fits {
+			// A row is told from the next by its first cell, unless that takes several lines.
+			w.drawGrid(fitted, slices.ContainsFunc(fitted[0].cells, isWrapped))
+		} else {
+			w.listGrid(g)
+		}
+	}
+}
+
+func isWrapped(cell string) bool { return strings.Contains(cell, "\n") }
+
+// drawGrid draws into memory, since tablewriter swallows write errors.
+func (w *writer) drawGrid(g grid, rulesBetweenRows bool) {
+	header := make([]string, len(g))
+	alignment := make(tw.Alignment, len(g))
+	for i, c := range g {
+		header[i] = w.paintHeader(c.name)
 		alignment[i] = tw.AlignLeft
-		if numeric[i] {
+		if c.numeric {
 			alignment[i] = tw.AlignRight
 		}
 	}
+	rows := make([][]string, g.height())
+	for i := range rows {
+		for _, c := range g {
+			rows[i] = append(rows[i], c.cells[i])
+		}
+	}
+	look := tw.Rendition{Symbols: tw.NewSymbols(tw.StyleRounded)}
+	if rulesBetweenRows {
+		look.Settings.Separators.BetweenRows = tw.On
+	}
 	var drawn bytes.Buffer
-	table := tablewriter.NewTable(&drawn,
+	table := tablewriter.NewTable(&drawn, tablewriter.WithRenderer(renderer.NewBlueprint(look)),
 		tablewriter.WithHeaderAutoFormat(tw.Off), tablewriter.WithTrimSpace(tw.Off),
 		tablewriter.WithHeaderAutoWrap(tw.WrapNone), tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithAlignment(alignment), tablewriter.WithSymbols(tw.NewSymbols(tw.StyleRounded)))
+		tablewriter.WithAlignment(alignment))
 	table.Header(header)
-	err := table.Bulk(cells)
+	err := table.Bulk(rows)
 	if err == nil {
 		err = table.Render()
 	}
@@ -66,42 +120,38 @@ func (w *writer) renderGrid(columns []string, cells [][]string, numeric []bool) 
 	w.put(append(w.scratch, drawn.Bytes()...))
 }
 
-func (w *writer) markdownRows(r Rows) func(Row) {
-	put := func(cell func(i int) string) {
-		b := w.scratch
-		for i := range r.Columns {
-			b = append(append(append(b, "| "...), cell(i)...), ' ')
-		}
-		w.put(append(b, "|\n"...))
+// paintHeader colours each line by itself, so that the borders between them stay plain.
+func (w *writer) paintHeader(name string) string {
+	lines := strings.Split(name, "\n")
+	for i, line := range lines {
+		lines[i] = Paint(Span{Text: line, Style: Strong}, w.printer.ColourOut)
 	}
-	if r.Section != "" {
-		w.put(append(w.scratch, "**"+r.Section+"**\n\n"...))
-	}
-	if !r.Continued {
-		put(func(i int) string { return markdownText(columnName(r.Columns[i])) })
-		put(func(int) string { return "---" })
-	}
-	return func(row Row) {
-		put(func(i int) string { return markdownText(cellText(r.Columns[i], row[i], 0)) })
-	}
+	return strings.Join(lines, "\n")
 }
 
-// markdownText escapes all that Markdown would act on within a line.
-func markdownText(text string) string {
-	text = harmless(text, "\n")
-	var b strings.Builder
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '\n':
-			b.WriteString("<br>")
-			continue
-		case c == '_' && 0 < i && i < len(text)-1 && isAlphanumeric(text[i-1]) && isAlphanumeric(text[i+1]):
-		case strings.IndexByte("\\|`*_[]<>&~", c) >= 0, c == '#' && i == 0:
-			b.WriteByte('\\')
+// listGrid writes each row as its cells, each after the name of its column. It is for a
+// table that has too many columns for the terminal.
+func (w *writer) listGrid(g grid) {
+	const gap = "  "
+	for row := range g.height() {
+		var line Line
+		used := 0
+		for _, c := range g {
+			if c.cells[row] == "" {
+				continue
+			}
+			label, style := gap+c.name+": ", Plain
+			if line == nil {
+				label, style = c.name+": ", Strong
+			}
+			width := Width(label) + Width(c.cells[row])
+			if line != nil && used+width > w.width {
+				w.line(line)
+				line, used = nil, 0
+			}
+			line = line.Add(Faint, label).Add(style, c.cells[row])
+			used += width
 		}
-		b.WriteByte(text[i])
+		w.line(line)
 	}
-	return b.String()
 }
-
-func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' }

@@ -28,30 +28,32 @@ func harmless(text, allowed string) string {
 	return b.String()
 }
 
-// OneLine escapes all that could drive a terminal, line breaks and tabs too. It is for a
-// name in a drawing.
+// OneLine escapes all that could drive a terminal, line breaks and tabs too. A [Printer] does
+// that to every line, so it is for text that is measured first, or written elsewhere.
 func OneLine(text string) string { return harmless(text, "") }
 
 // Width is the number of terminal cells that text takes.
-func Width(text string) int { return twwidth.Width(text) }
+func Width(text string) int {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return twwidth.Width(text)
+	}
+	return len(text) // which spares the library's lock and cache
+}
 
 // Pad fills text with spaces to that many cells.
 func Pad(text string, width int) string { return text + strings.Repeat(" ", max(width-Width(text), 0)) }
 
-// Wrap breaks text at spaces into lines of about that many cells.
-func Wrap(text string, width int) (lines []string) {
-	line := ""
-	for word := range strings.SplitSeq(text, " ") {
-		if line != "" && Width(line)+1+Width(word) > width {
-			lines = append(lines, line)
-			line = ""
+// clip cuts text to that many cells.
+func clip(text string, width int) string {
+	end := 0
+	for character := range characters(text) {
+		width -= Width(character)
+		if width < 0 {
+			break
 		}
-		if line != "" {
-			line += " "
-		}
-		line += word
+		end += len(character)
 	}
-	return append(lines, line)
+	return text[:end]
 }
 
 // Fields makes the value of a column of fields.

@@ -13,13 +13,14 @@ func TestText(t *testing.T) {
 	cut := `F="` + strings.Repeat("x", 47) + "…"
 	for _, test := range []struct{ name, got, want string }{
 		{"one line", view.OneLine("剑\n\t\u202e\xff"), `剑\n\t\u202e\xff`},
-		{"no colour", view.Paint(view.Span{Text: "a\n\x1b", Style: view.Failure}, false), "a\n\\x1b"},
+		{"no colour", view.Paint(view.Span{Text: "a\n\x1b", Style: view.Failure}, false), `a\n\x1b`},
 		{"colour", view.Paint(view.Span{Text: "a", Style: view.Failure}, true), "\x1b[31ma\x1b[0m"},
 		{"plain text has no colour", view.Paint(view.Span{Text: "a"}, true), "a"},
 		{"padding counts cells", view.Pad("剑a", 5), "剑a  "},
 		{"padding never cuts", view.Pad("abc", 2), "abc"},
-		{"wrapping", strings.Join(view.Wrap("ab cd 剑盾 e overlong", 5), "|"), "ab cd|剑盾|e|overlong"},
+		{"wrapping", strings.Join(view.Wrap("ab cd 剑盾 e overlong", 5), "|"), "ab cd|剑盾|e ove|rlong"},
 		{"Mermaid", view.MermaidText(`a"<b>#`), "a#34;#60;b#62;#35;"},
+		{"Mermaid's statements", view.MermaidText("direction TB style a:#"), "directio#110; TB style a#58;#35;"},
 		{"many long fields", view.FieldText(view.Fields([]value.Named{long, long, long, long, long})), cut + " " + cut + " " + cut + " … 2 more"},
 	} {
 		if test.got != test.want {

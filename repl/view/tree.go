@@ -33,16 +33,3 @@ func (b *Branches) Next(depth int, last bool) string {
 	}
 	return prefix.String() + "├─ "
 }
-
-// MermaidText escapes a label by Mermaid's entity codes.
-func MermaidText(text string) string {
-	var b strings.Builder
-	for _, r := range OneLine(text) {
-		if strings.ContainsRune("\"#<>&`%\\", r) {
-			fmt.Fprintf(&b, "#%d;", r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}

@@ -49,7 +49,7 @@ type Options struct {
 	Quiet bool
 }
 
-// A Block is one part of a result: [Rows], [Text] or a [Note].
+// A Block is one part of a result: [Rows], [Text], a [Note] or a [Flowchart].
 type Block interface{ write(*writer) }
 
 // A Row has a value for each column.
@@ -69,6 +69,9 @@ type Rows struct {
 	Empty string
 	// Drawing, if set, stands for the rows in the table format.
 	Drawing iter.Seq[Line]
+	// Series says that the columns after the first are alike, as ticks are. Those that a
+	// terminal has no room for go to further tables, which repeat the first.
+	Series bool
 	// Whole exempts the rows from the limit, because the command has applied it.
 	Whole bool
 	// Continued leaves out the header, because an earlier block had it.
@@ -106,14 +109,23 @@ type Text struct {
 	Lines []Line
 	// Confirms marks what only says that a command worked.
 	Confirms bool
+	// Verbatim keeps the lines from being wrapped, so that they can be copied.
+	Verbatim bool
 }
 
-// Say returns plain text as a block.
-func Say(key, text string) Text { return Text{Key: key, Lines: []Line{{{Text: text}}}} }
+// Say returns a block of text that the user has asked to see as it is, as print does.
+// Its line breaks are kept, so it is not for a message that quotes a name.
+func Say(key, text string) Text {
+	block := Text{Key: key, Verbatim: true}
+	for line := range strings.SplitSeq(text, "\n") {
+		block.Lines = append(block.Lines, Styled(Plain, line))
+	}
+	return block
+}
 
 // Confirm returns a confirmation.
 func Confirm(text string) Text {
-	return Text{Key: "message", Lines: []Line{{{text, Faint}}}, Confirms: true}
+	return Text{Key: "message", Lines: []Line{Styled(Faint, text)}, Confirms: true}
 }
 
 // A Note is a remark on the blocks before it. In JSON and CSV it goes to
@@ -123,38 +135,5 @@ type Note string
 // More is the note for that many rows that a limit hides.
 func More(rows int) Note { return Note(fmt.Sprintf("… %d more; --limit 0 shows all", rows)) }
 
-// A Line is a line of styled text.
-type Line []Span
-
-// A Span is text in one style.
-type Span struct {
-	Text  string
-	Style Style
-}
-
-// A Style is a colour, on terminals that want one.
-type Style uint8
-
-// The styles.
-const (
-	Plain Style = iota
-	Faint
-	Strong
-	Accent
-	Warning
-	Failure
-)
-
-// Styled returns a line in one style.
-func Styled(style Style, text string) Line { return Line{{text, style}} }
-
-// Add appends a span.
-func (l Line) Add(style Style, text string) Line { return append(l, Span{text, style}) }
-
-func (l Line) String() string {
-	var b strings.Builder
-	for _, span := range l {
-		b.WriteString(span.Text)
-	}
-	return b.String()
-}
+// moreUncounted is [More] for rows whose number is not known.
+const moreUncounted Note = "… and more; --limit 0 shows all"

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/etctl/etctl/engine/hazard"
@@ -51,13 +50,6 @@ func explain(topic string) (lines []view.Line, _ error) {
 	return lines, nil
 }
 
-func paragraph(indent, text string) (lines []view.Line) {
-	for _, part := range view.Wrap(text, report.ProseWidth-len(indent)) {
-		lines = append(lines, view.Styled(view.Plain, indent+part))
-	}
-	return lines
-}
-
 func examples(title string, all []string) []view.Line {
 	lines := []view.Line{nil, view.Styled(view.Strong, title)}
 	for _, example := range all {
@@ -73,9 +65,9 @@ func overview() (lines []view.Line) {
 			lines = append(lines, view.Styled(view.Accent, "  "+view.Pad(c.Name, 13)).Add(view.Plain, c.Summary))
 		}
 	}
-	return slices.Concat(lines, []view.Line{nil}, paragraph("", SyntaxHelp),
-		[]view.Line{nil}, paragraph("", "help COMMAND has details and examples. help HAZARD explains one of: "+strings.Join(hazard.Names(), ", ")+"."),
-		examples("Try this, to see update run before start:", firstCase))
+	more := "help COMMAND has details and examples. help HAZARD explains one of: " + strings.Join(hazard.Names(), ", ") + "."
+	lines = append(lines, nil, view.Paragraph("", SyntaxHelp), nil, view.Paragraph("", more))
+	return append(lines, examples("Try this, to see update run before start:", firstCase)...)
 }
 
 func (c *Command) help() []view.Line {
@@ -84,7 +76,7 @@ func (c *Command) help() []view.Line {
 		lines[2] = lines[2].Add(view.Faint, "   (or "+strings.Join(c.Aliases, ", ")+")")
 	}
 	if c.Details != "" {
-		lines = append(append(lines, nil), paragraph("", c.Details)...)
+		lines = append(lines, nil, view.Paragraph("", c.Details))
 	}
 	if len(c.Flags) > 0 {
 		lines = append(lines, nil)

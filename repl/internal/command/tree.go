@@ -5,17 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/internal/syntax"
+	"github.com/etctl/etctl/repl/internal/target"
+	"github.com/etctl/etctl/repl/view"
 )
 
 func treeCommands() []*Command {
 	return []*Command{{
-		Name: "tree", Params: "[E]", Action: looks(tree), ownFormat: "mermaid",
+		Name: "tree", Params: "[E]", Action: Action{target.Look, tree}, ownFormat: "mermaid",
 		Flags:    []syntax.Flag{{Name: "depth", Value: "N", About: "show N levels below E"}, {Name: "mermaid", About: "write a Mermaid flowchart"}},
 		Summary:  "Draw the tree, with fields",
 		Details:  "Components come first, marked with +. A long list of children is folded unless --limit is given.",
@@ -34,7 +37,8 @@ func treeCommands() []*Command {
 	}}
 }
 
-func tree(l look, r *Request) (report.Result, error) {
+func tree(env *Env, r *Request) (report.Result, error) {
+	l := lookAt(env)
 	top, err := l.paths.Entity(cmp.Or(r.Arg(0), "root"))
 	if err != nil {
 		return nil, err
@@ -46,7 +50,8 @@ func tree(l look, r *Request) (report.Result, error) {
 		}
 	}
 	if r.Has("mermaid") {
-		return report.Mermaid(top, int(deepest)), nil
+		format := cmp.Or(r.Flag("format"), env.Console.Format.String())
+		return report.Mermaid(top, int(deepest), strings.EqualFold(format, view.Markdown.String())), nil
 	}
 	return report.Tree(l.Tree, top, int(deepest), r.Output), nil
 }

@@ -47,10 +47,10 @@ func Show(s Subject, n trace.Node, o Options) Result {
 	if !o.Drawn() {
 		return Result{view.Of(entityColumns, entityRow(n, o))}
 	}
-	lines := []view.Line{view.Styled(view.Strong, view.OneLine(Label(n)))}
+	lines := []view.Line{view.Styled(view.Strong, Label(n))}
 	add := func(label, text string) {
 		if text != "" {
-			lines = append(lines, view.Styled(view.Faint, "  "+view.Pad(label, 14)).Add(view.Plain, view.OneLine(text)))
+			lines = append(lines, view.Styled(view.Faint, "  "+view.Pad(label, 14)).Add(view.Plain, text))
 		}
 	}
 	add("path", syntax.PathOf(n))
@@ -88,7 +88,7 @@ func ShowDisposed(s Subject, who trace.Who, fields []value.Named, o Options) Res
 	if !o.Drawn() {
 		return Result{view.Of([]string{"@entity", "type", "*fields"}, view.Row{whoCell(who), Text(who.Type), view.Fields(fields)})}
 	}
-	title := view.Styled(view.Strong, view.OneLine(who.String())).Add(view.Plain, fmt.Sprintf(", as it was disposed in %s by %v", death.When(), death))
+	title := view.Styled(view.Strong, who.String()).Add(view.Plain, fmt.Sprintf(", as it was disposed in %s by %v", death.When(), death))
 	return Result{view.Text{Lines: []view.Line{title}}, fieldLines(s.Tree.Type(who.Type), fields, o)}
 }
 

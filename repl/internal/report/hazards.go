@@ -89,11 +89,11 @@ func ExplainKind(kind *hazard.Kind) []view.Line {
 	if !kind.SeenInGames {
 		when += " It is not looked for in the recording of a real game."
 	}
-	return slices.Concat([]view.Line{view.Styled(view.Strong, kind.Name)},
-		Labelled("  When:  ", when), advice(kind, kind.Fix), Labelled("  In C#: ", kind.FixInCSharp))
+	return slices.Concat([]view.Line{view.Styled(view.Strong, kind.Name), view.Paragraph("  When:  ", when)},
+		advice(kind, kind.Fix), []view.Line{view.Paragraph("  In C#: ", kind.FixInCSharp)})
 }
 
 // advice says what real ET does about a kind of hazard, and what to change.
 func advice(kind *hazard.Kind, fix string) []view.Line {
-	return slices.Concat(Labelled("  In ET: ", kind.InET), Labelled("  Fix:   ", fix))
+	return []view.Line{view.Paragraph("  In ET: ", kind.InET), view.Paragraph("  Fix:   ", fix)}
 }

@@ -43,7 +43,7 @@ type Hit struct {
 
 // Stop shows a pause: why, the call, its source lines, and what waits.
 func Stop(p *Pause) Result {
-	lines := []view.Line{view.Styled(view.Strong, "paused "+view.OneLine(p.place()))}
+	lines := []view.Line{view.Styled(view.Strong, "paused "+p.place())}
 	for _, hit := range p.Hits {
 		lines = append(lines, view.Styled(view.Warning, fmt.Sprintf("  breakpoint %d", hit.Number)).Add(view.Plain, ": "+hit.Why))
 	}
@@ -51,7 +51,7 @@ func Stop(p *Pause) Result {
 		s := p.Calls[len(p.Calls)-1].System
 		lines = append(lines, view.Styled(view.Accent, "  "+s.Name).Add(view.Faint, "  "+p.Excerpt.From.String()))
 		if note := callNote(&p.Calls[len(p.Calls)-1]); note != "" {
-			lines = append(lines, view.Styled(view.Plain, "  "+view.OneLine(note)))
+			lines = append(lines, view.Styled(view.Plain, "  "+note))
 		}
 		number := p.Excerpt.From.Line
 		for code := range strings.Lines(p.Excerpt.Code) {

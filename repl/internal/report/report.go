@@ -163,15 +163,3 @@ func Mapped[T, U any](items iter.Seq[T], f func(T) U) iter.Seq[U] {
 		}
 	}
 }
-
-// ProseWidth is the width at which sentences are wrapped.
-const ProseWidth = 96
-
-// Labelled wraps text beside a label.
-func Labelled(label, text string) (lines []view.Line) {
-	for _, part := range view.Wrap(text, ProseWidth-len(label)) {
-		lines = append(lines, view.Styled(view.Faint, label).Add(view.Plain, part))
-		label = strings.Repeat(" ", len(label))
-	}
-	return lines
-}

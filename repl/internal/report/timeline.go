@@ -69,6 +69,7 @@ func Timeline(s Subject, f trace.Filter, mostTicks int, o Options) Result {
 		}
 		return cells
 	}).Or("nothing has happened to any such entity")
+	table.Series = true
 	if len(rows) == 0 {
 		return append(Result{table}, notes...)
 	}

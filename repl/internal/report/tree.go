@@ -86,9 +86,9 @@ func treeLine(prefix string, b branch) view.Line {
 	case who.Number == 0:
 		return line.Add(view.Strong, "root").Add(view.Plain, " @0")
 	case n.Role() == trace.RoleComponent:
-		line = line.Add(view.Accent, "+ "+view.OneLine(who.Type))
+		line = line.Add(view.Accent, "+ "+who.Type)
 	default:
-		line = line.Add(view.Strong, view.OneLine(who.Type))
+		line = line.Add(view.Strong, who.Type)
 	}
 	line = line.Add(view.Plain, strings.TrimPrefix(Label(n), who.Type))
 	if n.Disposed() { // as during a teardown
@@ -104,13 +104,14 @@ func treeLine(prefix string, b branch) view.Line {
 	return line
 }
 
-// Mermaid is [Tree] as a Mermaid flowchart.
-func Mermaid(top trace.Node, deepest int) Result {
-	return Result{view.Say("", "flowchart TD"), view.Rows{Drawing: Mapped(withoutFolds(walkTree(top, deepest, math.MaxInt)), mermaidLine)}}
+// Mermaid is [Tree] as a Mermaid flowchart, by itself or as a part of a Markdown document.
+func Mermaid(top trace.Node, deepest int, inMarkdown bool) Result {
+	walk := withoutFolds(walkTree(top, deepest, math.MaxInt))
+	return Result{view.Flowchart{Statements: Mapped(walk, mermaidStatement), Fenced: inMarkdown}}
 }
 
-// mermaidLine draws components with round corners, on dotted lines.
-func mermaidLine(b branch) view.Line {
+// mermaidStatement draws components with round corners, on dotted lines.
+func mermaidStatement(b branch) string {
 	n, edge, shape := b.entity, "-->", `e%d["%s"]`
 	if n.Role() == trace.RoleComponent {
 		edge, shape = "-.->", `e%d("%s")`
@@ -119,5 +120,5 @@ func mermaidLine(b branch) view.Line {
 	if b.depth > 0 {
 		box = fmt.Sprintf("e%d %s %s", trace.WhoIs(n.Parent()).Number, edge, box)
 	}
-	return view.Styled(view.Plain, "  "+box)
+	return box
 }

@@ -104,7 +104,7 @@ func linkLine(l link) view.Line {
 	}
 	line := view.Styled(view.Plain, " ")
 	if !l.subject.IsNobody() {
-		line = view.Styled(view.Strong, view.OneLine(l.subject.String()))
+		line = view.Styled(view.Strong, l.subject.String())
 	}
 	line = line.Add(view.Plain, fmt.Sprintf(" %s %v", l.relation, l.cause))
 	if l.cause.Tick == 0 && l.cause.Lane != (trace.Lane{}) {
