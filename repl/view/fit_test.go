@@ -96,12 +96,12 @@ seq: 2  type: Bag  id: 7`},
 ├─────────┼────────┤
 │ Unit @1 │ -      │
 ╰─────────┴────────╯`},
-		{"a note", 20, view.Note("… 12 more; use --limit 0 for all"), "\n… 12 more; use\n  --limit 0 for all"},
-		{"a number in a word", 24, plain("Owner=-" + id), "\nOwner=\n  -" + id},
+		{"a note", 20, view.Note("… 12 more; use --limit 0 for all"), "\n… 12 more; use\n    --limit 0 for\n    all"},
+		{"a number in a word", 24, plain("Owner=-" + id), "\nOwner=\n    -" + id},
 		{"a label", 20, text(view.Paragraph("  In ET: ", "the frame never ends")), "\n  In ET: the frame\n         never ends"},
 		{"a list", 20, plain("  tick   Run some more ticks"), "\n  tick   Run some\n         more ticks"},
-		{"a tree", 24, plain("│  ├─ LongComponent @1  A=1 B=2"), "\n│  ├─ LongComponent @1\n│  │    A=1 B=2"},
-		{"an escape is measured as it is shown", 8, plain("a\nb \x1b c"), "\na\\nb\n  \\x1b c"},
+		{"a tree", 24, plain("│  ├─ LongComponent @1  A=1 B=2"), "\n│  ├─ LongComponent @1\n│  │      A=1 B=2"},
+		{"an escape is measured as it is shown", 10, plain("a\nb \x1b c"), "\na\\nb \\x1b\n    c"},
 		{"a print", 4, view.Say("print", "one two\nthree"), "\none two\nthree"},
 		{"a terminal of unknown width", 0, plain("one two"), "\none two"},
 	} {
@@ -113,7 +113,7 @@ seq: 2  type: Bag  id: 7`},
 
 func TestEachWrappedLineHasItsOwnColours(t *testing.T) {
 	got := onTerminal(t, 10, true, text(view.Styled(view.Failure, "red and red").Add(view.Plain, " plain")))
-	if want := "\x1b[31mred and\x1b[0m\n\x1b[2m  \x1b[0m\x1b[31mred\x1b[0m\n\x1b[2m  \x1b[0mplain\n"; got != want {
+	if want := "\x1b[31mred and\x1b[0m\n\x1b[2m    \x1b[0m\x1b[31mred\x1b[0m\n\x1b[2m    \x1b[0mplain\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -131,7 +131,7 @@ func hangingIndent(l Line, most int) string {
 	text := l.String()
 	content := strings.TrimLeft(text, " │├└─")
 	margin := text[:len(text)-len(content)]
-	above := margin + "  "
+	above := margin + "    " // two more than a line that is nested in it
 	if l.isParagraph() {
 		above = l[0].Text
 	} else if _, second, hasGap := strings.Cut(content, "  "); hasGap && margin != "" {
