@@ -40,12 +40,27 @@ func TestBadFilesSayWhere(t *testing.T) {
 		{document.JSON, "[{},{}", "its array is not closed"},
 		{document.JSON, "[{}] {}", "unexpected '{'"},
 		{document.JSON, "{\"a\":\n[1,", "line 2: the file is cut"},
-		{document.JSON, "{\"a\":1,\n\n\"b\" 2}", "line 3: invalid character '2'"},
+		{document.JSON, "{\"a\":1,\n\n\"b\" 2}", "line 3: unexpected '2' where a colon should be (after `\"b\"`)"},
 		{document.JSON, `{"a"：1}`, "full-width '：'; type ':'"},
 		{document.JSON, "{\n\"a\":\"\xd0\xa1\xc3\xf7\"}", "line 2: the text is not UTF-8"},
 		{document.JSON, `{"a":9223372036854775808}`, "beyond int64"},
-		{document.JSON, `{"a":NumberLong("x")}`, "NumberLong(x): not an integer"},
+		{document.JSON, `{"a":NumberLong("x")}`, `NumberLong("x"): not an integer`},
 		{document.JSON, `{"a":Foo(1)}`, "no such constructor"},
+		{document.JSON, `{"a":{"$numberLong":"1","b":2}}`, "$numberLong: it must be the only key"},
+		{document.JSON, `{"a":"C:\games"}`, `the bad escape \g`},
+		{document.JSON, `{"a":007}`, "starts with 0"},
+		{document.JSON, `{"a":1e999}`, "not a number that a double can hold"},
+		{document.JSON, `{"a":[1,,2]}`, "unexpected ',' where a value should be"},
+		{document.JSON, `{"a":hero}`, `unexpected word "hero"; text needs quotes`},
+		{document.JSON, `{"a":ISODate("2022-02-30")}`, "not a date"},
+		{document.JSON, `{"\u0000":1}`, "holds a zero byte"},
+		{document.JSON, "{\"a\":1 /* open\n}", "line 1: a comment is not closed"},
+		{document.JSON, "{\"a\":1\n{\"a\":2}", "line 2: unexpected '{' where a key or '}' should be"},
+		{document.JSON, "{\"a\":\"one,\n\"b\":\"two\"}", "is a quote missing on line 1?"},
+		{document.JSON, "{a: [1, 2,\n... 20 more items]}", "line 2: mongosh has left out"},
+		{document.JSON, "{a: [[Object], [Array]]}", "mongosh has left out"},
+		{document.JSON, "{a: 'text'... 5 more characters}", "mongosh has left out"},
+		{document.JSON, "[{}]\nType \"it\" for more\n", "line 2: mongosh has left out"},
 		{document.JSON, `{"a":` + strings.Repeat("[", 2_000_000), "nested too deep"},
 	} {
 		_, err := readAll([]byte(c.content), c.format)
@@ -91,18 +106,13 @@ func TestJSONIsWrittenOnlyIfItReadsBack(t *testing.T) {
 	top := must(class.AddChild(w.Root(), nil))
 	for depth, e := 1, top; depth < 1000; depth++ {
 		e = must(class.AddChild(e, nil))
-		if depth == 195 {
-			doc := must(document.Save(top)).BSON
-			sameDocument(t, fromJSON(asJSON(doc)), doc)
-		}
 	}
 	deepest := must(document.Save(top)).BSON
 	sameDocument(t, resave(newWorld(engine.ET6), deepest), deepest)
-	_, err := document.Encode(deepest, document.JSON)
-	wantError(t, err, "use .bson")
+	sameDocument(t, fromJSON(asJSON(deepest)), deepest)
 
 	trap := must(class.AddChild(w.Root(), func(a *struct{ M map[string]string }) { a.M = map[string]string{"$numberLong": "1"} }))
-	_, err = document.Encode(must(document.Save(trap)).BSON, document.JSON)
+	_, err := document.Encode(must(document.Save(trap)).BSON, document.JSON)
 	wantError(t, err, "starts with $")
 }
 

@@ -2,6 +2,7 @@ package document_test
 
 import (
 	"bytes"
+	"flag"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -11,6 +12,13 @@ import (
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
 )
+
+func TestMain(m *testing.M) {
+	// The command line can still choose others.
+	must(0, flag.Set("rapid.seed", "1"))
+	must(0, flag.Set("rapid.nofailfile", "true"))
+	os.Exit(m.Run())
+}
 
 func must[T any](v T, err error) T {
 	if err != nil {

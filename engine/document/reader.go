@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
 // A Format is a way to write documents in a file.
@@ -18,7 +16,7 @@ const (
 	// BSON is documents back to back, as mongodump writes them.
 	BSON Format = iota
 	// JSON is written as canonical Extended JSON, one document a line. It is also
-	// read in relaxed mode, as an array, and in the shell syntax that ET 6 prints.
+	// read in relaxed mode, as an array, and in the shell syntax of ET and mongosh.
 	JSON
 )
 
@@ -27,7 +25,9 @@ type Reader struct {
 	in     *bufio.Reader
 	depth  int
 	number int
-	json   *jsonScanner
+	json   *jsonStream
+	parser jsonParser
+	parsed []byte
 	buffer bytes.Buffer
 	offset int64
 }
@@ -36,7 +36,7 @@ type Reader struct {
 func NewReader(in io.Reader, format Format, depth int) *Reader {
 	r := &Reader{in: bufio.NewReaderSize(in, 1<<16), depth: depth}
 	if format == JSON {
-		r.json = &jsonScanner{in: r.in, line: 1, deepest: maxNesting(depth)}
+		r.json = &jsonStream{in: in, line: 1}
 	}
 	return r
 }
@@ -46,7 +46,7 @@ func NewReader(in io.Reader, format Format, depth int) *Reader {
 func (r *Reader) Next() (doc []byte, err error) {
 	r.number++
 	if r.json != nil {
-		doc, err = r.json.next()
+		doc, err = r.nextJSON()
 	} else {
 		doc, err = r.nextBSON()
 	}
@@ -83,6 +83,15 @@ func (r *Reader) Each(visit func(doc []byte) error) error {
 	}
 }
 
+func (r *Reader) nextJSON() ([]byte, error) {
+	text, err := r.json.next()
+	if err != nil {
+		return nil, err
+	}
+	r.parsed, err = r.parser.parse(r.parsed[:0], text, r.depth)
+	return r.parsed, err
+}
+
 func (r *Reader) nextBSON() ([]byte, error) {
 	head, err := r.in.Peek(4)
 	switch {
@@ -106,43 +115,4 @@ func (r *Reader) nextBSON() ([]byte, error) {
 		return nil, &corruptError{n, fmt.Sprintf("the file is cut: only %d of the document's %d bytes are there%s", n, size, hint)}
 	}
 	return r.buffer.Bytes(), err
-}
-
-// jsonObjects is how deep the driver reads JSON objects. A number in canonical
-// form takes one more level, and a date or binary data two.
-const jsonObjects = 200
-
-// Encode returns a BSON document as a file of that format holds it. It refuses
-// to write JSON that would not read back as the same document.
-func Encode(doc []byte, format Format) ([]byte, error) {
-	if format == BSON {
-		return doc, nil
-	}
-	const deepestWorld = 10_000
-	shape, err := validate(doc, deepestWorld)
-	if err != nil {
-		return nil, err
-	}
-	if most := jsonObjects - 3; shape.objects > most {
-		return nil, fmt.Errorf("it nests %d documents deep, and JSON can be read back to %d; use .bson", shape.objects, most)
-	}
-	text, err := bson.MarshalExtJSON(bson.Raw(doc), true, false)
-	if err != nil {
-		return nil, err
-	}
-	if shape.dollarKeys || shape.decimals {
-		switch back, err := parseJSON(text); {
-		case shape.dollarKeys && (err != nil || !bytes.Equal(back, doc)):
-			return nil, errors.New("it has a key that starts with $, which JSON would read back as something else; use .bson")
-		case err != nil:
-			return nil, fmt.Errorf("its JSON could not be read back (%w); use .bson", err)
-		}
-	}
-	return append(text, '\n'), nil
-}
-
-func parseJSON(text []byte) ([]byte, error) {
-	var doc bson.Raw
-	err := bson.UnmarshalExtJSON(text, false, &doc)
-	return doc, err
 }

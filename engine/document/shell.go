@@ -3,190 +3,183 @@ package document
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/etctl/etctl/engine/value"
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
 )
 
-// rewriteWord turns a bare word of MongoDB's shell syntax into Extended JSON.
-func (s *jsonScanner) rewriteWord(word string) error {
-	s.skipSpace()
-	if word == "new" && s.peek() != ':' {
-		word = string(s.appendWord(nil))
-		s.skipSpace()
+// This file reads the constants and constructors of MongoDB's shell.
+
+// dotNetNaN is the NaN that ET stores. Go's own has other bits.
+var dotNetNaN = math.Float64frombits(0xFFF8_0000_0000_0000)
+
+// constant reads a word that stands for a value by itself.
+func constant(b, word []byte) (made bsoncore.Value, found bool) {
+	switch string(word) {
+	case "true", "false":
+		return bsoncore.Value{Type: bsoncore.TypeBoolean, Data: bsoncore.AppendBoolean(b, word[0] == 't')}, true
+	case "null":
+		return bsoncore.Value{Type: bsoncore.TypeNull, Data: b}, true
+	case "undefined":
+		return bsoncore.Value{Type: bsoncore.TypeUndefined, Data: b}, true
+	case "MinKey":
+		return bsoncore.Value{Type: bsoncore.TypeMinKey, Data: b}, true
+	case "MaxKey":
+		return bsoncore.Value{Type: bsoncore.TypeMaxKey, Data: b}, true
+	case "NaN":
+		return doubleOf(b, dotNetNaN), true
+	case "Infinity":
+		return doubleOf(b, math.Inf(1)), true
+	case "-Infinity":
+		return doubleOf(b, math.Inf(-1)), true
 	}
-	text := word
+	return made, false
+}
+
+// A constructor is a function of MongoDB's shell that makes a value.
+type constructor struct {
+	// names are those by which mongosh, the old shell and ET's driver know it.
+	names []string
+	// least and most count its arguments.
+	least, most int
+	make        maker
+}
+
+var constructors = []constructor{
+	{[]string{"NumberLong", "Long", "Long.fromString"}, 1, 1, ofOne(makeInt64)},
+	{[]string{"NumberInt", "Int32", "Number"}, 1, 1, ofOne(makeInt32)},
+	{[]string{"Double"}, 1, 1, ofOne(makeDouble)},
+	{[]string{"NumberDecimal", "Decimal128"}, 1, 1, ofOne(makeDecimal)},
+	{[]string{"ObjectId"}, 1, 1, ofOne(makeObjectID)},
+	{[]string{"ISODate", "Date"}, 1, 7, makeDateOfParts},
+	{[]string{"Timestamp"}, 1, 2, makeTimestamp},
+	{[]string{"MinKey"}, 0, 0, only(bsoncore.TypeMinKey)},
+	{[]string{"MaxKey"}, 0, 0, only(bsoncore.TypeMaxKey)},
+	{[]string{"BinData"}, 2, 2, binaryMaker(1, 0, base64.StdEncoding.DecodeString)},
+	{[]string{"HexData"}, 2, 2, binaryMaker(1, 0, decodeHex)},
+	{[]string{"Binary.createFromBase64"}, 1, 2, binaryMaker(0, 1, base64.StdEncoding.DecodeString)},
+	{[]string{"Binary.createFromHexString"}, 1, 2, binaryMaker(0, 1, decodeHex)},
+	{[]string{"Binary"}, 1, 2, binaryMaker(0, 1, nil)},
+	{[]string{"Buffer.from"}, 2, 2, makeBuffer},
+	{[]string{"UUID", "GUID"}, 1, 1, ofOne(uuidMaker(bson.TypeBinaryUUID))},
+	{[]string{"MD5"}, 1, 1, ofOne(uuidMaker(bson.TypeBinaryMD5))},
+	{[]string{"CSUUID", "CSGUID"}, 1, 1, ofOne(uuidMaker(bson.TypeBinaryUUIDOld, 4, 2, 2))},
+	{[]string{"JUUID", "JGUID"}, 1, 1, ofOne(uuidMaker(bson.TypeBinaryUUIDOld, 8, 8))},
+	{[]string{"PYUUID", "PYGUID"}, 1, 1, ofOne(uuidMaker(bson.TypeBinaryUUIDOld))},
+	{[]string{"RegExp", "BSONRegExp"}, 1, 2, makeRegex},
+	{[]string{"Code"}, 1, 2, makeCode},
+	{[]string{"BSONSymbol"}, 1, 1, ofOne(makeSymbol)},
+	{[]string{"DBRef"}, 2, 3, makeReference},
+}
+
+func construct(b []byte, name string, args []element) (bsoncore.Value, error) {
+	i := slices.IndexFunc(constructors, func(c constructor) bool { return slices.Contains(c.names, name) })
 	switch {
-	case s.peek() == ':':
-		text = `"` + word + `"`
-	case s.peek() == '(':
-		args, err := s.arguments()
+	case i < 0:
+		return bsoncore.Value{}, errors.New("no such constructor of MongoDB's shell is known")
+	case len(args) < constructors[i].least:
+		return bsoncore.Value{}, errors.New("too few arguments")
+	case len(args) > constructors[i].most:
+		return bsoncore.Value{}, errors.New("too many arguments")
+	}
+	return constructors[i].make(b, args)
+}
+
+func ofOne(makeValue makerOfOne) maker {
+	return func(b []byte, args []element) (bsoncore.Value, error) { return makeValue(b, args[0]) }
+}
+
+func only(t bsoncore.Type) maker {
+	return func(b []byte, _ []element) (bsoncore.Value, error) { return bsoncore.Value{Type: t, Data: b}, nil }
+}
+
+// makeDateOfParts also takes JavaScript's year, month from 0, day, hour, minute, second and
+// millisecond. They are in UTC, as ET's driver has it.
+func makeDateOfParts(b []byte, args []element) (bsoncore.Value, error) {
+	if len(args) == 1 {
+		return makeDate(b, args[0])
+	}
+	parts := [7]int{2: 1}
+	for i, arg := range args {
+		part, err := integerIn(arg, 0, 9999)
 		if err != nil {
-			return err
+			return bsoncore.Value{}, err
 		}
-		if text, err = construct(word, args); err != nil {
-			return s.errorf("%s(%s): %v", word, strings.Join(args, ", "), err)
-		}
-	case word == "NaN" || word == "Infinity" || word == "-Infinity":
-		text = wrap("$numberDouble", word)
-	case word == "undefined":
-		text = `{"$undefined":true}`
-	case word == "MinKey" || word == "MaxKey":
-		text, _ = construct(word, nil)
-	case word != "true" && word != "false" && word != "null":
-		return s.errorf("unexpected word %q", word)
+		parts[i] = int(part)
 	}
-	s.out = append(s.out, text...)
-	return nil
+	date := time.Date(parts[0], time.January+time.Month(parts[1]), parts[2], parts[3], parts[4], parts[5], 0, time.UTC)
+	return dateOf(b, date.UnixMilli()+int64(parts[6])), nil
 }
 
-// arguments reads a list of strings and numbers in parentheses.
-func (s *jsonScanner) arguments() (args []string, err error) {
-	_, _ = s.in.Discard(1) // the parenthesis that was peeked
-	for len(args) <= 2 {
-		s.skipSpace()
-		c, err := s.read()
-		switch start := len(s.out); {
-		case err != nil || c == ')':
-			return args, err
-		case c == ',':
-		case c == '"' || c == '\'':
-			var arg string
-			if err := s.copyString(c); err != nil {
-				return nil, err
+// binaryMaker is for a constructor that has its data and its subtype at those
+// places among its arguments. The data is a Buffer, or text for decode.
+func binaryMaker(dataAt, subtypeAt int, decode func(string) ([]byte, error)) maker {
+	return func(b []byte, args []element) (made bsoncore.Value, err error) {
+		var subtype int64
+		if subtypeAt < len(args) {
+			if subtype, err = integerIn(args[subtypeAt], 0, math.MaxUint8); err != nil {
+				return made, err
 			}
-			if err := json.Unmarshal(s.out[start:], &arg); err != nil {
-				return nil, s.errorf("%v", err)
-			}
-			args = append(args, arg)
-			s.out = s.out[:start]
-		case isWordByte(c):
-			args = append(args, string(s.appendWord([]byte{c})))
-		default:
-			_ = s.in.UnreadByte() // it was just read
-			return nil, s.unexpected("among a constructor's arguments")
 		}
-	}
-	return nil, s.errorf("a constructor has too many arguments")
-}
-
-func quote(s string) string { return string(value.AppendJSONString(nil, s)) }
-
-func wrap(key, text string) string { return `{"` + key + `":` + quote(text) + "}" }
-
-func construct(name string, args []string) (string, error) {
-	switch fmt.Sprint(name, "/", len(args)) {
-	case "NumberLong/1", "Long/1":
-		_, err := strconv.ParseInt(args[0], 10, 64)
-		return wrap("$numberLong", args[0]), numberError(err)
-	case "NumberInt/1", "Int32/1":
-		_, err := strconv.ParseInt(args[0], 10, 32)
-		return wrap("$numberInt", args[0]), numberError(err)
-	case "Double/1":
-		return wrap("$numberDouble", args[0]), nil
-	case "NumberDecimal/1", "Decimal128/1":
-		return wrap("$numberDecimal", args[0]), nil
-	case "ObjectId/1":
-		return wrap("$oid", args[0]), nil
-	case "ISODate/1", "Date/1":
-		return constructDate(args[0])
-	case "Timestamp/2":
-		return fmt.Sprintf(`{"$timestamp":{"t":%s,"i":%s}}`, args[0], args[1]), checkUint32(args)
-	case "MinKey/0":
-		return `{"$minKey":1}`, nil
-	case "MaxKey/0":
-		return `{"$maxKey":1}`, nil
-	case "BinData/2":
-		data, err := base64.StdEncoding.DecodeString(args[1])
-		return constructBinary(args[0], data, err)
-	case "HexData/2":
-		data, err := hex.DecodeString(args[1])
-		return constructBinary(args[0], data, err)
-	case "UUID/1", "CSUUID/1", "JUUID/1", "PYUUID/1":
-		return constructUUID(name, args[0])
-	}
-	return "", errors.New("no such constructor of MongoDB's shell is known")
-}
-
-func numberError(err error) error {
-	if err != nil {
-		return errors.New("not an integer of that size")
-	}
-	return nil
-}
-
-func checkUint32(args []string) error {
-	for _, arg := range args {
-		if _, err := strconv.ParseUint(arg, 10, 32); err != nil {
-			return numberError(err)
+		if decode != nil {
+			return decodedBinary(b, byte(subtype), args[dataAt], decode)
 		}
-	}
-	return nil
-}
-
-func constructDate(text string) (string, error) {
-	milliseconds, err := strconv.ParseInt(text, 10, 64)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
-		if t, parseErr := time.Parse(layout, text); parseErr == nil {
-			milliseconds = t.UnixMilli()
-			err = nil
+		_, data, isBuffer := args[dataAt].bson().BinaryOK()
+		if !isBuffer {
+			return made, errors.New("the data must come from Buffer.from")
 		}
+		return binaryOf(b, byte(subtype), data), nil
 	}
-	if err != nil {
-		return "", errors.New("not a date like 2022-04-24T08:30:00Z")
-	}
-	return fmt.Sprintf(`{"$date":{"$numberLong":"%d"}}`, milliseconds), nil
 }
 
-func constructBinary(subtype string, data []byte, dataErr error) (string, error) {
-	n, err := strconv.ParseUint(subtype, 10, 8)
-	text := fmt.Sprintf(`{"$binary":{"base64":"%s","subType":"%02x"}}`, base64.StdEncoding.EncodeToString(data), n)
-	return text, errors.Join(numberError(err), dataErr)
+func makeBuffer(b []byte, args []element) (bsoncore.Value, error) {
+	switch encoding, _ := args[1].bson().StringValueOK(); encoding {
+	case "hex":
+		return decodedBinary(b, 0, args[0], decodeHex)
+	case "base64":
+		return decodedBinary(b, 0, args[0], base64.StdEncoding.DecodeString)
+	}
+	return bsoncore.Value{}, errors.New("the encoding must be hex or base64")
 }
 
-// constructUUID follows the byte orders of the old C# and Java drivers.
-func constructUUID(name, text string) (string, error) {
-	data, err := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
-	if err != nil || len(data) != 16 {
-		return "", errors.New("not a UUID")
+// decodeHex takes the dashes that ET's driver prints in a Guid, and pads as that driver does.
+func decodeHex(text string) ([]byte, error) {
+	text = strings.ReplaceAll(text, "-", "")
+	if len(text)%2 == 1 {
+		text = "0" + text
 	}
-	switch name {
-	case "UUID":
-		return constructBinary("4", data, nil)
-	case "CSUUID":
-		slices.Reverse(data[:4])
-		slices.Reverse(data[4:6])
-		slices.Reverse(data[6:8])
-	case "JUUID":
-		slices.Reverse(data[:8])
-		slices.Reverse(data[8:])
-	}
-	return constructBinary("3", data, nil)
+	return hex.DecodeString(text)
 }
 
-// copyRegex rewrites /pattern/options, whose first slash has been read.
-func (s *jsonScanner) copyRegex() error {
-	var pattern []byte
-	for escaped := false; len(pattern) < 1<<20 && s.peek() != '\n' && (len(pattern) > 0 || s.peek() != '/'); {
-		switch c, err := s.read(); {
-		case err != nil:
-			return err
-		case c == '/' && escaped:
-			pattern[len(pattern)-1] = c
-			escaped = false
-		case c == '/':
-			s.out = fmt.Appendf(s.out, `{"$regularExpression":{"pattern":%s,"options":"%s"}}`, quote(string(pattern)), s.appendWord(nil))
-			return nil
-		default:
-			pattern = append(pattern, c)
-			escaped = c == '\\' && !escaped
+// uuidMaker is for 16 bytes of that subtype. The old C# and Java drivers reverse
+// the first groups of bytes, whose sizes are given.
+func uuidMaker(subtype byte, reversed ...int) makerOfOne {
+	return func(b []byte, arg element) (bsoncore.Value, error) {
+		text, _ := arg.bson().StringValueOK()
+		data, err := decodeHex(strings.Trim(text, "{}"))
+		if err != nil || len(data) != 16 {
+			return bsoncore.Value{}, errors.New("not 32 hexadecimal digits")
 		}
+		rest := data
+		for _, size := range reversed {
+			slices.Reverse(rest[:size])
+			rest = rest[size:]
+		}
+		return binaryOf(b, subtype, data), nil
 	}
-	return s.errorf("unexpected '/': JSON has no comments")
+}
+
+// makeReference makes the plain document that a DBRef is.
+func makeReference(b []byte, args []element) (bsoncore.Value, error) {
+	start, b := bsoncore.AppendDocumentStart(b)
+	for i, arg := range args {
+		b = bsoncore.AppendValueElement(b, [...]string{"$ref", "$id", "$db"}[i], arg.bson())
+	}
+	b, err := endDocument(b, start)
+	return bsoncore.Value{Type: bsoncore.TypeEmbeddedDocument, Data: b}, err
 }

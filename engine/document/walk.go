@@ -107,9 +107,8 @@ func (e *corruptError) Error() string { return fmt.Sprintf("at byte %d: %s", e.o
 type validator struct {
 	whole   []byte
 	deepest int
-	// The rest decide whether JSON can hold the document. Objects is the deepest nesting
-	// of documents.
-	objects int
+	// The rest decide whether JSON can hold the document.
+
 	// dollarKeys is set if a key starts with $, which Extended JSON may take for one of
 	// its own.
 	dollarKeys bool
@@ -124,21 +123,20 @@ func validate(doc []byte, depth int) (*validator, error) {
 	if prefixedSize(doc, 5, 0) != len(doc) {
 		return nil, v.fault(doc, "the document's length does not match its bytes")
 	}
-	return v, v.document(doc, 1, 1)
+	return v, v.document(doc, 1)
 }
 
 func (v *validator) fault(at []byte, format string, args ...any) error {
 	return &corruptError{int64(cap(v.whole) - cap(at)), fmt.Sprintf(format, args...)}
 }
 
-func (v *validator) document(doc []byte, level, objects int) error {
+func (v *validator) document(doc []byte, level int) error {
 	if level > v.deepest {
 		return v.fault(doc, "nested more than %d levels deep (the depth limit)", v.deepest)
 	}
 	if doc[len(doc)-1] != 0 {
 		return v.fault(doc[len(doc)-1:], "a document does not end where its length says")
 	}
-	v.objects = max(v.objects, objects)
 	for e := range elementsOf(doc) {
 		if e.Type == broken {
 			return v.fault(e.data(), "an element of type 0x%02x is cut short, or is not BSON", e.data()[0])
@@ -150,7 +148,7 @@ func (v *validator) document(doc []byte, level, objects int) error {
 		if e.Type == bsoncore.TypeInt32 || e.Type == bsoncore.TypeInt64 {
 			continue
 		}
-		if err := v.value(e, level, objects); err != nil {
+		if err := v.value(e, level); err != nil {
 			return err
 		}
 	}
@@ -168,13 +166,11 @@ func validText(b []byte) bool {
 	return true
 }
 
-func (v *validator) value(e element, level, objects int) error {
+func (v *validator) value(e element, level int) error {
 	valid := true
 	switch e.Type {
-	case bsoncore.TypeEmbeddedDocument:
-		return v.document(e.data(), level+1, objects+1)
-	case bsoncore.TypeArray:
-		return v.document(e.data(), level+1, objects)
+	case bsoncore.TypeEmbeddedDocument, bsoncore.TypeArray:
+		return v.document(e.data(), level+1)
 	case bsoncore.TypeString, bsoncore.TypeJavaScript, bsoncore.TypeSymbol:
 		valid = validString(e.data())
 	case bsoncore.TypeDBPointer:
@@ -192,7 +188,7 @@ func (v *validator) value(e element, level, objects int) error {
 		valid = 0 < code && code < len(e.data()) && validString(e.data()[4:code])
 		if valid {
 			if scope := e.data()[code:]; prefixedSize(scope, 5, 0) == len(scope) {
-				return v.document(scope, level+1, objects+2)
+				return v.document(scope, level+1)
 			}
 			valid = false
 		}
