@@ -96,6 +96,22 @@ func TestFittingFollowsAResizeAndSparesData(t *testing.T) {
 	}
 }
 
+func TestAttachFitsTheClient(t *testing.T) {
+	t.Parallel()
+	a := startArena(t, t.TempDir())
+	p, resize := inWindow(t, 70, a.folder, "attach", "arena.sock")
+	wantFit(t, p.shows(t, "entities Unit --limit 3", "on Bag update", "systems"), 70, "hazard not-queued")
+	resize(45)
+	wantFit(t, p.shows(t, "entities Unit --limit 3", "hazards"), 45, "hazard not-queued")
+	p.send("on Unit update: fail('a failure in a tick of the program, which every client is told of, at length')\n")
+	from := p.seen
+	p.await(t, "length")
+	wantFit(t, colourOrReturn.ReplaceAllString(p.screen.String()[from:], ""), 45, "failed")
+	if piped := a.do("entities Unit").want(t, 0).stdout; widestLine(piped) <= 70 {
+		t.Errorf("another client's width was used for a pipe:\n%s", piped)
+	}
+}
+
 func TestHelpFitsTheTerminal(t *testing.T) {
 	t.Parallel()
 	p, _ := inWindow(t, 60, t.TempDir(), "record", "--help")

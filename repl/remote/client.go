@@ -26,6 +26,7 @@ type Client struct {
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	answers chan reply
+	printer *view.Printer
 
 	sending sync.Mutex
 
@@ -59,7 +60,7 @@ func Dial(path string, console *view.Console) (*Client, error) {
 		return nil, fmt.Errorf("cannot attach to %s: %w", path, err)
 	}
 	printer := console.Printer
-	c := &Client{conn: conn, path: path, answers: make(chan reply, 1), out: printer.Out, err: printer.Err}
+	c := &Client{conn: conn, path: path, answers: make(chan reply, 1), printer: printer, out: printer.Out, err: printer.Err}
 	c.folder, _ = os.Getwd() // without it, paths are the program's
 	c.ctx, c.cancel = context.WithCancelCause(context.Background())
 	go func() { c.cancel(c.receive()) }()
@@ -95,6 +96,7 @@ func (c *Client) Redirect(out, err io.Writer, prompted func()) {
 
 // send leaves a broken connection for receive to report.
 func (c *Client) send(r request) {
+	r.WidthOut, r.WidthErr = c.printer.WidthOut.Cells(), c.printer.WidthErr.Cells()
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	_ = json.NewEncoder(c.conn).Encode(r)
@@ -182,7 +184,7 @@ func (c *Client) Execute(ctx context.Context, line repl.Line) error {
 	case r.Interrupted:
 		return &repl.Error{At: line.At, Err: repl.ErrInterrupted}
 	default:
-		return &repl.Error{At: r.At, Err: errors.New(r.Text)}
+		return &repl.Error{At: r.At, Err: view.MultilineError{Err: errors.New(r.Text)}}
 	}
 }
 

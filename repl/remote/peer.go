@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/etctl/etctl/repl"
@@ -24,6 +25,8 @@ type peer struct {
 	conn    net.Conn
 	console *view.Console
 	outbox  *outbox
+	// widthOut and widthErr are those of the client's terminals, or 0.
+	widthOut, widthErr atomic.Int64
 	// ctx ends when the client is to go, with the reason as its cause.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -47,9 +50,11 @@ func newPeer(s *Server, conn net.Conn, owner int) *peer {
 	p.ctx, p.cancel = context.WithCancelCause(s.ctx)
 	p.present, p.markLeft = context.WithCancel(context.Background())
 	p.outbox = newOutbox(conn, p.cancel)
-	p.console = &view.Console{
-		Printer: &view.Printer{Out: stream{p.outbox, opOut}, Err: stream{p.outbox, opErr}}, Limit: view.DefaultLimit, Owner: owner,
+	printer := &view.Printer{
+		Out: stream{p.outbox, opOut}, WidthOut: func() int { return int(p.widthOut.Load()) },
+		Err: stream{p.outbox, opErr}, WidthErr: func() int { return int(p.widthErr.Load()) },
 	}
+	p.console = &view.Console{Printer: printer, Limit: view.DefaultLimit, Owner: owner}
 	return p
 }
 
@@ -88,6 +93,8 @@ func (p *peer) read(jobs chan<- job) error {
 		if err := json.Unmarshal(lines.Bytes(), &r); err != nil || first != (r.Op == opHello) || int(r.Format) >= len(view.FormatNames()) {
 			return errors.New("the program got a message that is not etctl's")
 		}
+		p.widthOut.Store(int64(r.WidthOut))
+		p.widthErr.Store(int64(r.WidthErr))
 		switch {
 		case first && r.Version != version:
 			return fmt.Errorf("the program speaks version %d of attach, and this etctl version %d; use the etctl that it was built with", version, r.Version)
@@ -169,7 +176,7 @@ func (r *reply) describe(err error) {
 	}
 	var lines []string
 	for _, line := range repl.ErrorLines(err) {
-		lines = append(lines, line.String())
+		lines = append(lines, view.OneLine(line.String()))
 	}
 	r.Text = strings.TrimPrefix(strings.Join(lines, "\n"), "error: ")
 }

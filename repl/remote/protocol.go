@@ -15,7 +15,7 @@ import (
 	"github.com/etctl/etctl/repl/view"
 )
 
-// version changes with any change to the messages.
+// version changes with any change to the messages that the other end could not ignore.
 const version = 1
 
 const (
@@ -51,6 +51,9 @@ type request struct {
 	Quiet     bool        `json:"quiet,omitempty"`
 	ColourOut bool        `json:"colourOut,omitempty"`
 	ColourErr bool        `json:"colourErr,omitempty"`
+	// Every request has the widths of the client's terminals, so a resize is known by the next ping.
+	WidthOut int `json:"widthOut,omitempty"`
+	WidthErr int `json:"widthErr,omitempty"`
 
 	Text   string        `json:"text,omitempty"`
 	At     engine.Source `json:"at,omitzero"`

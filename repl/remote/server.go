@@ -64,7 +64,8 @@ func (s *Server) accept() {
 
 func (s *Server) join(p *peer) {
 	if s.guest == nil {
-		s.guest = repl.NewGuest(s.world, &view.Printer{Out: broadcast{s, opOut}, Err: broadcast{s, opErr}})
+		out, err := broadcast{s, opOut}, broadcast{s, opErr}
+		s.guest = repl.NewGuest(s.world, &view.Printer{Out: out, Err: err, WidthOut: out.width, WidthErr: err.width})
 	}
 	s.peers = append(s.peers, p)
 	s.guest.Join(p.console)
@@ -107,6 +108,20 @@ func (b broadcast) Write(data []byte) (int, error) {
 		_, _ = stream{p.outbox, b.op}.Write(data) // a client that cannot keep up is dropped
 	}
 	return len(data), nil
+}
+
+// width is that of the narrowest client, and so is 0 if any of them is not a terminal.
+func (b broadcast) width() (narrowest int) {
+	for i, p := range b.server.peers {
+		width := int(p.widthOut.Load())
+		if b.op == opErr {
+			width = int(p.widthErr.Load())
+		}
+		if i == 0 || width < narrowest {
+			narrowest = width
+		}
+	}
+	return narrowest
 }
 
 // A driver runs the loop's ticks while someone is attached.
