@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package cmd_test
 
@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/creack/pty"
@@ -110,6 +111,16 @@ func TestAttachFitsTheClient(t *testing.T) {
 	if piped := a.do("entities Unit").want(t, 0).stdout; widestLine(piped) <= 70 {
 		t.Errorf("another client's width was used for a pipe:\n%s", piped)
 	}
+}
+
+func TestTheHazardsOfARunningGameFitTheTerminal(t *testing.T) {
+	g := newGame(t, "8")
+	p, _ := inWindow(t, 60, g.folder, g.recordArgs("hang", "--stall", "1500ms")...)
+	p.await(t, "hazard stall", "silence")
+	must(0, p.Process.Signal(syscall.SIGTERM))
+	p.await(t, "next:")
+	_, shown, _ := strings.Cut(colourOrReturn.ReplaceAllString(p.screen.String(), ""), "hazard stall")
+	wantFit(t, shown, 60, "\n  In ET: ", "\n         ", "etctl: recorded")
 }
 
 func TestHelpFitsTheTerminal(t *testing.T) {

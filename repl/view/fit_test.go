@@ -120,9 +120,11 @@ func TestEachWrappedLineHasItsOwnColours(t *testing.T) {
 
 func TestAStatusLineIsCut(t *testing.T) {
 	var screen strings.Builder
-	p := view.Printer{Err: &screen, WidthErr: func() int { return 6 }}
-	fmt.Fprint(p.StatusLine(), "\r读取读取\rticking\r")
-	if want := "\r读取\rticki\r"; screen.String() != want {
+	p := view.Printer{Err: &screen, WidthErr: func() int { return 9 }}
+	if _, err := io.WriteString(p.StatusLine(), "\r读取读取\rticking\r1%        \r          \r"); err != nil {
+		t.Fatal(err)
+	}
+	if want := "\r读取…\rticki…\r1%    \r        \r"; screen.String() != want {
 		t.Errorf("got %q, want %q", screen.String(), want)
 	}
 }

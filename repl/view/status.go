@@ -15,11 +15,23 @@ func (s statusLine) Write(b []byte) (int, error) {
 	drawings := strings.Split(string(b), "\r")
 	if width := s.printer.WidthErr.Cells(); width > 0 {
 		for i, drawing := range drawings {
-			drawings[i] = clip(drawing, width-1)
+			drawings[i] = fitStatus(drawing, width-1)
 		}
 	}
 	if _, err := io.WriteString(s.printer.Err, strings.Join(drawings, "\r")); err != nil {
 		return 0, err
 	}
 	return len(b), nil
+}
+
+// fitStatus leaves room for the ^C that a terminal echoes. Only the spaces that erase it go that far.
+func fitStatus(drawing string, width int) string {
+	if strings.TrimSpace(drawing) == "" {
+		return clip(drawing, width)
+	}
+	room := width - len("^C")
+	if visibleWidth(drawing) <= room {
+		return clip(drawing, room)
+	}
+	return clip(drawing, room-Width("…")) + "…"
 }
