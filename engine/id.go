@@ -99,3 +99,6 @@ func (s *idSource) reserve(id int64) {
 	}
 	s.taken[id] = struct{}{}
 }
+
+// NewID takes a fresh Id, as creating a child does.
+func (tools Tools) NewID() int64 { return tools.world.ids.next() }

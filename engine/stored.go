@@ -40,6 +40,8 @@ type Extra struct {
 	Live  interface{ Snapshot() value.Value }
 	read  value.Value
 	longs *value.Shape
+	// added is set for a field that was not read, and takes after those of other entities.
+	added *StoredField
 }
 
 // assigned is an [Extra.Live] that does not change.
@@ -62,7 +64,9 @@ func (x *Extra) Stored() value.Value {
 		return x.read
 	}
 	now, written := x.Live.Snapshot(), x.read
-	if !now.Equal(x.read) {
+	if x.added != nil {
+		written = x.added.Shape.Convert(now)
+	} else if !now.Equal(x.read) {
 		// Only a Go struct can fail, and an extra is never loaded into one.
 		written, _ = value.WriteBack(now, x.read, x.read, value.StoredShape(x.read))
 	}
@@ -158,10 +162,14 @@ func (tools EntityTools) Shape(name string) *value.Shape {
 		declared := t.shapes[i]
 		return declared.Or(value.StoredShape(declared.Unpack(e.kept().field(name).read)))
 	}
-	if x := tools.Extra(name); x != nil {
+	switch x := tools.Extra(name); {
+	case x == nil:
+		return t.Tools().NewShape(name)
+	case x.added != nil:
+		return x.added.Shape
+	default:
 		return value.StoredShape(x.read)
 	}
-	return nil
 }
 
 // MarkLongs says which integers of a field are to be stored as int64 from now

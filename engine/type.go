@@ -39,6 +39,7 @@ type Type struct {
 	data       storage
 
 	counterpart Counterpart
+	survey      *fieldSurvey
 
 	fields     []Field
 	shapes     []*value.Shape // of the fields, as declared

@@ -185,6 +185,14 @@ func (e *entity) foreignField(name string) (starlark.Value, error) {
 
 func (e *entity) unknownField(name string) error {
 	unknown := &spelling.UnknownError{What: "field", Name: name, Of: e.class.typ.Name(), Known: e.AttrNames()}
+	for _, f := range e.class.typ.Tools().StoredFields() {
+		if f.Name == name {
+			return fmt.Errorf("%v has no %s, although others of its type were stored with one; it can be set", e, name)
+		}
+		if !slices.Contains(unknown.Known, f.Name) {
+			unknown.Known = append(unknown.Known, f.Name)
+		}
+	}
 	if unknown.Hint() == "" {
 		unknown.Known = unknown.Known[len(entityAttrs):] // nothing is near, so list the fields
 	}
@@ -261,6 +269,10 @@ func (e *entity) setForeignField(name string, assigned Literal) error {
 	if err := e.checkValue(name, v); err != nil {
 		return err
 	}
+	if like := e.borrowedField(name); like != nil {
+		e.ref.Tools().AddExtra(like)
+		v, _ = fitLike(like, v) // it has just been checked
+	}
 	if assigned.longs != nil {
 		e.ref.Tools().MarkLongs(name, assigned.longs)
 	}
@@ -281,6 +293,9 @@ func (e *entity) checkValue(name string, v starlark.Value) error {
 		return e.class.checkValue(name, v)
 	case slices.Contains(entityAttrs, name):
 		return fmt.Errorf("%s of an entity cannot be set", name)
+	case e.borrowedField(name) != nil:
+		_, err := fitLike(e.borrowedField(name), v)
+		return err
 	case e.ref.Tools().Extra(name) == nil:
 		return e.unknownField(name)
 	}
@@ -292,6 +307,9 @@ func (e *entity) checkValue(name string, v starlark.Value) error {
 // an entity.
 func (c *class) checkValue(name string, v starlark.Value) error {
 	i := c.index(name)
+	if c.typ.Tools().Has(engine.Placeholder) {
+		return c.checkStoredValue(name, v)
+	}
 	if i < 0 {
 		return c.typ.Tools().CheckValue(name, snapshot(v, fullBudget))
 	}

@@ -16,6 +16,9 @@ type fitting struct {
 	// strict is set for the value of a command, which is refused unless it can have the
 	// field's type. Scripts may write any type, so for them only a float32 is rounded.
 	strict bool
+	// wary also refuses a number that only a double holds, where a float may have been stored.
+	// It is for a field that has no stored value of its own, with which a save could compare it.
+	wary bool
 }
 
 // Fit gives a command's value the type of its field, or says why it cannot have it.
@@ -142,6 +145,8 @@ func (f fitting) fitNumber(v starlark.Value, s *value.Shape, path string) (_ sta
 		return starlark.MakeInt64(whole), !isInt, nil
 	case isInt && int64(number) != whole:
 		return nil, false, misfit(path, s, v, ", which has too many digits")
+	case f.wary && s.Precision == value.EitherPrecision && !value.FitsFloat32(number):
+		return nil, false, fmt.Errorf("%s may be a float, which cannot hold %v; write %[2]vf, or if it is a double, declare the type", path, v)
 	case isInt:
 		return starlark.Float(number), true, nil
 	}
@@ -194,7 +199,7 @@ func (f fitting) fitEntries(v *starlark.Dict, s *value.Shape, path string) (_ st
 		}
 		member, known := s.Member(snapshot(key, fullBudget))
 		// A new key may be a member of a class, with a type of its own.
-		fitted, valueChanged, err := fitting{f.strict && known}.fit(item, member, f.under(path, key))
+		fitted, valueChanged, err := fitting{f.strict && known, f.wary}.fit(item, member, f.under(path, key))
 		if err != nil {
 			return nil, false, err
 		}

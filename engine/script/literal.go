@@ -33,6 +33,9 @@ func Text(s string) Literal { return Literal{value: starlark.String(s)} }
 // Entity is an entity as a literal.
 func (r *Runtime) Entity(e engine.Entity) Literal { return Literal{value: r.wrap(e)} }
 
+// Literal is any value as a literal.
+func (r *Runtime) Literal(v value.Value) Literal { return Literal{value: r.starlarkValue(v)} }
+
 // Number is a double as a literal.
 func Number(f float64) Literal { return Literal{value: starlark.Float(f)} }
 
