@@ -3,6 +3,7 @@
 package cmd_test
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -20,7 +21,7 @@ import (
 const unitID = "3797762846520049665"
 
 // startMongo starts a server on loopback, and returns it with its address.
-func startMongo(t *testing.T) (*process, string) {
+func startMongo(t *testing.T, flags ...string) (*process, string) {
 	t.Helper()
 	if _, err := exec.LookPath("mongod"); err != nil && os.Getenv("ETCTL_REQUIRE_MONGO") != "" {
 		t.Fatal("mongod is required, and is not on PATH")
@@ -31,9 +32,43 @@ func startMongo(t *testing.T) (*process, string) {
 	address := listener.Addr().String()
 	must(0, listener.Close())
 	folder := t.TempDir()
-	server := start(t, folder, "mongod", "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", strings.TrimPrefix(address, "127.0.0.1:"), "--nounixsocket")
+	flags = append(flags, "--dbpath", folder, "--bind_ip", "127.0.0.1", "--port", strings.TrimPrefix(address, "127.0.0.1:"), "--nounixsocket")
+	server := start(t, folder, "mongod", flags...)
 	server.await(t, "Waiting for connections")
 	return server, address
+}
+
+// otherClient stands for the game, or an administrator.
+func otherClient(t *testing.T, uri string) *mongo.Client {
+	t.Helper()
+	client := must(mongo.Connect(options.Client().ApplyURI(uri)))
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond) // its server may be gone
+		defer cancel()
+		_ = client.Disconnect(ctx)
+	})
+	return client
+}
+
+func fromJSON(text string) (doc bson.D) {
+	must(0, bson.UnmarshalExtJSON([]byte(text), false, &doc))
+	return doc
+}
+
+// administer runs a command, given as JSON, in a database.
+func administer(t *testing.T, client *mongo.Client, database, command string) {
+	t.Helper()
+	if err := client.Database(database).RunCommand(t.Context(), fromJSON(command)).Err(); err != nil {
+		t.Fatalf("%s: %v", command, err)
+	}
+}
+
+// insert stores documents, given as JSON.
+func insert(t *testing.T, client *mongo.Client, database, collection string, docs ...string) {
+	t.Helper()
+	for _, doc := range docs {
+		must(client.Database(database).Collection(collection).InsertOne(t.Context(), fromJSON(doc)))
+	}
 }
 
 func TestDatabase(t *testing.T) {
@@ -52,13 +87,14 @@ func TestDatabase(t *testing.T) {
 		etctl(folder, run(connect, "db restore Unit 5")...).want(t, 1, "no document with Id 5")
 	})
 	t.Run("collections follow the profile", func(t *testing.T) {
-		etctl(folder, each([]string{"run", "--profile", "et8"}, connect, restoreFile, "db save u", "db save u --collection Other", "db list")...).
+		etctl(folder, each([]string{"run", "--profile", "et8"}, connect+"8", restoreFile, "db save u", "db save u --collection Other", "db list")...).
 			want(t, 0, "│ ET.Unit ", "│ Other ")
 	})
 	t.Run("collections follow the class", func(t *testing.T) {
 		module := write(folder, "mail.star", `entity("Letter", class_name = "ET.Server.Mail")`)
 		for profile, collection := range map[string]string{"et7": "collection Mail ", "et8": "collection ET.Server.Mail "} {
 			start := []string{"run", "--profile", profile, module}
+			connect := connect + profile
 			etctl(folder, each(start, connect, "new Letter --id 4321", "db save @1")...).want(t, 0, collection)
 			etctl(folder, each(start, connect, "db list Letter", "db restore Letter 4321")...).want(t, 0, "│ Letter ", "restored Letter")
 		}
@@ -95,7 +131,7 @@ func TestDatabase(t *testing.T) {
 	})
 	t.Run("a late answer is not blamed on another writer", func(t *testing.T) {
 		session := start(t, folder, "etctl", "run", "-")
-		session.send(connect + "\ntype Late n=0\nnew Late --id 1 --as l\ndb save l\nset l n=1\necho ready\n")
+		session.send(connect + "?timeoutMS=2000\ntype Late n=0\nnew Late --id 1 --as l\ndb save l\nset l n=1\necho ready\n")
 		session.await(t, "ready\n")
 		must(0, server.Process.Signal(syscall.SIGSTOP))
 		session.send("expect error 'may or may not' db save l\necho sent\n")
@@ -107,14 +143,16 @@ func TestDatabase(t *testing.T) {
 		session.wantExit(t, 0)
 	})
 	t.Run("nothing stored is lost or retyped", func(t *testing.T) {
+		connect := connect + "8"
 		et8 := func(lines ...string) outcome {
 			return etctl(folder, each([]string{"run", "--profile", "et8"}, append([]string{connect, restoreStored}, lines...)...)...)
 		}
 		et8("type BagComponent", "db save u").want(t, 1, "it would lose BagComponent of Unit "+unitID+" with 6 more below it")
+		et8("type BagComponent", "db diff u").want(t, 0, "│ removed ", "db save would be refused: it would lose BagComponent")
 		et8("eval u.ConfigId = 'x'", "db save u").want(t, 1, "ET could not read it back")
 		et8("expect u.ConfigId == 1001 and len(find('Item')) == 5", "type BagComponent", "db save u --force").want(t, 0)
 		et8("expect find('Profile') and len(u.components) == 2").want(t, 0)
-		etctl(folder, run(connect, restoreStored, "type BagComponent", "db save u")...).want(t, 0, "10 entities")
+		etctl(folder, run(strings.TrimSuffix(connect, "8"), restoreStored, "type BagComponent", "db save u")...).want(t, 0, "10 entities")
 		etctl(folder, each([]string{"run", "--strict"}, connect, "type S", "type Left", "new S --id 1", "child @1 Left", "db save @1")...).want(t, 1, "was not written")
 		etctl(folder, run(connect, "type S Hp=1", "new S --as s", "eval s.Hp = 'full'", "db save s")...).want(t, 1, "it is declared as an int")
 		etctl(folder, run(connect, "db list S")...).want(t, 0, "no documents")
@@ -131,10 +169,7 @@ func TestDatabase(t *testing.T) {
 			want(t, 1, "depth")
 	})
 	t.Run("the password goes nowhere", func(t *testing.T) {
-		client := must(mongo.Connect(options.Client().ApplyURI("mongodb://" + address)))
-		defer func() { _ = client.Disconnect(t.Context()) }()
-		user := bson.D{{Key: "createUser", Value: "bob"}, {Key: "pwd", Value: "s3cr3t"}, {Key: "roles", Value: bson.A{}}}
-		must(0, client.Database("game").RunCommand(t.Context(), user).Err())
+		administer(t, otherClient(t, "mongodb://"+address), "game", `{"createUser": "bob", "pwd": "s3cr3t", "roles": []}`)
 		uri := fmt.Sprintf("mongodb://bob:s3cr3t@%s/game", address)
 		all := etctl(folder, append(run("db connect "+uri, restoreStored, "why u", "export out.et"), "--trace-file", "t.jsonl")...).want(t, 0).String()
 		for _, wrong := range []string{

@@ -46,9 +46,10 @@ type Session struct {
 // newSession leaves it to the caller to give it a target.
 func newSession(console *view.Console) *Session {
 	s := &Session{
-		console: console, monitor: progress.NewMonitor(), files: files.New(), database: files.NewDatabase(),
+		console: console, monitor: progress.NewMonitor(), files: files.New(),
 		earlyEnd: ErrQuit, skips: func(*command.Command) bool { return false },
 	}
+	s.database = files.NewDatabase(s.monitor)
 	s.activity = activity.New(s.monitor, func(err error) { s.target.Halt(err) })
 	return s
 }

@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
 	"github.com/etctl/etctl/engine/fullwidth"
 )
 
@@ -60,11 +62,35 @@ func (u uri) database() string {
 	return name
 }
 
+func (u uri) optionList() []string {
+	return strings.FieldsFunc(u.options, func(r rune) bool { return r == '?' || r == '&' || r == ';' })
+}
+
+// fault says why the driver refuses a URI, without the driver's words, which may quote a secret.
+func (u uri) fault() error {
+	for _, option := range u.optionList() {
+		name, _, _ := strings.Cut(option, "=")
+		err := options.Client().ApplyURI("mongodb://host/?" + option).Validate()
+		switch {
+		case err == nil || !isPublic(name):
+		case strings.HasSuffix(strings.ToLower(name), "file"):
+			return fmt.Errorf("the file of the URI's option %s cannot be read as certificates in PEM format", option)
+		default:
+			return fmt.Errorf("the URI's option %s has a value that cannot be used", name)
+		}
+	}
+	return errInvalidURI
+}
+
 // publicOptions are the options whose values are known not to be secret. Those of the
 // timeouts, whose names end in MS, are not secret either.
 var publicOptions = []string{
 	"appname", "authmechanism", "authsource", "compressors", "directconnection", "journal", "readpreference", "replicaset",
 	"retrywrites", "ssl", "tls", "tlscafile", "tlscertificatekeyfile", "tlsinsecure", "w",
+}
+
+func isPublic(option string) bool {
+	return slices.Contains(publicOptions, strings.ToLower(option)) || strings.HasSuffix(option, "MS")
 }
 
 // HideSecrets returns a connection string without its secrets. If it is not a
@@ -81,18 +107,18 @@ func HideSecrets(text string) string {
 	if credentials != "" {
 		credentials += "@"
 	}
-	options := strings.FieldsFunc(u.options, func(r rune) bool { return r == '?' || r == '&' || r == ';' })
-	for i, option := range options {
+	listed := u.optionList()
+	for i, option := range listed {
 		name, _, hasValue := strings.Cut(option, "=")
 		if !hasValue {
-			options[i] = hidden
-		} else if !slices.Contains(publicOptions, strings.ToLower(name)) && !strings.HasSuffix(name, "MS") {
-			options[i] = name + "=" + hidden
+			listed[i] = hidden
+		} else if !isPublic(name) {
+			listed[i] = name + "=" + hidden
 		}
 	}
 	shown := u.scheme + credentials + u.hosts + u.path
-	if len(options) > 0 {
-		shown += "?" + strings.Join(options, "&")
+	if len(listed) > 0 {
+		shown += "?" + strings.Join(listed, "&")
 	}
 	return shown
 }

@@ -66,7 +66,7 @@ func TestARehearsalWritesOnlyToMemory(t *testing.T) {
 	want(t, content(f, "c"), "the text of c")
 	want(t, content(files.New(), "a"), "the text of a")
 
-	database := files.NewDatabase()
+	database := files.NewDatabase(progress.NewMonitor())
 	database.Rehearse()
 	at := files.Address{Collection: "Unit", ID: 7}
 	check(t, database.Documents.Save(t.Context(), at, []byte("a document"), &store.Version{}, false))

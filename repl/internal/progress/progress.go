@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -19,6 +20,10 @@ const (
 	grace = 300 * time.Millisecond
 	// Delay is how long work runs before it shows any sign of life.
 	Delay = 400 * time.Millisecond
+	// Unknown is the total of a task whose end cannot be foreseen.
+	Unknown = -1
+
+	redrawEvery = 100 * time.Millisecond
 )
 
 // ErrInterrupted ends work that the user has stopped.
@@ -61,6 +66,31 @@ func (m *Monitor) Start(t *Task) {
 // StartDisposable is Start for work that is thrown away if it is interrupted, so that no tick need end first.
 func (m *Monitor) StartDisposable(t *Task) { m.task, m.disposable = t, true }
 
+// During shows the progress of t while the caller is blocked, until it calls end. The
+// task's Done is called from another goroutine.
+func (m *Monitor) During(t *Task) (end func()) {
+	if m.terminal == nil || m.task != nil {
+		return func() {}
+	}
+	terminal, ended := m.terminal, make(chan struct{})
+	var showing sync.WaitGroup
+	showing.Go(func() {
+		defer t.Hide()
+		for {
+			t.Show(terminal)
+			select {
+			case <-ended:
+				return
+			case <-time.After(redrawEvery):
+			}
+		}
+	})
+	return func() {
+		close(ended)
+		showing.Wait()
+	}
+}
+
 // Interrupts shows the progress, and reports whether the work should be halted now.
 func (m *Monitor) Interrupts(ticking bool) bool {
 	m.task.Show(m.terminal)
@@ -102,13 +132,20 @@ func (t *Task) Show(terminal io.Writer) {
 	case t.since.IsZero():
 		t.since, t.terminal = time.Now(), terminal
 	case t.bar != nil:
-		_ = t.bar.Set64(min(t.Done(), t.Total)) // a terminal that fails shows it elsewhere
-	case time.Since(t.since) > Delay && t.Total > 0:
+		_ = t.bar.Set64(t.done()) // a terminal that fails shows it elsewhere
+	case time.Since(t.since) > Delay && (t.Total > 0 || t.Total == Unknown):
 		t.bar = progressbar.NewOptions64(t.Total,
 			progressbar.OptionSetWriter(terminal), progressbar.OptionSetDescription(t.Name), progressbar.OptionSetWidth(20),
-			progressbar.OptionShowBytes(t.InBytes), progressbar.OptionShowCount(), progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionShowBytes(t.InBytes), progressbar.OptionShowCount(), progressbar.OptionThrottle(redrawEvery), progressbar.OptionSetSpinnerChangeInterval(0),
 			progressbar.OptionClearOnFinish(), progressbar.OptionSetRenderBlankState(true))
 	}
+}
+
+func (t *Task) done() int64 {
+	if t.Total == Unknown {
+		return t.Done()
+	}
+	return min(t.Done(), t.Total)
 }
 
 // Hide clears the bar.

@@ -26,6 +26,8 @@ type journaled struct {
 	read    int // counts the inputs that its present run has taken
 	cutoffs []script.Cutoff
 	origins []*Origin // of the trees that it restored or first saved
+	// answer is what [Once] has kept, in the type that its caller knows.
+	answer any
 	// hasWorked is set once it has run without an error, in this run or in one that this is a rerun of.
 	hasWorked bool
 
@@ -120,7 +122,7 @@ func (l *live) runNew(e entry, runsCode bool, do func() (report.Result, error)) 
 // runEntry runs a command, and notes in its entry from where to where it has taken the run.
 func (l *live) runEntry(e *entry, do func() (report.Result, error)) (report.Result, error) {
 	command := e.Command
-	command.read = 0
+	command.read, command.created = 0, false
 	l.current, l.now = command, command.now
 	l.recorder.SetCommand(trace.Command{Text: syntax.Brief(command.line.Text), Source: command.line.At})
 	e.From = l.debugger.Mark()
@@ -129,7 +131,7 @@ func (l *live) runEntry(e *entry, do func() (report.Result, error)) (report.Resu
 	result, err := do()
 
 	l.current = nil
-	command.created = l.world.Tools().Registered() != registered
+	command.created = command.created || l.world.Tools().Registered() != registered
 	e.To, e.InterruptAt = l.debugger.Mark(), debug.Position{}
 	if l.debugger.Interrupted() != interrupted {
 		e.InterruptAt = l.debugger.Interrupted()

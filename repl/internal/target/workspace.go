@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"sync"
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/document"
@@ -70,6 +71,24 @@ func (w *Workspace) Input(path string, fetch func() ([]byte, error)) ([]byte, er
 	return w.command.input(input{path: path}, fetch)
 }
 
+// Once asks the outside a question the first time that the command runs, and gives the
+// same answer in every replay. Unlike an [Workspace.Input], no export carries that, so the
+// command must be worded for one without it. A command may call it only once.
+func Once[T any](w *Workspace, ask func() (T, error)) (T, error) {
+	answer, asked := w.command.answer.(func() (T, error))
+	if !asked {
+		answer = sync.OnceValues(ask)
+		w.command.answer = answer
+	}
+	return answer()
+}
+
+// NewID takes a fresh Id for something that is no entity.
+func (w *Workspace) NewID() int64 {
+	w.command.created = true
+	return w.World.Tools().NewID()
+}
+
 // ExportAs words the command for an export. PathOf writes a path for that file's folder.
 func (w *Workspace) ExportAs(reword func(pathOf func(string) string) string) {
 	w.command.reword = reword
@@ -114,6 +133,16 @@ func (o *Origin) Version(database, collection string) *store.Version {
 	return o.versions[at]
 }
 
+// Collections lists those of a database in which the entity has a stored version.
+func (o *Origin) Collections(database string) (names []string) {
+	for at, version := range o.versions {
+		if at.database == database && version.Document() != nil {
+			names = append(names, at.collection)
+		}
+	}
+	return names
+}
+
 // GiveOrigins gives each entity an origin. Only the first run of the command makes new ones.
 func (w *Workspace) GiveOrigins(entities []engine.Entity, newOrigin func(i int) *Origin) {
 	for i, e := range entities {
@@ -126,6 +155,14 @@ func (w *Workspace) GiveOrigins(entities []engine.Entity, newOrigin func(i int) 
 
 // OwnOrigin is nil for an entity that has none.
 func (w *Workspace) OwnOrigin(e engine.Entity) *Origin { return w.live.origins[e] }
+
+// EnsureOrigin is OwnOrigin, but gives an entity that has none an empty one.
+func (w *Workspace) EnsureOrigin(e engine.Entity) *Origin {
+	if w.OwnOrigin(e) == nil {
+		w.GiveOrigins([]engine.Entity{e}, func(int) *Origin { return &Origin{} })
+	}
+	return w.OwnOrigin(e)
+}
 
 // NearestOrigin is that of the restored tree which e is in, or an empty one.
 func (w *Workspace) NearestOrigin(e engine.Entity) *Origin { return w.live.nearestOrigin(e) }

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+
+	"github.com/etctl/etctl/engine/document"
+)
+
+// A Filter picks documents, in MongoDB's query language. The zero Filter picks all.
+type Filter struct{ query bson.Raw }
+
+var errNotOneFilter = errors.New(`a filter is one document in braces, such as {Name: "Ann", Level: {$gte: 10}}`)
+
+// ParseFilter reads a filter as it is typed in mongosh, except that an integer keeps all its digits.
+func ParseFilter(text string) (Filter, error) {
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return Filter{}, errNotOneFilter
+	}
+	reader := document.NewReader(strings.NewReader(text), document.JSON, document.DefaultDepth)
+	query, err := reader.Next()
+	if err != nil {
+		return Filter{}, fmt.Errorf("the filter cannot be read: %s", withoutPlace.Replace(err.Error()))
+	}
+	filter := Filter{bytes.Clone(query)}
+	if _, err := reader.Next(); !errors.Is(err, io.EOF) {
+		return Filter{}, errNotOneFilter
+	}
+	return filter, nil
+}
+
+// withoutPlace suits the errors of a reader of files to one document on one line.
+var withoutPlace = strings.NewReplacer("document 1: ", "", "from line 1: ", "", "line 1: ", "", "the file is cut: ", "")
+
+func (f Filter) document() bson.Raw {
+	if f.query == nil {
+		return bson.Raw{5, 0, 0, 0, 0} // the empty document
+	}
+	return f.query
+}
+
+var errBadFilter = errors.New("MongoDB refuses the filter")
+
+// blame rewords the server's error if the filter has caused it.
+func (f Filter) blame(err error) error {
+	var answer mongo.CommandError
+	if f.query != nil && errors.As(err, &answer) && (answer.Code == codeBadValue || answer.Code == codeFailedToParse) {
+		return fmt.Errorf("%w: %s", errBadFilter, answer.Message)
+	}
+	return err
+}
