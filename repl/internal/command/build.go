@@ -18,7 +18,8 @@ var asFlag = syntax.Flag{Name: "as", Value: "NAME", About: "name it; the name fo
 func buildCommands() []*Command {
 	pooled := syntax.Flag{Name: "pooled", About: "take it from the pool, and return it there; the pool does not reset fields"}
 	childFlags := []syntax.Flag{asFlag, pooled, {Name: "id", Value: "N", About: "its Id, in place of a fresh one"}, {Name: "count", Value: "N", About: "create N of them"}}
-	const values = "A value must have the type of its field. The fields are set before awake runs."
+	const values = "A value must have the type of its field. The fields are set before awake runs. " +
+		"A type that no module declares has the fields that its restored entities were stored with."
 	return []*Command{{
 		Name: "scene", Params: "NAME", Action: changes(ofTree, addScene),
 		Flags:    []syntax.Flag{{Name: "kind", Value: "KIND", About: "its kind, to which a handler can be limited; Map by default"}},
@@ -53,6 +54,12 @@ func buildCommands() []*Command {
 		Details: "A value must have the type of its field: the declared one, or else the one that it was stored with. " +
 			"No change system runs; the change command runs those.",
 		Examples: []string{"set hero Gold=100 Name=10086 Banned=false Target=@7", `set hero Position={"x": 1.5f, "y": 0f}`},
+	}, {
+		Name: "append", Params: "E FIELD field=value...", Action: changes(ofFields, appendItem),
+		Summary: "Add a document to the list in a field, like those that are in it",
+		Details: "It may have the fields that they have, with their types. It gets their _t if they have one, and a fresh _id if they have Ids. " +
+			"Where they are of several classes, _t=CLASS picks one.",
+		Examples: []string{"append hero/Bag Items ConfigId=5 Count=3"},
 	}}
 }
 
@@ -106,9 +113,9 @@ func create(w *target.Workspace, r *Request, parentPath string, words []syntax.W
 	}
 	t, err := w.World.Tools().LookupType(words[0].Text())
 	if err != nil {
-		return nil, err
+		return nil, withAppendHint(err, parent, parentPath)
 	}
-	fields, err := assignments(w, r, words[1:], valueUse{shapeOf: t.Tools().Shape})
+	fields, err := assignments(w, r, words[1:], valueUse{shapeOf: t.Tools().NewShape})
 	if err != nil {
 		return nil, err
 	}
@@ -130,15 +137,20 @@ func create(w *target.Workspace, r *Request, parentPath string, words []syntax.W
 		err = cmp.Or(err, w.Point())
 	}
 	nameAs(w, r, first)
-	switch {
-	case r.Output.Quiet:
+	if r.Output.Quiet {
 		return nil, err
-	case made > 1:
-		return report.Confirm("created %d of %s, from @%d to @%d", made, t.Name(), first.Instance(), last.Instance()), err
-	case first.Disposed():
-		return report.Confirm("created %s, which is already disposed", w.Label(first)), err
 	}
-	return report.Confirm("created %s", w.Label(first)), err
+	return append(confirmCreated(w, first, last, made), notGiven(t.Tools().StoredFields(), fields)...), err
+}
+
+func confirmCreated(w *target.Workspace, first, last engine.Entity, made int64) report.Result {
+	switch {
+	case made > 1:
+		return report.Confirm("created %d of %s, from @%d to @%d", made, first.Type().Name(), first.Instance(), last.Instance())
+	case first.Disposed():
+		return report.Confirm("created %s, which is already disposed", w.Label(first))
+	}
+	return report.Confirm("created %s", w.Label(first))
 }
 
 // readSpec fills in what the flags say, and returns how many entities they ask for.
