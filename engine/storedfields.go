@@ -86,7 +86,7 @@ func (tools TypeTools) NewShape(name string) *value.Shape {
 // AddExtra gives an entity a stored field of its type that it lacks. The field is null
 // until it is written, and is saved with the types that the others were stored with.
 func (tools EntityTools) AddExtra(field *StoredField) {
-	if e := tools.entity; e.node() != nil && tools.Extra(field.Name) == nil {
+	if e := tools.entity; e.node() != nil && field != nil && tools.Extra(field.Name) == nil {
 		k := e.keep()
 		k.extras = append(k.extras, Extra{Name: field.Name, added: field})
 	}
