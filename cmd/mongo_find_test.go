@@ -86,9 +86,11 @@ func TestFindingWhatETStored(t *testing.T) {
 			zone("db list Role --filter "+filter+" --limit 5").want(t, 0, names[match]).lacks(t, slices.Delete(slices.Clone(names), match, match+1)...)
 		}
 		zone("db list Role --filter {Level: 6}").want(t, 0, "has no documents that match")
+		zone("db list Role --filter {Id: 3}").want(t, 0, "Id is stored as _id")
 		for filter, message := range map[string]string{
 			`Level=5`: "one document in braces", `'{} {}'`: "one document in braces", `{Name: Ann}`: `the filter cannot be read: unexpected word "Ann"`,
-			`{Level: {$gtt: 5}}`: "MongoDB refuses the filter: unknown operator: $gtt", `{_id: 99999999999999999999}`: "beyond int64",
+			`{Name: {$regex: "("}}`: "MongoDB refuses the filter",
+			`{Level: {$gtt: 5}}`:    "MongoDB refuses the filter: unknown operator: $gtt", `{_id: 99999999999999999999}`: "beyond int64",
 		} {
 			zone("db list Role --filter "+filter).want(t, 1, message)
 		}

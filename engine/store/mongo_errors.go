@@ -18,8 +18,10 @@ const (
 	codeBadValue              = 2
 	codeFailedToParse         = 9
 	codeUnauthorized          = 13
+	codeJavaScriptFailed      = 139
 	codeNotWritablePrimary    = 10107
 	codeNotPrimaryOrSecondary = 13436
+	codeInvalidRegex          = 51091
 )
 
 // ErrNotPermitted is returned for what the roles of a user who has logged in do not allow.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -38,6 +39,12 @@ func ParseFilter(text string) (Filter, error) {
 // withoutPlace suits the errors of a reader of files to one document on one line.
 var withoutPlace = strings.NewReplacer("document 1: ", "", "from line 1: ", "", "line 1: ", "", "the file is cut: ", "")
 
+// Tests reports whether the filter has that key at its top.
+func (f Filter) Tests(key string) bool {
+	_, err := f.document().LookupErr(key)
+	return err == nil
+}
+
 func (f Filter) document() bson.Raw {
 	if f.query == nil {
 		return bson.Raw{5, 0, 0, 0, 0} // the empty document
@@ -47,10 +54,12 @@ func (f Filter) document() bson.Raw {
 
 var errBadFilter = errors.New("MongoDB refuses the filter")
 
+var filterFaults = []int{codeBadValue, codeFailedToParse, codeJavaScriptFailed, codeInvalidRegex}
+
 // blame rewords the server's error if the filter has caused it.
 func (f Filter) blame(err error) error {
 	var answer mongo.CommandError
-	if f.query != nil && errors.As(err, &answer) && (answer.Code == codeBadValue || answer.Code == codeFailedToParse) {
+	if f.query != nil && errors.As(err, &answer) && slices.Contains(filterFaults, int(answer.Code)) {
 		return fmt.Errorf("%w: %s", errBadFilter, answer.Message)
 	}
 	return err

@@ -136,14 +136,14 @@ func speaksPlainly(ctx context.Context, host string) bool {
 		return false
 	}
 	defer disconnect(client)
-	ctx, cancel := context.WithTimeout(ctx, downAfter)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return client.Ping(ctx, nil) == nil
 }
 
 // speaksTLS reports whether a host shows a certificate, trusted or not. It sends only TLS's own greeting.
 func speaksTLS(ctx context.Context, host string) bool {
-	ctx, cancel := context.WithTimeout(ctx, downAfter)
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	conn, err := new(tls.Dialer).DialContext(ctx, "tcp", host)
 	if err != nil {

@@ -152,7 +152,11 @@ func documentFilter(r *Request) (filter store.Filter, empty string, err error) {
 		return filter, "has no documents", nil
 	}
 	filter, err = store.ParseFilter(r.Flag("filter"))
-	return filter, "has no documents that match", err
+	empty = "has no documents that match"
+	if filter.Tests("Id") {
+		empty += "; an entity's Id is stored as _id"
+	}
+	return filter, empty, err
 }
 
 func documentRow(doc []byte, typeName string) view.Row {

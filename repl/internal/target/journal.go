@@ -32,6 +32,7 @@ type journaled struct {
 	hasWorked bool
 
 	// The rest is for export.
+	// created marks one that has made an entity or taken an Id, and so depends on the clock.
 	created, failed, setsClock bool
 	// resumedFailed marks a motion in which the paused command has gone on, and failed.
 	resumedFailed bool
@@ -113,7 +114,7 @@ func (l *live) runNew(e entry, runsCode bool, do func() (report.Result, error)) 
 	l.scripts.BeginCommand()
 	result, err := l.runEntry(&e, do)
 	command.noteEnd(err, l.scripts.Cutoffs())
-	if err == nil || runsCode || e.To != e.From || l.recorder.History.Len() != records {
+	if err == nil || runsCode || command.created || e.To != e.From || l.recorder.History.Len() != records {
 		l.keep(e)
 	}
 	return result, err
