@@ -11,14 +11,14 @@ import (
 )
 
 var (
-	fence      = regexp.MustCompile("(?ms)^```(etctl|console|python) ?([^\n]*)\n(.*?)^```$")
+	fence      = regexp.MustCompile("(?ms)^```(etctl|console|python|json) ?([^\n]*)\n(.*?)^```$")
 	promptLine = regexp.MustCompile(`(?m)^et\[[^\]]*\]> (.*)$`)
 	shellLine  = regexp.MustCompile(`(?m)^\$ (.*)$`)
 	link       = regexp.MustCompile(`\]\(([^):#]+\.md)`)
 )
 
-// TestDocs runs each page from the top, in a folder of its own. A python block
-// with a name is a module, a console block is shell commands with their output,
+// TestDocs runs each page from the top, in a folder of its own. A python or json block
+// with a name is a file, a console block is shell commands with their output,
 // and the etctl blocks are one session at the prompt, unless one says "fresh" or names a recording.
 func TestDocs(t *testing.T) {
 	for _, path := range append(must(filepath.Glob("../docs/*.md")), "../README.md") {
@@ -30,7 +30,7 @@ func TestDocs(t *testing.T) {
 				parts := fence.FindStringSubmatch(block)
 				kind, name, body := parts[1], parts[2], parts[3]
 				switch {
-				case kind == "python" && name != "":
+				case (kind == "python" || kind == "json") && name != "":
 					write(folder, name, body)
 				case kind == "console":
 					body = transcribeShell(folder, body)

@@ -3,26 +3,56 @@ package cmd
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl"
 	"github.com/etctl/etctl/repl/doctool"
 )
 
+// documentFlags are taken by every command that reads documents.
+type documentFlags struct {
+	outputFlags
+	from string
+}
+
+func (f *documentFlags) add(c *cobra.Command) {
+	f.outputFlags.add(c)
+	addFileFormat(c, "from", "read the input as json, bson, json.gz or bson.gz, whatever its name says", &f.from)
+	c.ValidArgsFunction = files(store.Extensions()...)
+}
+
+func addFileFormat(c *cobra.Command, name, usage string, format *string) {
+	addFlag(c, name, "FORMAT", usage, store.FormatNames(), func(text string) error {
+		*format = text
+		return nil
+	})
+}
+
+func (f *documentFlags) tools() doctool.Tools {
+	t := f.outputFlags.tools()
+	t.Stdin, t.From = os.Stdin, f.from
+	return t
+}
+
+const aboutNames = "A name says the format: .bson or .bytes is BSON, and .json, .jsonl or .txt is JSON; .gz may follow.\n" +
+	"An input may also be a folder that mongodump has written, or - for JSON on standard input."
+
 func newInspect() *cobra.Command {
-	var flags outputFlags
+	var flags documentFlags
 	var in doctool.Inspection
 	var strict bool
 	c := &cobra.Command{
 		Use:   "inspect FILE [--module M.star]",
 		Short: "Show and check stored documents, with no model needed",
-		Long: "Draw the trees in a .bson or .json file, count their types, and report duplicate Ids and components, and entities\n" +
-			"stored twice. With a model, also report what ET would reject or silently ignore. No system runs.",
-		Example:           "  etctl inspect dump/ET1/Unit.bson\n  etctl inspect Unit.json --module model.star --type Unit",
-		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: files("bson", "json"),
+		Long: "Draw the trees in a file, count their types, and report duplicate Ids and components, and entities\n" +
+			"stored twice. With a model, also report what ET would reject or silently ignore. No system runs.\n\n" + aboutNames,
+		Example: "  etctl inspect Config/Json/s/UnitConfig.txt\n  etctl inspect dump/ET1 --where 'Level > 30'\n" +
+			"  etctl inspect Unit.json --module model.star --type Unit",
+		Args: cobra.ExactArgs(1),
 		RunE: action(func(ctx context.Context, args []string) error {
 			in.Path = args[0]
 			problems, err := flags.tools().Inspect(ctx, in)
@@ -36,6 +66,7 @@ func newInspect() *cobra.Command {
 	flags.addLimit(c)
 	c.Flags().StringArrayVar(&in.Modules, "module", nil, "check against the types in `FILE`; may be repeated")
 	c.Flags().StringVar(&in.RootType, "type", "", "the `TYPE` of roots that have no _t")
+	c.Flags().StringVar(&in.Where, "where", "", "only the documents for whose root `EXPR` is true; it sees fields by name, id, type, children and get_component")
 	c.Flags().BoolVar(&strict, "strict", false, "exit with 1 if there is a problem")
 	addFlag(c, "profile", "PROFILE", "the ET release whose Ids these are: et6 (the default), et7 or et8", repl.Choices("profile"), func(text string) (err error) {
 		in.Profile, err = engine.ParseProfile(text)
@@ -45,15 +76,14 @@ func newInspect() *cobra.Command {
 }
 
 func newDiff() *cobra.Command {
-	var flags outputFlags
+	var flags documentFlags
 	var exact bool
 	c := &cobra.Command{
-		Use:               "diff A B",
-		Short:             "Show what differs between two stored trees",
-		Long:              "Show the entities added, removed and moved, and the fields changed, matched by Id and type. Exit with 1 if they differ.",
-		Example:           "  etctl diff before.bson after.json",
-		Args:              cobra.ExactArgs(2),
-		ValidArgsFunction: files("bson", "json"),
+		Use:     "diff A B",
+		Short:   "Show what differs between two stored trees",
+		Long:    "Show the entities added, removed and moved, and the fields changed, matched by Id and type. Exit with 1 if they differ.\n\n" + aboutNames,
+		Example: "  etctl diff before.bson after.json",
+		Args:    cobra.ExactArgs(2),
 		RunE: action(func(ctx context.Context, args []string) error {
 			return differences(flags.tools().Diff(ctx, args[0], args[1], exact))
 		}),
@@ -65,20 +95,21 @@ func newDiff() *cobra.Command {
 }
 
 func newConvert() *cobra.Command {
-	var flags outputFlags
-	var force bool
+	var flags documentFlags
+	var conversion doctool.Conversion
 	c := &cobra.Command{
-		Use:               "convert IN OUT",
-		Short:             "Convert all documents between BSON and JSON",
-		Long:              "Convert all documents, by the extensions of the names. JSON is written as canonical Extended JSON, one document a line.",
-		Example:           "  etctl convert Unit.bson Unit.json",
-		Args:              cobra.ExactArgs(2),
-		ValidArgsFunction: files("bson", "json"),
+		Use:     "convert IN OUT",
+		Short:   "Convert all documents between BSON and JSON",
+		Long:    "Convert all documents. JSON is written as canonical Extended JSON, one document a line. An OUT of - is standard output.\n\n" + aboutNames,
+		Example: "  etctl convert Unit.bson Unit.json",
+		Args:    cobra.ExactArgs(2),
 		RunE: action(func(ctx context.Context, args []string) error {
-			return flags.tools().Convert(ctx, args[0], args[1], force)
+			conversion.In, conversion.Out = args[0], args[1]
+			return flags.tools().Convert(ctx, conversion)
 		}),
 	}
 	flags.add(c)
-	c.Flags().BoolVar(&force, "force", false, "replace OUT whatever it holds")
+	addFileFormat(c, "to", "write OUT as json, bson, json.gz or bson.gz, whatever its name says", &conversion.To)
+	c.Flags().BoolVar(&conversion.Force, "force", false, "replace OUT whatever it holds")
 	return c
 }

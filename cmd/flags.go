@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"errors"
+	"io"
 	"os"
 	"runtime"
 	"strconv"
@@ -115,6 +116,8 @@ type worldFlags struct {
 	settings      repl.Settings
 	traceFile     string
 	strict, force bool
+	// stdin is set if standard input is free for documents.
+	stdin io.Reader
 }
 
 var settingUsage = map[string][2]string{

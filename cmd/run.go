@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,7 @@ import (
 )
 
 func (f *worldFlags) options(inputs []string) repl.Options {
-	return repl.Options{Settings: f.settings, Strict: f.strict, TraceFile: f.traceFile, Inputs: inputs, Force: f.force}
+	return repl.Options{Settings: f.settings, Strict: f.strict, TraceFile: f.traceFile, Inputs: inputs, Force: f.force, Stdin: f.stdin}
 }
 
 // withSession runs work in a new session, and ends that properly whatever happens.
@@ -97,6 +98,9 @@ func newRun() *cobra.Command {
 			return nil
 		},
 		RunE: action(func(ctx context.Context, args []string) error {
+			if !slices.Contains(args, "-") {
+				flags.stdin = os.Stdin
+			}
 			return flags.withSession(args, func(s *repl.Session, _ *view.Console) error {
 				if err := runFiles(ctx, s, args, len(lines) == 0); err != nil {
 					return err

@@ -1,6 +1,7 @@
 package cmd_test
 
 import (
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"strconv"
@@ -23,6 +24,10 @@ func TestScripts(t *testing.T) {
 				if got := statusOf(ts.Exec("etctl", args[1:]...)); strconv.Itoa(got) != args[0] {
 					ts.Fatalf("the status is %d", got)
 				}
+			},
+			// unhex FILE HEX writes a file that is not text.
+			"unhex": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), must(hex.DecodeString(args[1])), 0o600))
 			},
 			// isjson FILE checks that a file is one JSON value.
 			"isjson": func(ts *testscript.TestScript, _ bool, args []string) {

@@ -27,6 +27,8 @@ type Options struct {
 	TraceFile string
 	Inputs    []string
 	Force     bool
+	// Stdin, if set, is what restore reads under the name -.
+	Stdin io.Reader
 }
 
 // NewSession starts a model with an empty world.
@@ -39,6 +41,7 @@ func NewSession(console *view.Console, options Options) (*Session, error) {
 // startModel gives the session its target.
 func (s *Session) startModel(options Options, around target.Surroundings) (*target.Model, error) {
 	s.writes.strict = options.Strict
+	s.files.Stdin = options.Stdin
 	if options.Strict || options.TraceFile != "" { // ending early is no success if the ticks were to be checked or traced
 		s.earlyEnd = errors.New("the output was closed, so the run was ended early")
 	}

@@ -4,13 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/etctl/etctl/engine/value"
 )
 
 // A Forest holds the entities of some documents, for [Diff].
 type Forest struct {
+	// RootType is the type of the next roots that have no _t.
+	RootType string
+
 	roots []*entry
 	names map[string]string
 	// depth is how deep its trees may be, if that is more than DefaultDepth.
@@ -21,7 +23,10 @@ type Forest struct {
 // forest, once the two are matched.
 type entry struct {
 	identity
-	doc                 []byte
+	doc   []byte
+	hasID bool
+	// number is a root's place among the documents, from 1.
+	number              int32
 	parent, counterpart *entry
 	below               []*entry
 }
@@ -31,6 +36,7 @@ type identity struct {
 	typeName  string
 	id        int64
 	component bool
+	foreignID string
 }
 
 func (e *entry) String() string {
@@ -39,26 +45,30 @@ func (e *entry) String() string {
 		return "the top"
 	case e.component:
 		return fmt.Sprintf("%s of %v", e.typeName, e.parent)
+	case e.foreignID != "":
+		return e.typeName + " " + e.foreignID
 	}
 	return fmt.Sprintf("%s %d", e.typeName, e.id)
 }
 
+func (e *entry) fields() ([]value.Named, error) {
+	return (&node{doc: e.doc, foreignID: e.foreignID}).fields()
+}
+
 // Add takes a copy of a document, as a [Reader] returned it.
 func (f *Forest) Add(doc []byte) error {
-	root, err := readRoot(bytes.Clone(doc))
+	root, err := readAnyRoot(bytes.Clone(doc), f.RootType)
 	if err != nil {
 		return err
 	}
-	if root.typeName == nil {
-		root.typeName = []byte(Untyped)
-	}
 	e, err := f.entry(&root, nil)
 	f.roots = append(f.roots, e)
+	e.number = int32(len(f.roots))
 	return err
 }
 
 func (f *Forest) entry(n *node, parent *entry) (*entry, error) {
-	e := &entry{identity: identity{intern(&f.names, n.typeName), n.id, n.component}, doc: n.doc, parent: parent}
+	e := &entry{identity: identity{intern(&f.names, n.typeName), n.id, n.component, n.foreignID}, doc: n.doc, hasID: n.hasID, parent: parent}
 	if n.component && !n.hasID {
 		e.id = parent.id
 	}
@@ -78,10 +88,13 @@ func eachEntry(entries []*entry, visit func(*entry)) {
 
 // A Change is one difference between two forests.
 type Change struct {
-	Kind string // "added", "removed", "moved" or "changed"
+	Kind string // "added", "removed", "moved", "changed" or "reordered"
+	// Root names the tree that the change lies in. For a move, it is the new one.
+	Root string
 	Type string
 	ID   int64
-	// Field is the path of a changed value, as in Position.x or Gems[1].
+	// Field is the path of a changed value, as in Position.x, Gems[1] or, for the entry
+	// of a dictionary, Numeric[1001].
 	Field string
 	// Old and New are a field's values, or the parents of an entity. Where there
 	// is none, they are nil.
@@ -91,7 +104,8 @@ type Change struct {
 // Diff lists what differs from a to b. Entities are matched by Id and type: in
 // the same place if they can be, since Ids need only differ among siblings, and
 // then anywhere. The order of keys and siblings does not count, nor, unless
-// exact is set, whether an integer is stored in 32 or 64 bits.
+// exact is set, whether an integer is stored in 32 or 64 bits. One NaN is as
+// good as another.
 func Diff(a, b *Forest, exact bool) ([]Change, error) {
 	if a == nil || b == nil {
 		return nil, errors.New("a forest is nil")
@@ -170,73 +184,4 @@ func pairWithFirst(e *entry, candidates map[identity][]*entry) {
 func pair(a, b *entry) {
 	a.counterpart, b.counterpart = b, a
 	match(a.below, b.below)
-}
-
-type differ struct {
-	exact   bool
-	changes []Change
-	err     error
-}
-
-func (d *differ) add(kind string, e *entry, field string, old, now *value.Value) {
-	d.changes = append(d.changes, Change{kind, e.typeName, e.id, field, old, now})
-}
-
-func placeOf(e *entry) *value.Value {
-	place := value.String(e.parent.String())
-	return &place
-}
-
-func (d *differ) compare(e *entry) {
-	if e.counterpart == nil {
-		d.add("removed", e, "", placeOf(e), nil)
-		return
-	}
-	if from, to := e.parent, e.counterpart.parent; (from == nil) != (to == nil) || from != nil && from.counterpart != to {
-		d.add("moved", e, "", placeOf(e), placeOf(e.counterpart))
-	}
-	if !bytes.Equal(e.doc, e.counterpart.doc) {
-		d.dicts(e, "", d.fieldsOf(e), d.fieldsOf(e.counterpart))
-	}
-}
-
-func (d *differ) fieldsOf(e *entry) (pairs []value.Pair) {
-	fields, err := fieldsOf(e.doc)
-	if err != nil {
-		d.err = fmt.Errorf("%v: %w", e, err)
-	}
-	for _, f := range fields {
-		pairs = append(pairs, value.Pair{Key: value.String(f.Name), Value: f.Value})
-	}
-	return pairs
-}
-
-func (d *differ) dicts(e *entry, path string, old, now []value.Pair) {
-	added := make(map[string]*value.Value, len(now))
-	for i := range now {
-		added[now[i].Key.Text()] = &now[i].Value
-	}
-	for i, p := range old {
-		d.values(e, path+"."+p.Key.Text(), &old[i].Value, added[p.Key.Text()])
-		delete(added, p.Key.Text())
-	}
-	for _, p := range now {
-		if v := added[p.Key.Text()]; v != nil {
-			d.values(e, path+"."+p.Key.Text(), nil, v)
-		}
-	}
-}
-
-func (d *differ) values(e *entry, path string, old, now *value.Value) {
-	switch both := old != nil && now != nil; {
-	case both && (old.Identical(*now) || !d.exact && old.Equal(*now)):
-	case both && old.Kind() == value.KindDict && now.Kind() == value.KindDict:
-		d.dicts(e, path, old.Pairs(), now.Pairs())
-	case both && len(old.Items()) > 0 && len(old.Items()) == len(now.Items()):
-		for i := range old.Items() {
-			d.values(e, fmt.Sprintf("%s[%d]", path, i), &old.Items()[i], &now.Items()[i])
-		}
-	default:
-		d.add("changed", e, strings.TrimPrefix(path, "."), old, now)
-	}
 }

@@ -4,7 +4,7 @@
 //   - One tree: [Save], [Restore], [Transfer].
 //   - Streams of documents, as BSON or JSON: [NewReader], [Encode].
 //   - What a save would do to the stored version: [Reviewer].
-//   - Documents without a world: [Inspector], [Diff].
+//   - Documents without a world: [Inspector], [Diff], [OpenTree].
 //
 // A document is always held as BSON. This is the only package that uses the
 // driver's experimental bsoncore.
@@ -18,6 +18,9 @@ const (
 	// DefaultDepth is the deepest tree of entities, unless a world allows another.
 	DefaultDepth = 1000
 )
+
+// emptySize is the size of an empty document or array.
+const emptySize = 5
 
 // The keys that hold the tree.
 const (

@@ -12,18 +12,19 @@ import (
 // An occurrence is one appearance of an Id in a document.
 type occurrence struct {
 	id int64
-	// kind is the number of the entity's type. For an entity inside a field, it is the
-	// number of that field with the bit inField set.
-	kind     uint32
+	// kind is the number of the entity's type.
+	kind uint32
+	// holder is the number of the field that holds the entity, or inTree.
+	holder   uint32
 	document uint32
 }
 
 const (
-	inField         = 1 << 31
-	occurrenceBytes = 16
+	inTree          = 0
+	occurrenceBytes = 20
 	bucketBits      = 8
 	// bucketSpill is how many occurrences a bucket holds in memory. All buckets together
-	// then take 16 MB.
+	// then take 24 MB.
 	bucketSpill = 4096
 )
 
@@ -56,7 +57,9 @@ func (f *duplicateFinder) add(s occurrence) (err error) {
 	f.buffer = f.buffer[:0]
 	for _, s := range b.recent {
 		f.buffer = binary.LittleEndian.AppendUint64(f.buffer, uint64(s.id))
-		f.buffer = binary.LittleEndian.AppendUint64(f.buffer, uint64(s.kind)<<32|uint64(s.document))
+		f.buffer = binary.LittleEndian.AppendUint32(f.buffer, s.kind)
+		f.buffer = binary.LittleEndian.AppendUint32(f.buffer, s.holder)
+		f.buffer = binary.LittleEndian.AppendUint32(f.buffer, s.document)
 	}
 	b.recent = b.recent[:0]
 	b.spilled = append(b.spilled, f.size)
@@ -83,8 +86,8 @@ func (f *duplicateFinder) repeats(report func(first, again occurrence)) (err err
 				return err
 			}
 			for b := range slices.Chunk(f.buffer, occurrenceBytes) {
-				rest := binary.LittleEndian.Uint64(b[8:])
-				all = append(all, occurrence{int64(binary.LittleEndian.Uint64(b)), uint32(rest >> 32), uint32(rest)})
+				order := binary.LittleEndian
+				all = append(all, occurrence{int64(order.Uint64(b)), order.Uint32(b[8:]), order.Uint32(b[12:]), order.Uint32(b[16:])})
 			}
 			if len(all) > reportAt { // one Id repeated without end must not fill memory
 				all = reportRepeats(all, report)
@@ -103,11 +106,11 @@ func reportRepeats(all []occurrence, report func(first, again occurrence)) []occ
 		if a.id != b.id {
 			return cmp.Compare(a.id, b.id)
 		}
-		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.document, b.document))
+		return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.holder, b.holder), cmp.Compare(a.document, b.document))
 	})
 	rest := all[:0]
 	for _, s := range all {
-		if n := len(rest) - 1; n >= 0 && rest[n].id == s.id && rest[n].kind&inField == 0 && (rest[n].kind == s.kind || s.kind&inField != 0) {
+		if n := len(rest) - 1; n >= 0 && rest[n].id == s.id && rest[n].kind == s.kind && rest[n].holder == inTree {
 			report(rest[n], s)
 		} else {
 			rest = append(rest, s)

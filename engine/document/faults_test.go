@@ -34,7 +34,6 @@ func TestBadFilesSayWhere(t *testing.T) {
 		{document.BSON, string(good) + "\n", "document 2: at byte 1090: the file ends with 1 stray bytes"},
 		{document.BSON, string(good) + string(corrupt), "document 2: at byte 1107: an element of type 0x63"},
 		{document.BSON, "\xff\xff\xff\x7f\x00", "claims to be 2147483647 bytes"},
-		{document.BSON, `{"_t": "Unit"}`, "if this is JSON"},
 		{document.BSON, string(nested(2_000_000)), "nested more than 2501 levels"},
 		{document.JSON, "{}\n{} oops", `document 3: line 2: unexpected 'o' between documents`},
 		{document.JSON, "[{},{}", "its array is not closed"},

@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
-
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/value"
 )
@@ -15,17 +13,32 @@ import (
 // Untyped stands for the type of a root that has no _t.
 const Untyped = "(untyped)"
 
+// A Place says which document is meant.
+type Place struct {
+	// File is empty unless several are read.
+	File string
+	// Document counts from 1 in each file.
+	Document int
+}
+
+func (p Place) String() string {
+	if p.File == "" {
+		return fmt.Sprint("document ", p.Document)
+	}
+	return fmt.Sprint("document ", p.Document, " of ", p.File)
+}
+
 // A Stored is one entity of a document.
 type Stored struct {
-	Document  int // counting from 1
+	Place     Place
 	Depth     int // 0 for a root
 	Type      string
 	ID        int64
 	HasID     bool
 	Component bool
-	// Last is set if no sibling follows it.
-	Last   bool
-	Fields []value.Named
+	// Last is set if no sibling follows it, and Leaf if no entity hangs below it.
+	Last, Leaf bool
+	Fields     []value.Named
 }
 
 // A Usage is the space that one type takes, without what hangs below its entities.
@@ -36,10 +49,10 @@ type Usage struct {
 
 // A Problem is something wrong in stored data. Repeats fold into Count.
 type Problem struct {
-	Name     string // such as "duplicate-id"
-	Document int    // of the first occurrence
-	Message  string
-	Count    int64
+	Name    string // such as "duplicate-id"
+	Place   Place  // of the first occurrence
+	Message string
+	Count   int64
 }
 
 // An Inspector checks a stream of documents in bounded memory. Set its fields,
@@ -52,7 +65,11 @@ type Inspector struct {
 	// Visit, if set, gets each entity, parents first, until it returns false.
 	Visit func(Stored) bool
 
+	// number counts the documents of all files, and files says where each began.
 	number     int
+	files      []fileStart
+	held       heldObjects
+	holders    holderNames
 	types      map[string]*storedType
 	typeList   []*storedType
 	problems   map[problemPlace]*Problem
@@ -60,6 +77,12 @@ type Inspector struct {
 	duplicates duplicateFinder
 	// byDiscriminator holds the model's types, once one has been looked for.
 	byDiscriminator map[string][]*engine.Type
+}
+
+type fileStart struct {
+	name string
+	// before counts the documents of the files before it.
+	before int
 }
 
 type storedType struct {
@@ -79,7 +102,7 @@ func (in *Inspector) report(at problemPlace, format string, args ...any) {
 		format, args = "further problems are only counted", nil
 	}
 	if in.problems[at] == nil {
-		in.problems[at] = &Problem{Name: at.name, Document: in.number, Message: fmt.Sprintf(format, args...)}
+		in.problems[at] = &Problem{Name: at.name, Place: in.placeOf(in.number), Message: fmt.Sprintf(format, args...)}
 		in.order = append(in.order, in.problems[at])
 	}
 	in.problems[at].Count++
@@ -95,22 +118,43 @@ func (in *Inspector) typeNamed(name []byte) *storedType {
 	return t
 }
 
+// BeginFile says that the next documents come from another of several files.
+func (in *Inspector) BeginFile(name string) { in.files = append(in.files, fileStart{name, in.number}) }
+
+func (in *Inspector) placeOf(number int) Place {
+	for _, file := range slices.Backward(in.files) {
+		if file.before < number {
+			return Place{file.name, number - file.before}
+		}
+	}
+	return Place{Document: number}
+}
+
+// Skip passes over a document, so that later ones keep their numbers.
+func (in *Inspector) Skip() { in.number++ }
+
 // Add inspects the next document, as a [Reader] returned it.
 func (in *Inspector) Add(doc []byte) error {
 	in.number++
 	if in.types == nil {
 		in.types = map[string]*storedType{}
 		in.problems = map[problemPlace]*Problem{}
+		in.held = heldObjects{}
 	}
-	root, err := readRoot(doc)
+	root, err := readAnyRoot(doc, in.RootType)
 	if err != nil {
 		return err
 	}
-	if root.typeName == nil {
-		root.typeName = []byte(cmp.Or(in.RootType, Untyped))
+	if root.foreignID != "" {
+		in.report(problemPlace{name: "not-an-entity", typeName: string(root.typeName)},
+			"its _id is %.60s, so ET cannot read it as an entity (harmless if something else stores it)", root.foreignID)
 	}
 	in.typeNamed(root.typeName).Bytes += int64(len(doc) - len(root.doc))
-	return in.entity(&root, true, false)
+	clear(in.held)
+	if err := in.entity(&root, true, false); err != nil {
+		return err
+	}
+	return in.checkHeld(&root)
 }
 
 func (in *Inspector) entity(n *node, last, duplicate bool) error {
@@ -118,7 +162,7 @@ func (in *Inspector) entity(n *node, last, duplicate bool) error {
 	t.Entities++
 	t.Bytes += int64(len(n.doc))
 	if n.hasID && !n.component && !duplicate {
-		if err := in.duplicates.add(occurrence{n.id, t.number, uint32(in.number)}); err != nil {
+		if err := in.duplicates.add(occurrence{n.id, t.number, inTree, uint32(in.number)}); err != nil {
 			return err
 		}
 	}
@@ -185,45 +229,29 @@ func (s *siblingSet) add(n *node) (duplicate bool) {
 }
 
 func (in *Inspector) fields(n *node, t *storedType, last bool) error {
-	for e := range elementsOf(n.doc) {
-		if !isTreeKey(e.key()) {
-			if err := in.findEmbedded(e, t.Type, e.key()); err != nil {
-				return err
-			}
-		}
+	for e := range n.fieldElements() {
+		in.held.collect(e, t.Type, e.key())
 	}
 	declared := in.checkType(n, t.Type)
 	if in.Visit == nil && declared == nil {
 		return nil
 	}
-	fields, err := fieldsOf(n.doc)
+	fields, err := n.fields()
 	if err != nil {
 		return err
 	}
 	for i := 0; declared != nil && i < len(fields); i++ {
 		in.checkField(declared, n.id, fields[i].Name, fields[i].Value)
 	}
-	if in.Visit != nil && !in.Visit(Stored{in.number, n.depth - 1, t.Type, n.id, n.hasID, n.component, last, fields}) {
-		in.Visit = nil
-	}
-	return nil
-}
-
-// findEmbedded notes the Ids of the entities that a field holds. ET leaves _t out if the
-// field is declared with the entity's own class, so an _id alone marks an entity.
-func (in *Inspector) findEmbedded(e element, owner string, field []byte) error {
-	if e.Type != bsoncore.TypeEmbeddedDocument && e.Type != bsoncore.TypeArray {
+	if in.Visit == nil {
 		return nil
 	}
-	for inner := range elementsOf(e.data()) {
-		var held node
-		if string(inner.key()) == idKey && held.readID(inner) == nil {
-			holder := in.typeNamed(fmt.Appendf(nil, "field %s of %s", field, owner))
-			return in.duplicates.add(occurrence{held.id, holder.number | inField, uint32(in.number)})
-		}
-		if err := in.findEmbedded(inner, owner, field); err != nil {
-			return err
-		}
+	stored := Stored{
+		Place: in.placeOf(in.number), Depth: n.depth - 1, Type: t.Type, ID: n.id, HasID: n.hasID, Component: n.component,
+		Last: last, Leaf: len(n.children) <= emptySize && len(n.components) <= emptySize, Fields: fields,
+	}
+	if !in.Visit(stored) {
+		in.Visit = nil
 	}
 	return nil
 }
@@ -233,15 +261,13 @@ func (in *Inspector) Finish() (usage []Usage, problems []Problem, err error) {
 	err = in.duplicates.repeats(func(first, again occurrence) {
 		t := in.typeList[first.kind].Type
 		in.number = int(again.document)
-		if again.kind&inField != 0 {
-			field := in.typeList[again.kind&^inField].Type
-			in.report(problemPlace{"stored-twice", t, field},
-				"%s %d is stored in the tree and again in %s; restoring makes two objects of it", t, first.id, field)
+		if again.holder != inTree {
+			in.reportHeld(t, first.id, in.holders.names[again.holder-1])
 			return
 		}
 		in.report(problemPlace{"stored-twice", t, ""},
-			"%s %d is stored twice, in documents %d and %d (harmless only if the game chooses such Ids itself)",
-			t, first.id, first.document, again.document)
+			"%s %d is stored twice, in %v and %v (harmless only if the game chooses such Ids itself)",
+			t, first.id, in.placeOf(int(first.document)), in.placeOf(in.number))
 	})
 	for _, name := range slices.Sorted(maps.Keys(in.types)) {
 		if t := in.types[name]; t.Entities > 0 {
@@ -264,7 +290,7 @@ func Summary(doc []byte, rootType string) (root Stored, err error) {
 	if err != nil {
 		return root, err
 	}
-	root = Stored{Document: 1, Type: cmp.Or(string(n.typeName), rootType, Untyped), ID: n.id, HasID: n.hasID}
-	root.Fields, err = fieldsOf(n.doc)
+	root = Stored{Place: Place{Document: 1}, Type: cmp.Or(string(n.typeName), rootType, Untyped), ID: n.id, HasID: n.hasID}
+	root.Fields, err = n.fields()
 	return root, err
 }

@@ -11,7 +11,7 @@ import (
 
 // checkType returns the model's type for a stored entity, if there is one.
 func (in *Inspector) checkType(n *node, name string) *engine.Type {
-	if in.Model == nil {
+	if in.Model == nil || n.foreignID != "" {
 		return nil
 	}
 	t := in.Model.Tools().Type(name)
@@ -93,7 +93,7 @@ func findMisfit(s *value.Shape, v value.Value) *misfit {
 	}
 	s, v = asRead(s, v)
 	if s.Kind == value.KindDict && !s.Class && len(s.Members) == 0 { // {} may stand for a dictionary
-		v = asDictionary(v)
+		v = v.AsDictionary()
 	}
 	if !readableAs(s, v) {
 		return &misfit{found: v, want: wanted(s)}

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -20,6 +22,8 @@ type node struct {
 	component            bool
 	depth                int // 1 for the root
 	children, components []byte
+	// foreignID is the _id of a root that is no entity, as it prints. Such a node has only fields.
+	foreignID string
 }
 
 // isTreeKey reports whether the key belongs to the tree and not to a field.
@@ -51,6 +55,35 @@ func readRoot(doc []byte) (node, error) {
 	}
 	inner := node{depth: 1, typeName: outer.typeName, id: outer.id, hasID: outer.hasID}
 	return inner, inner.read(wrapped)
+}
+
+// readAnyRoot is readRoot for looking at documents. It also takes one that something other
+// than ET has stored, with an _id that is no number. A root without _t gets rootType.
+func readAnyRoot(doc []byte, rootType string) (node, error) {
+	root, err := readRoot(doc)
+	if err != nil {
+		id, lookupErr := bsoncore.Document(doc).LookupErr(idKey)
+		if lookupErr != nil || id.IsNumber() {
+			return root, err
+		}
+		held, _ := element{bytes: id.Data, Type: id.Type}.value(0) // one that nests too deep shows as None
+		root = node{doc: doc, typeName: root.typeName, depth: 1, foreignID: held.String()}
+	}
+	if root.typeName == nil {
+		root.typeName = []byte(cmp.Or(rootType, Untyped))
+	}
+	return root, nil
+}
+
+// fieldElements yields all that the node holds beside the tree.
+func (n *node) fieldElements() iter.Seq[element] {
+	return func(yield func(element) bool) {
+		for e := range elementsOf(n.doc) {
+			if (n.foreignID != "" || !isTreeKey(e.key())) && !yield(e) {
+				return
+			}
+		}
+	}
 }
 
 func (n *node) read(doc []byte) (err error) {
@@ -189,12 +222,9 @@ func (e *pathError) Unwrap() error { return e.err }
 // numbered says which document of several is at fault, counting from 1.
 func numbered(number int, err error) error { return fmt.Errorf("document %d: %w", number, err) }
 
-// fieldsOf decodes all that an entity's document holds beside the tree.
-func fieldsOf(doc []byte) (fields []value.Named, err error) {
-	for e := range elementsOf(doc) {
-		if isTreeKey(e.key()) {
-			continue
-		}
+// fields decodes all that the node holds beside the tree.
+func (n *node) fields() (fields []value.Named, err error) {
+	for e := range n.fieldElements() {
 		v, err := e.value(0)
 		if err != nil {
 			return nil, within(string(e.key()), err)

@@ -101,18 +101,14 @@ func (r *Reader) nextBSON() ([]byte, error) {
 		return nil, err
 	}
 	size := int64(binary.LittleEndian.Uint32(head))
-	hint := ""
-	if r.number == 1 && (head[0] == '{' || head[0] == '[') {
-		hint = "; if this is JSON, name the file .json"
-	}
 	if size < 5 || size > MaxSize {
-		return nil, &corruptError{0, fmt.Sprintf("it claims to be %d bytes long, and a document has 5 bytes to 512 MB%s", size, hint)}
+		return nil, &corruptError{0, fmt.Sprintf("it claims to be %d bytes long, and a document has 5 bytes to 512 MB", size)}
 	}
 	// The buffer grows with what arrives, not with what the length claims.
 	r.buffer.Reset()
 	n, err := io.CopyN(&r.buffer, r.in, size)
 	if errors.Is(err, io.EOF) {
-		return nil, &corruptError{n, fmt.Sprintf("the file is cut: only %d of the document's %d bytes are there%s", n, size, hint)}
+		return nil, &corruptError{n, fmt.Sprintf("the file is cut: only %d of the document's %d bytes are there", n, size)}
 	}
 	return r.buffer.Bytes(), err
 }

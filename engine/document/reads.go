@@ -123,29 +123,7 @@ func asRead(s *value.Shape, v value.Value) (*value.Shape, value.Value) {
 		s = s.ReadAs
 	}
 	if s.Uniform {
-		return s, asDictionary(v)
+		return s, v.AsDictionary()
 	}
 	return s.For(v.Discriminator()), v
-}
-
-// asDictionary reads a list whose items are [key, value] or {k: key, v: value} as a dict.
-// It returns any other value unchanged.
-func asDictionary(v value.Value) value.Value {
-	if v.Kind() != value.KindList {
-		return v
-	}
-	entries := make([]value.Pair, len(v.Items()))
-	for i, item := range v.Items() {
-		switch parts, named := item.Items(), item.Pairs(); {
-		case len(parts) == 2:
-			entries[i] = value.Pair{Key: parts[0], Value: parts[1]}
-		case len(named) == 2 && named[0].Key.Text() == "k" && named[1].Key.Text() == "v":
-			entries[i] = value.Pair{Key: named[0].Value, Value: named[1].Value}
-		case len(named) == 2 && named[0].Key.Text() == "v" && named[1].Key.Text() == "k":
-			entries[i] = value.Pair{Key: named[1].Value, Value: named[0].Value}
-		default:
-			return v
-		}
-	}
-	return value.Dict(entries)
 }

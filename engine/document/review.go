@@ -48,7 +48,7 @@ func (s *EntitySet) Add(e engine.Entity) {
 	if s.members == nil {
 		s.members = map[identity]bool{}
 	}
-	s.members[identity{e.Type().Name(), e.ID(), e.IsComponent()}] = true
+	s.members[identity{typeName: e.Type().Name(), id: e.ID(), component: e.IsComponent()}] = true
 	for below := range e.Children() {
 		s.Add(below)
 	}
@@ -139,13 +139,13 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 		review.Unreadable.add("%v has that name only in the model; ET stores it as %q, which another class has too or no type can be called "+
 			"(rename the class, or give it a [BsonDiscriminator])", e, name)
 	}
-	fields, err := fieldsOf(e.doc)
+	fields, err := e.fields()
 	if err != nil {
 		return err
 	}
 	var storedFields []value.Named
 	if e.counterpart != nil {
-		if storedFields, err = fieldsOf(e.counterpart.doc); err != nil {
+		if storedFields, err = e.counterpart.fields(); err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ func (f fieldReview) check(path string, old *value.Value, now value.Value, store
 	declared, now = asRead(declared, now)
 	isDictionary := declared != nil && declared.Uniform
 	if old != nil && isDictionary && old.Kind() == value.KindList {
-		old = new(asDictionary(*old))
+		old = new(old.AsDictionary())
 		stored = value.StoredShape(*old)
 	}
 	if old != nil && !isDictionary && old.Discriminator() != now.Discriminator() {

@@ -1,40 +1,111 @@
 package store
 
 import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/etctl/etctl/engine/document"
 )
 
-// FormatOf chooses the format of a file by its extension, in any letter case.
-func FormatOf(path string) (document.Format, error) {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".bson":
-		return document.BSON, nil
-	case ".json", ".jsonl", ".ndjson":
-		return document.JSON, nil
-	}
-	return 0, fmt.Errorf("%s: the name must end in .bson or .json, which says the format", path)
+// A File is a file of documents, with how it holds them.
+type File struct {
+	// Path may be [Standard].
+	Path    string
+	Format  document.Format
+	Gzipped bool
 }
 
-// EachDocument passes the documents in the content of the named file to visit,
-// one at a time. Trees may be that deep. Errors name the file.
-func EachDocument(name string, content io.Reader, depth int, visit func(doc []byte) error) error {
-	format, err := FormatOf(name)
-	if err != nil {
-		return err
+// Name is how messages name the file when it is read.
+func (f File) Name() string {
+	if f.Path == Standard {
+		return "standard input"
 	}
-	if format == document.JSON {
+	return f.Path
+}
+
+// EachDocument passes the documents in the file's content to visit, one at a
+// time. Trees may be that deep. Errors name the file.
+func (f File) EachDocument(content io.Reader, depth int, visit func(doc []byte) error) error {
+	content, err := f.unpack(content)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	buffered := bufio.NewReaderSize(content, 1<<16)
+	start, err := buffered.Peek(startSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	start, content = bytes.Clone(start), buffered
+	if f.Format == document.JSON {
 		content = TextReader(content)
 	}
-	if err := document.NewReader(content, format, depth).Each(visit); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	isReadable := false
+	err = document.NewReader(content, f.Format, depth).Each(func(doc []byte) error {
+		isReadable = true
+		return visit(doc)
+	})
+	if err != nil && !isReadable {
+		err = f.explain(err, start)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	return nil
+}
+
+func (f File) unpack(content io.Reader) (io.Reader, error) {
+	if !f.Gzipped {
+		return content, nil
+	}
+	unpacked, err := gzip.NewReader(content)
+	switch {
+	case errors.Is(err, io.EOF):
+		return content, nil // which is empty
+	case err != nil:
+		return nil, fmt.Errorf("it is not compressed with gzip (%w); take .gz off its name", err)
+	}
+	return gzipReader{unpacked}, nil
+}
+
+// A gzipReader says that a fault lies in the compression, and not in a document.
+type gzipReader struct{ io.Reader }
+
+func (r gzipReader) Read(b []byte) (int, error) {
+	n, err := r.Reader.Read(b)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("the compressed data is cut or damaged: %w", err)
+	}
+	return n, err
+}
+
+// Pack returns a writer for the file's encoded documents. Closing it leaves out open.
+func (f File) Pack(out io.Writer) io.WriteCloser {
+	if f.Gzipped {
+		return gzip.NewWriter(out)
+	}
+	return unpacked{out}
+}
+
+type unpacked struct{ io.Writer }
+
+func (unpacked) Close() error { return nil }
+
+// Content returns the file with just that document in it.
+func (f File) Content(doc []byte) ([]byte, error) {
+	encoded, err := document.Encode(doc, f.Format)
+	if err != nil || !f.Gzipped {
+		return encoded, err
+	}
+	var content bytes.Buffer
+	packer := f.Pack(&content)
+	_, err = packer.Write(encoded)
+	err = errors.Join(err, packer.Close())
+	return content.Bytes(), err
 }
 
 // SameFile reports whether two paths lead to one existing file.

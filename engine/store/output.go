@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-
-	"github.com/etctl/etctl/engine/document"
 )
 
 // A Refusal says why a file or a stored document was not replaced. The user can overrule
@@ -70,16 +68,19 @@ type Contents struct {
 
 var errEnough = errors.New("enough documents have been read")
 
-// Survey reads the old content of the named file, up to so many documents.
-func Survey(ctx context.Context, name string, old io.Reader, depth, most int) (Contents, error) {
+// Survey reads the old content of the file, up to so many documents.
+func (f File) Survey(ctx context.Context, old io.Reader, depth, most int) (Contents, error) {
 	var contents Contents
-	start := &prefix{}
-	err := EachDocument(name, io.TeeReader(old, start), depth, func(doc []byte) error {
+	old, err := f.unpack(old)
+	if err != nil {
+		return contents, err
+	}
+	start, plain := &prefix{}, File{Path: f.Path, Format: f.Format}
+	err = plain.EachDocument(io.TeeReader(old, start), depth, func(doc []byte) error {
 		contents.Count++
 		if contents.Count == 1 {
 			contents.First = bytes.Clone(doc)
-			format, _ := FormatOf(name) // EachDocument has accepted the name
-			written, err := document.Encode(doc, format)
+			written, err := plain.Content(doc)
 			contents.AsWritten = err == nil && bytes.HasPrefix(start.bytes, bytes.TrimSuffix(written, []byte("\n")))
 			*start = prefix{closed: true}
 		}

@@ -32,7 +32,7 @@ func newTools(t *testing.T) (_ doctool.Tools, out *strings.Builder) {
 func TestDiff(t *testing.T) {
 	tools, out := newTools(t)
 	differ, err := tools.Diff(t.Context(), "hero.json", "hurt.json", false)
-	if !differ || err != nil || out.String() != "change,type,id,field,old,new\nchanged,Unit,1,Hp,10,4\n" {
+	if !differ || err != nil || out.String() != "change,type,id,field,old,new,root\nchanged,Unit,1,Hp,10,4,Unit 1\n" {
 		t.Errorf("it gives %v, %v and:\n%s", differ, err, out)
 	}
 }
@@ -52,7 +52,7 @@ func TestAConversionKeepsTheDocumentAndReplacesOnlyItsOwnKind(t *testing.T) {
 		{"out.bson", true, "out.bson and out.bson are the same file", "hurt.json"},
 		{"other.json", true, "", "other.json"},
 	} {
-		err := tools.Convert(t.Context(), c.from, "out.bson", c.force)
+		err := tools.Convert(t.Context(), doctool.Conversion{In: c.from, Out: "out.bson", Force: c.force})
 		if (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 			t.Errorf("%+v gives %v", c, err)
 		}

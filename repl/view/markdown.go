@@ -24,7 +24,8 @@ func (w *writer) markdownRows(r Rows) func(Row) {
 		put(func(int) string { return "---" })
 	}
 	return func(row Row) {
-		put(func(i int) string { return markdownText(cellText(r.Columns[i], row[i], 0)) })
+		// A column of fields is written as the dict that it is.
+		put(func(i int) string { return markdownText(cellText(strings.TrimPrefix(r.Columns[i], "*"), row[i], 0)) })
 	}
 }
 

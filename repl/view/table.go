@@ -32,12 +32,13 @@ type column struct {
 
 func (g grid) height() int { return len(g[0].cells) }
 
-func newGrid(keys []string, rows []Row) grid {
+// newGrid cuts long values to about widest bytes, unless that is 0.
+func newGrid(keys []string, rows []Row, widest int) grid {
 	g := make(grid, len(keys))
 	for i, key := range keys {
 		c := column{name: OneLine(columnName(key)), numeric: key[0] != '@' && rows[0][i].IsInt()}
 		for _, row := range rows {
-			c.cells = append(c.cells, OneLine(cellText(key, row[i], widestCell)))
+			c.cells = append(c.cells, OneLine(cellText(key, row[i], widest)))
 			c.numeric = c.numeric && (row[i].IsInt() || row[i].Kind() == value.KindNull)
 		}
 		g[i] = c
@@ -47,10 +48,14 @@ func newGrid(keys []string, rows []Row) grid {
 
 // table writes rows with borders, as far as the terminal has room for them.
 func (w *writer) table(r Rows) (shown int, more bool) {
+	widest := widestCell
+	if w.Limit == 0 {
+		widest = 0
+	}
 	var rows []Row
 	flush := func() {
 		if len(rows) > 0 {
-			w.fitGrid(newGrid(r.Columns, rows), r.Series)
+			w.fitGrid(newGrid(r.Columns, rows, widest), r.Series)
 		}
 		rows = rows[:0]
 	}

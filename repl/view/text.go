@@ -1,6 +1,7 @@
 package view
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -65,9 +66,12 @@ func Fields(fields []value.Named) value.Value {
 	return value.Dict(pairs)
 }
 
-// FieldText writes fields as a command would take them, cut to fit a line.
-func FieldText(fields value.Value) string {
-	const longestValue, longest = 48, 110
+// FieldText writes fields as a command would take them: whole, or cut to fit a line.
+func FieldText(fields value.Value, whole bool) string {
+	longestValue, longest := 48, 110
+	if whole {
+		longestValue, longest = math.MaxInt, math.MaxInt
+	}
 	var b strings.Builder
 	for i, p := range fields.Pairs() {
 		if b.Len() > longest {
@@ -96,10 +100,10 @@ func cellText(column string, v value.Value, most int) string {
 		return strings.ToValidUTF8(v.Text()[:most], "") + "…"
 	case column[0] == '@' && v.IsInt():
 		return "@" + v.String()
+	case column[0] == '*':
+		return FieldText(v, most == 0)
 	case most == 0:
 		return v.String()
-	case column[0] == '*':
-		return FieldText(v)
 	}
 	return v.Brief(most)
 }

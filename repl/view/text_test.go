@@ -21,7 +21,7 @@ func TestText(t *testing.T) {
 		{"wrapping", strings.Join(view.Wrap("ab cd 剑盾 e overlong", 5), "|"), "ab cd|剑盾|e ove|rlong"},
 		{"Mermaid", view.MermaidText(`a"<b>#`), "a#34;#60;b#62;#35;"},
 		{"Mermaid's statements", view.MermaidText("direction TB style a:#"), "directio#110; TB style a#58;#35;"},
-		{"many long fields", view.FieldText(view.Fields([]value.Named{long, long, long, long, long})), cut + " " + cut + " " + cut + " … 2 more"},
+		{"many long fields", view.FieldText(view.Fields([]value.Named{long, long, long, long, long}), false), cut + " " + cut + " " + cut + " … 2 more"},
 	} {
 		if test.got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, test.got, test.want)

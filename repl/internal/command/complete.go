@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine/script"
+	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/internal/syntax"
@@ -140,6 +141,8 @@ func (c *completer) param(name string, before []string) {
 		}
 	case "FORMAT":
 		c.offer(" ", view.FormatNames()...)
+	case "FILE_FORMAT":
+		c.offer(" ", store.FormatNames()...)
 	case "RECORD":
 		c.offer(" ", report.Names(trace.RecordKinds())...)
 	case "TOPIC...":

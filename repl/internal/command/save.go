@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -91,12 +92,15 @@ func save(w *target.Workspace, outside storage, r *Request) (report.Result, erro
 		return nil, err
 	}
 	path := r.path(1)
-	format, err := store.FormatOf(path)
+	if r.Arg(1) == store.Standard {
+		return nil, errors.New("save needs the name of a file; standard output has the results of commands")
+	}
+	file, err := store.Destination(path, r.Flag("to"))
 	if err != nil {
 		return nil, err
 	}
 	w.ExportAs(func(pathOf func(string) string) string {
-		return fmt.Sprintf("save %s %s --dry-run", r.Words[0], pathOf(path))
+		return fmt.Sprintf("save %s %s%s --dry-run", r.Words[0], pathOf(path), r.FlagText("to"))
 	})
 	s, err := takeSnapshot(w, outside, r, e)
 	if err != nil {
@@ -105,16 +109,17 @@ func save(w *target.Workspace, outside storage, r *Request) (report.Result, erro
 	if r.Has("dry-run") {
 		return s.confirm("would save %s to %s: %s", s.label, path, report.Counted(s.Entities, "entity")), nil
 	}
-	w.Prepare(target.PreparedWrite{Target: path, Write: func(ctx context.Context) (report.Result, error) { return s.writeFile(ctx, path, format) }})
+	w.Prepare(target.PreparedWrite{Target: path, Write: func(ctx context.Context) (report.Result, error) { return s.writeFile(ctx, file) }})
 	return nil, nil
 }
 
-func (s *snapshot) writeFile(ctx context.Context, path string, format document.Format) (report.Result, error) {
-	content, err := document.Encode(s.BSON, format)
+func (s *snapshot) writeFile(ctx context.Context, file store.File) (report.Result, error) {
+	path := file.Path
+	content, err := file.Content(s.BSON)
 	if err != nil {
 		return nil, fmt.Errorf("cannot save %s as JSON: %w", s.label, err)
 	}
-	warnings, err := s.guardFile(ctx, path)
+	warnings, err := s.guardFile(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -131,10 +136,11 @@ func (s *snapshot) writeFile(ctx context.Context, path string, format document.F
 
 func (s *snapshot) isOwnFile(path string) bool { return s.isOwn && store.SameFile(s.origin.File, path) }
 
-func (s *snapshot) guardFile(ctx context.Context, path string) (warnings []view.Line, _ error) {
+func (s *snapshot) guardFile(ctx context.Context, file store.File) (warnings []view.Line, _ error) {
+	path := file.Path
 	var replaced []byte
 	err := s.files.Guard(path, func(content io.Reader) string {
-		old, err := store.Survey(ctx, path, content, s.reviewer.World.Options().Limits.Depth, 2)
+		old, err := file.Survey(ctx, content, s.reviewer.World.Options().Limits.Depth, 2)
 		if err != nil {
 			return fmt.Sprintf("what it holds cannot be read as documents (%v)", err)
 		}

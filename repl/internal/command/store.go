@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -15,27 +14,30 @@ import (
 	"github.com/etctl/etctl/repl/internal/target"
 )
 
-// maxRestored is the largest file that restore takes, since it holds all of it.
-const maxRestored = 1 << 30
-
 func storeCommands() []*Command {
 	return []*Command{{
 		Name: "save", Params: "E FILE", Action: stores(ofFields, save),
 		Flags: []syntax.Flag{
 			{Name: "force", About: "write it whatever the file holds, and whatever is lost or changes its type"},
 			{Name: "dry-run", About: "make the document and report its hazards, but check and write no file"},
+			{Name: "to", Value: "FILE_FORMAT", About: "json, bson, json.gz or bson.gz, whatever the name says"},
 		},
-		Summary: "Save a tree as ET's document, in .bson or .json",
+		Summary: "Save a tree as ET's document, in BSON or JSON as the name says",
 		Details: "E is always saved. Below it only types marked serialize are, and under et6 and et7 what was restored there; " +
 			"any other hides all below it. JSON is canonical Extended JSON. Without --force it replaces only an earlier save, or the " +
 			"version that E was read from, and writes nothing that loses stored data or that ET could not read.",
 		Examples: []string{"save hero hero.bson"},
 	}, {
 		Name: "restore", Params: "FILE [PARENT]", Action: stores(ofTree, restore),
-		Flags:   []syntax.Flag{asFlag, {Name: "type", Value: "ROOT_TYPE", About: "the type of a root that has no _t"}, {Name: "collection", Value: "NAME", About: "the collection that db save puts it in"}},
+		Flags: []syntax.Flag{
+			asFlag,
+			{Name: "type", Value: "ROOT_TYPE", About: "the type of a root that has no _t"},
+			{Name: "collection", Value: "NAME", About: "the collection that db save puts it in"},
+			{Name: "from", Value: "FILE_FORMAT", About: "json, bson, json.gz or bson.gz, whatever the name says"},
+		},
 		Summary: "Attach every tree in a file",
 		Details: "No awake runs; deserialize does, and then start. Unknown types and fields are kept. After any fault in " +
-			"the file, the world is as it was.",
+			"the file, the world is as it was. FILE may also be a folder of mongodump's or, under etctl run, - for standard input.",
 		Examples: []string{"restore hero.bson map1 --as hero", "restore Unit.bson --type Unit"},
 	}, {
 		Name: "transfer", Params: "E PARENT", Action: changes(ofTree, transfer),
@@ -54,49 +56,39 @@ func leftOut(left []engine.Entity) report.Result {
 }
 
 func restore(w *target.Workspace, outside storage, r *Request) (report.Result, error) {
-	path, parentPath := r.path(0), cmp.Or(r.Arg(1), "root")
+	in := restoreInput{w: w, disk: outside.files, path: r.path(0), from: r.Flag("from")}
+	if r.Arg(0) == store.Standard {
+		in.path = store.Standard
+	}
+	file, err := in.pinned()
+	if err != nil {
+		return nil, err
+	}
+	parentPath, flags := cmp.Or(r.Arg(1), "root"), r.FlagText("as", "type", "collection")
+	if !in.isGathered() {
+		flags += r.FlagText("from")
+	}
 	w.ExportAs(func(pathOf func(string) string) string {
-		return "restore " + pathOf(path) + " " + parentPath + r.FlagText("as", "type", "collection")
+		return "restore " + pathOf(file.Path) + " " + parentPath + flags
 	})
 	parent, err := w.Entity(parentPath)
 	if err != nil {
 		return nil, err
 	}
-	docs, err := readDocuments(w, outside.files, path)
+	docs, err := in.documents(file)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(docs) == 0:
-		return nil, fmt.Errorf("%s holds no document", path)
+		return nil, fmt.Errorf("%s holds no document", in.name())
 	case len(docs) > 1 && r.Has("as"):
-		return nil, fmt.Errorf("--as names one entity, and %s holds %d documents", path, len(docs))
+		return nil, fmt.Errorf("--as names one entity, and %s holds %d documents", in.name(), len(docs))
 	}
-	file := files.Absolute(path)
+	absolute := files.Absolute(file.Path)
 	origin := func(i int) *target.Origin {
-		return &target.Origin{Document: docs[i], File: file, Collection: r.Flag("collection")}
+		return &target.Origin{Document: docs[i], File: absolute, Collection: r.Flag("collection")}
 	}
-	return attach(w, r, arrival{from: path, parent: parent, docs: docs, rootType: r.Flag("type"), origin: origin})
-}
-
-func readDocuments(w *target.Workspace, disk *files.Files, path string) (docs [][]byte, _ error) {
-	if _, err := store.FormatOf(path); err != nil {
-		return nil, err
-	}
-	content, err := w.Input(path, func() ([]byte, error) {
-		content, err := disk.Read(path, maxRestored)
-		if use := disk.Use(path); err == nil && use.Saved == nil {
-			use.IsInput = true
-		}
-		return content, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	err = store.EachDocument(path, bytes.NewReader(content), w.World.Options().Limits.Depth, func(doc []byte) error {
-		docs = append(docs, bytes.Clone(doc))
-		return w.Context().Err()
-	})
-	return docs, err
+	return attach(w, r, arrival{from: in.name(), parent: parent, docs: docs, rootType: r.Flag("type"), origin: origin})
 }
 
 // An arrival is documents that have come from a file or a database.

@@ -12,19 +12,25 @@ import (
 
 // Differences lists what differs between two sets of stored trees.
 func Differences(changes []document.Change, format view.Format) view.Rows {
-	return view.Map([]string{"change", "type", "id", "field", "old", "new"}, changes, func(c document.Change) view.Row {
-		retyped := c.Field != "" && c.Old != nil && c.New != nil && c.Old.Equal(*c.New)
-		side := func(v *value.Value) value.Value {
-			switch {
-			case v == nil:
-				return value.Value{}
-			case retyped:
-				return report.Text(fmt.Sprintf("%v (%v)", v, v.Kind()))
-			case c.Field != "" && format == view.Table:
-				return report.Text(v.Brief(60))
-			}
-			return *v
+	return view.Map([]string{"change", "type", "id", "field", "old", "new", "root"}, changes, func(c document.Change) view.Row {
+		return view.Row{
+			report.Text(c.Kind), report.Text(c.Type), report.IDCell(c.ID), report.Optional(c.Field),
+			side(c, c.Old, format), side(c, c.New, format), report.Text(c.Root),
 		}
-		return view.Row{report.Text(c.Kind), report.Text(c.Type), report.IDCell(c.ID), report.Optional(c.Field), side(c.Old), side(c.New)}
 	}).Or("no differences")
+}
+
+// side is the cell for the old or the new value of a change.
+func side(c document.Change, v *value.Value, format view.Format) value.Value {
+	switch {
+	case v == nil:
+		return value.Value{}
+	case c.Kind != "changed":
+		return *v
+	case c.Old != nil && c.New != nil && c.Old.Equal(*c.New): // only the width differs
+		return report.Text(fmt.Sprintf("%v (%v)", v, v.Kind()))
+	case format == view.Table: // where 5 must be told from "5", and None from nothing
+		return report.Text(v.String())
+	}
+	return *v
 }

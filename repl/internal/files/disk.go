@@ -103,6 +103,24 @@ func Stream(ctx context.Context, terminal io.Writer, verb, path string, read fun
 	return err
 }
 
+// StreamPipe is [Stream] for what has no size, such as standard input. Ctrl-C ends
+// the wait for it, although a read that has begun cannot be taken back.
+func StreamPipe(ctx context.Context, pipe io.Reader, read func(io.Reader) error) error {
+	in, out := io.Pipe()
+	stop := func() { _ = in.Close() } // which cannot fail
+	defer stop()
+	go func() {
+		_, err := io.Copy(out, pipe)
+		out.CloseWithError(err)
+	}()
+	defer context.AfterFunc(ctx, stop)()
+	err := read(in)
+	if ctx.Err() != nil {
+		return progress.ErrInterrupted
+	}
+	return err
+}
+
 type progressReader struct {
 	file     io.Reader
 	count    int64

@@ -20,6 +20,9 @@ const MaxText = 256 << 20
 
 // Files reads and writes the files of one session.
 type Files struct {
+	// Stdin is standard input, if that does not hold the commands.
+	Stdin io.Reader
+
 	pins
 	storage storage
 	// trace is the session's trace file, or nil.
@@ -128,7 +131,7 @@ func (f *Files) BeginCommandFile(path string) (text string, end func(), _ error)
 	if hasExtension(path, ".jsonl") {
 		return "", nil, &InputError{fmt.Errorf("%s holds a trace or documents, not commands; use etctl open, or restore", path)}
 	}
-	if _, err := store.FormatOf(path); err == nil {
+	if store.IsForDocuments(path) {
 		return "", nil, &InputError{fmt.Errorf("%s holds documents, not commands; use restore, or etctl inspect", path)}
 	}
 	data, err := f.Read(path, MaxText)

@@ -71,11 +71,7 @@ func Show(s Subject, n trace.Node, o Options) Result {
 	components := slices.Collect(Mapped(n.Components(), trace.Node.Who))
 	add("components", ListEntities(components, len(components)))
 	add("children", ListEntities(firstChildren(n), n.ChildCount()))
-	most := trace.AllValues
-	if o.Limit > 0 {
-		most = trace.BriefValues
-	}
-	result := Result{view.Text{Lines: lines}, fieldLines(s.Tree.Type(n.Who().Type), n.Values(most), o)}
+	result := Result{view.Text{Lines: lines}, fieldLines(s.Tree.Type(n.Who().Type), n.Values(trace.AllValues), o)}
 	if s.IsGame() && !s.Tree.Rules().HasValues {
 		result = append(result, view.Note("its fields were not recorded; etctl record --values does that"))
 	}
@@ -112,38 +108,66 @@ func fieldLines(t *trace.Type, fields []value.Named, o Options) view.Block {
 	}
 	var lines []view.Line
 	for i, field := range fields {
-		line := view.Styled(view.Accent, "  "+view.Pad(view.OneLine(field.Name), width)).Add(view.Plain, " = "+field.Value.Brief(longest))
+		text, below := field.Value.Brief(longest), []view.Line(nil)
+		if !isShort(field.Value) {
+			text, below = drawContainer(field.Value, o.Limit)
+		}
+		line := view.Styled(view.Accent, "  "+view.Pad(view.OneLine(field.Name), width)).Add(view.Plain, " = "+text)
 		if i < len(t.Fields) && t.Fields[i].Form != "" {
 			line = line.Add(view.Faint, "  "+t.Fields[i].Form)
 		} else if i >= len(t.Fields) && !t.Has(trace.Placeholder) && t.FullName == "" {
 			line = line.Add(view.Faint, "  stored, not declared")
 		}
 		lines = append(lines, line)
+		lines = append(lines, below...)
 	}
 	return view.Rows{Drawing: slices.Values(lines), Count: len(lines)}
 }
 
+// drawContainer counts the parts of a field, and draws them to go below its line.
+func drawContainer(container value.Value, limit int) (count string, lines []view.Line) {
+	drawing := NewDrawing(limit, func(line view.Line) bool {
+		lines = append(lines, append(view.Styled(view.Plain, "  "), line...))
+		return true
+	})
+	drawing.SharesLimit = true
+	parts, count := partsOf(container)
+	drawing.contents(1, parts)
+	return count, lines
+}
+
 // IDParts is an Id with what is packed in it.
 type IDParts struct {
-	ID               int64
+	ID int64
+	// Time is zero if the date would be impossible, as in an Id that a game has chosen.
 	Time             time.Time
 	Process, Counter int64
 }
 
+// IsDated reports whether the Id looks generated.
+func (p IDParts) IsDated() bool { return !p.Time.IsZero() }
+
 func (p IDParts) String() string {
-	if p.ID < 1<<32 {
-		return fmt.Sprint(p.ID) // chosen, not generated
+	if !p.IsDated() {
+		return fmt.Sprint(p.ID)
 	}
 	return fmt.Sprintf("%d (%s, process %d, counter %d)", p.ID, p.Time.Format(time.RFC3339), p.Process, p.Counter)
 }
 
 // Cells gives the time, the process and the counter.
 func (p IDParts) Cells() view.Row {
+	if !p.IsDated() {
+		return view.Row{{}, Number(p.Process), Number(p.Counter)}
+	}
 	return view.Row{Text(p.Time.Format(time.RFC3339)), Number(p.Process), Number(p.Counter)}
 }
 
 // ID decodes an Id.
 func ID(s Subject, id int64) Result {
 	row := append(view.Row{IDCell(id), Text(s.Tree.Rules().Profile)}, s.DecodeID(id).Cells()...)
-	return Result{view.Of([]string{"id", "profile", "time", "process", "counter"}, row)}
+	result := Result{view.Of([]string{"id", "profile", "time", "process", "counter"}, row)}
+	if !s.DecodeID(id).IsDated() {
+		result = append(result, view.Note("its date would be impossible, so a game has chosen this Id, or another release has generated it"))
+	}
+	return result
 }

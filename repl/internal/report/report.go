@@ -53,7 +53,7 @@ func (o Options) Room() int {
 
 // mostValues is how much of a container can be seen in a row.
 func (o Options) mostValues() int {
-	if o.Drawn() {
+	if o.Drawn() && o.Limit > 0 {
 		return trace.BriefValues
 	}
 	return trace.AllValues

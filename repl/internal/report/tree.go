@@ -72,11 +72,11 @@ func Tree(tree trace.Tree, top trace.Node, deepest int, o Options) Result {
 	return Result{view.Rows{
 		Columns: append(slices.Clone(entityColumns), "depth"),
 		All:     Mapped(withoutFolds(walk), func(b branch) view.Row { return append(entityRow(b.entity, o), Number(b.depth)) }),
-		Drawing: Mapped(walk, func(b branch) view.Line { return treeLine(prefixes.Next(b.depth, b.last), b) }),
+		Drawing: Mapped(walk, func(b branch) view.Line { return treeLine(prefixes.Next(b.depth, b.last), b, o) }),
 	}}
 }
 
-func treeLine(prefix string, b branch) view.Line {
+func treeLine(prefix string, b branch, o Options) view.Line {
 	n, line := b.entity, view.Styled(view.Faint, prefix)
 	if n == nil {
 		return line.Add(view.Faint, fmt.Sprintf("… %d more; %s", b.folded, b.remedy))
@@ -94,12 +94,12 @@ func treeLine(prefix string, b branch) view.Line {
 	if n.Disposed() { // as during a teardown
 		line = line.Add(view.Warning, " disposed")
 	}
-	fields := n.Values(trace.BriefValues)
+	fields := n.Values(o.mostValues())
 	if n.Role() == trace.RoleScene && len(fields) > 0 && n.Name() == fields[0].Value.Text() {
 		fields = fields[1:]
 	}
 	if len(fields) > 0 {
-		line = line.Add(view.Faint, "  "+view.FieldText(view.Fields(fields)))
+		line = line.Add(view.Faint, "  "+view.FieldText(view.Fields(fields), o.Limit == 0))
 	}
 	return line
 }

@@ -34,7 +34,7 @@ type Exported struct {
 
 // Export implements [Exporter]. It words the run as a command file.
 func (m *Model) Export(path string) (Exported, error) {
-	if _, err := store.FormatOf(path); err == nil || strings.EqualFold(filepath.Ext(path), ".star") {
+	if store.IsForDocuments(path) || strings.EqualFold(filepath.Ext(path), ".star") {
 		return Exported{}, fmt.Errorf("%s is not a name for a command file; end it in .et", path)
 	}
 	x := &exportWriter{file: path, pinned: map[string][]byte{}}
@@ -167,7 +167,9 @@ func (x *exportWriter) addCommand(e entry, resumedFailed bool) {
 // contentLines words the content of a file as the lines that follow its pin. Text stays readable.
 func contentLines(path string, data []byte) (lines []string) {
 	text, err := store.DecodeText(path, data)
-	if err != nil || strings.EqualFold(filepath.Ext(path), ".bson") {
+	// In a document, a line break may be part of a string, so its bytes count.
+	isModule := strings.EqualFold(filepath.Ext(path), ".star")
+	if err != nil || !isModule && bytes.ContainsRune(data, '\r') {
 		return base64Lines(data)
 	}
 	for line := range strings.Lines(text) {

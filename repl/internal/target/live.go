@@ -160,7 +160,7 @@ func interruption(monitor *progress.Monitor) error {
 
 // Subject implements [Looker].
 func (l *live) Subject() report.Subject {
-	decode := func(id int64) report.IDParts { return DecodeID(l.world.Options().Profile, id) }
+	decode := func(id int64) report.IDParts { return DecodeID(l.world.Options().Profile, id, l.settings.clock()) }
 	return report.Subject{Tree: l.recorder.Tree, History: l.recorder.History, Hazards: l.recorder.Hazards, DecodeID: decode}
 }
 

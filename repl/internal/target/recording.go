@@ -106,7 +106,7 @@ func (r *Recording) Refusal(need Need, command string) error {
 // Subject implements [Looker].
 func (r *Recording) Subject() report.Subject {
 	profile, _ := engine.ParseProfile(r.at.mirror.Rules().Profile) // the default, if the trace does not say
-	decode := func(id int64) report.IDParts { return DecodeID(profile, id) }
+	decode := func(id int64) report.IDParts { return DecodeID(profile, id, time.Now()) }
 	return report.Subject{Tree: r.at.mirror, History: r.at.history, Hazards: r.at.hazards, Lane: r.lane.Lane, DecodeID: decode}
 }
 

@@ -199,9 +199,16 @@ func (silence) Print(string)           {}
 func (silence) StillRunning()          {}
 func (silence) Prepared(PreparedWrite) {}
 
-// DecodeID unpacks an Id as a profile does.
-func DecodeID(profile engine.Profile, id int64) report.IDParts {
+// DecodeID unpacks an Id as a profile does. It gives no time if the Id cannot have been
+// generated, by a real game or by a world whose clock shows that time.
+func DecodeID(profile engine.Profile, id int64, clock time.Time) report.IDParts {
+	const clockError = 24 * time.Hour
 	parts := profile.DecodeID(id)
+	isTooEarly := parts.Time.Before(profile.EarliestID()) && parts.Time.Before(clock.Add(-clockError))
+	isTooLate := parts.Time.After(time.Now().Add(clockError)) && parts.Time.After(clock.Add(clockError))
+	if isTooEarly || isTooLate || 0 <= id && id < 1<<32 {
+		parts.Time = time.Time{}
+	}
 	return report.IDParts{ID: id, Time: parts.Time, Process: int64(parts.Process), Counter: int64(parts.Counter)}
 }
 

@@ -1,0 +1,222 @@
+package document
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/etctl/etctl/engine/value"
+)
+
+// A differ collects the changes of entities that have been matched.
+type differ struct {
+	exact   bool
+	changes []Change
+	err     error
+}
+
+func (d *differ) add(kind string, e *entry, field string, old, now *value.Value) {
+	d.changes = append(d.changes, Change{Kind: kind, Root: rootName(e), Type: e.typeName, ID: e.id, Field: field, Old: old, New: now})
+}
+
+func rootName(e *entry) string {
+	for e.parent != nil {
+		e = e.parent
+	}
+	if !e.hasID && e.foreignID == "" {
+		return fmt.Sprint("document ", e.number)
+	}
+	return e.String()
+}
+
+func placeOf(e *entry) *value.Value {
+	place := value.String(e.parent.String())
+	return &place
+}
+
+func (d *differ) compare(e *entry) {
+	now := e.counterpart
+	if now == nil {
+		d.add("removed", e, "", placeOf(e), nil)
+		return
+	}
+	if from, to := e.parent, now.parent; (from == nil) != (to == nil) || from != nil && from.counterpart != to {
+		d.add("moved", now, "", placeOf(e), placeOf(now))
+	}
+	if !bytes.Equal(e.doc, now.doc) {
+		d.parts(now, "", d.fieldsOf(e), d.fieldsOf(now))
+	}
+}
+
+// A part is a field, or an entry or item of a container, with the step of a path that leads to it.
+type part struct {
+	step  string
+	value value.Value
+}
+
+func (d *differ) fieldsOf(e *entry) (parts []part) {
+	fields, err := e.fields()
+	if err != nil {
+		d.err = fmt.Errorf("%v: %w", e, err)
+	}
+	for _, f := range fields {
+		parts = append(parts, part{"." + f.Name, f.Value})
+	}
+	return parts
+}
+
+// parts compares those that have the same step.
+func (d *differ) parts(e *entry, path string, old, now []part) {
+	added := make(map[string]*value.Value, len(now))
+	for i := range now {
+		added[now[i].step] = &now[i].value
+	}
+	for i, p := range old {
+		d.values(e, path+p.step, &old[i].value, added[p.step])
+		delete(added, p.step)
+	}
+	for _, p := range now {
+		if v := added[p.step]; v != nil {
+			d.values(e, path+p.step, nil, v)
+		}
+	}
+}
+
+// values compares two, of which one may be nil.
+func (d *differ) values(e *entry, path string, old, now *value.Value) {
+	switch both := old != nil && now != nil; {
+	case both && d.same(*old, *now):
+	case both && old.Kind() == value.KindDict && now.Kind() == value.KindDict:
+		d.parts(e, path, members(*old), members(*now))
+	case both && old.Kind() == value.KindList && now.Kind() == value.KindList:
+		d.lists(e, path, *old, *now)
+	default:
+		d.add("changed", e, strings.TrimPrefix(path, "."), old, now)
+	}
+}
+
+func (d *differ) same(a, b value.Value) bool {
+	return a.Identical(b) || !d.exact && a.Equal(b) || math.IsNaN(a.Float()) && math.IsNaN(b.Float())
+}
+
+func members(dict value.Value) (parts []part) {
+	for _, p := range dict.Pairs() {
+		step := "." + p.Key.Text()
+		if !isName(p.Key.Text()) {
+			step = fmt.Sprintf("[%v]", p.Key)
+		}
+		parts = append(parts, part{step, p.Value})
+	}
+	return parts
+}
+
+func isName(key string) bool {
+	for i, r := range key {
+		if !unicode.IsLetter(r) && r != '_' && (i == 0 || !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return key != ""
+}
+
+func (d *differ) lists(e *entry, path string, old, now value.Value) {
+	for _, keyed := range []func(value.Value) ([]part, bool){byKey, byID} {
+		oldParts, isOldKeyed := keyed(old)
+		newParts, isNewKeyed := keyed(now)
+		if isOldKeyed && isNewKeyed && !d.rewritesKeys(old, now) {
+			d.parts(e, path, oldParts, newParts)
+			d.order(e, path, oldParts, newParts)
+			return
+		}
+	}
+	const longestShownWhole = 60
+	if len(old.Items()) != len(now.Items()) && fits(old, longestShownWhole) && fits(now, longestShownWhole) {
+		d.add("changed", e, strings.TrimPrefix(path, "."), &old, &now)
+		return
+	}
+	d.items(e, path, old.Items(), now.Items())
+}
+
+func fits(v value.Value, size int) bool { return len(v.Brief(size)) <= size }
+
+// rewritesKeys reports whether two dictionaries differ in a way that their entries would
+// not show: in their layout or, if that counts, in the width of their keys.
+func (d *differ) rewritesKeys(old, now value.Value) bool {
+	if len(old.Items()) == 0 || len(now.Items()) == 0 {
+		return false
+	}
+	if old.Items()[0].Kind() != now.Items()[0].Kind() {
+		return true
+	}
+	oldEntries, newEntries := old.AsDictionary().Pairs(), now.AsDictionary().Pairs()
+	return d.exact && len(oldEntries) > 0 && len(newEntries) > 0 && oldEntries[0].Key.Kind() != newEntries[0].Key.Kind()
+}
+
+// byKey takes a list for a dictionary, if it is laid out as one.
+func byKey(list value.Value) (parts []part, isKeyed bool) {
+	entries, isKeyed := list.Entries()
+	for _, p := range entries {
+		parts = append(parts, part{fmt.Sprintf("[%v]", p.Key), p.Value})
+	}
+	return parts, isKeyed
+}
+
+// byID is for a list of objects that each have an _id of their own, as a config's rows do.
+func byID(list value.Value) (parts []part, isKeyed bool) {
+	seen := map[string]bool{}
+	for _, item := range list.Items() {
+		i := slices.IndexFunc(item.Pairs(), func(p value.Pair) bool { return p.Key.Text() == idKey })
+		if i < 0 {
+			return nil, false
+		}
+		step := fmt.Sprintf("[_id=%v]", item.Pairs()[i].Value)
+		if seen[step] {
+			return nil, false
+		}
+		seen[step] = true
+		parts = append(parts, part{step, item})
+	}
+	return parts, true
+}
+
+// order reports the first place at which the parts that both sides have come in another
+// order. A list of pairs need not be a dictionary, so its order may matter.
+func (d *differ) order(e *entry, path string, old, now []part) {
+	old, now = sharedParts(old, now), sharedParts(now, old)
+	for i := range old {
+		if old[i].step != now[i].step {
+			was, is := value.String(old[i].step+" before "+now[i].step), value.String(now[i].step+" before "+old[i].step)
+			d.add("reordered", e, strings.TrimPrefix(path, "."), &was, &is)
+			return
+		}
+	}
+}
+
+func sharedParts(parts, others []part) []part {
+	isShared := make(map[string]bool, len(others))
+	for _, p := range others {
+		isShared[p.step] = true
+	}
+	return slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return !isShared[p.step] })
+}
+
+// items compares by position. If the lengths differ, it first sets aside the
+// end that is the same, so that one inserted item is one change.
+func (d *differ) items(e *entry, path string, old, now []value.Value) {
+	for len(old) != len(now) && len(old) > 0 && len(now) > 0 && d.same(old[len(old)-1], now[len(now)-1]) {
+		old, now = old[:len(old)-1], now[:len(now)-1]
+	}
+	for i := range max(len(old), len(now)) {
+		d.values(e, fmt.Sprintf("%s[%d]", path, i), itemAt(old, i), itemAt(now, i))
+	}
+}
+
+func itemAt(items []value.Value, i int) *value.Value {
+	if i >= len(items) {
+		return nil
+	}
+	return &items[i]
+}
