@@ -28,15 +28,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// TestMain builds the binaries, unless ETCTL_BINARIES names a folder that has them.
 func TestMain(m *testing.M) {
-	binaries = must(os.MkdirTemp("", "etctl-test"))
-	defer os.RemoveAll(binaries)
-	args := []string{"build", "-o", binaries}
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
-	}
-	if out, err := exec.Command("go", append(args, "..", "../scripts/arena")...).CombinedOutput(); err != nil {
-		panic(string(out))
+	binaries = filepath.FromSlash(os.Getenv("ETCTL_BINARIES"))
+	if binaries == "" {
+		binaries = must(os.MkdirTemp("", "etctl-test"))
+		defer os.RemoveAll(binaries)
+		buildBinaries()
 	}
 	for name, value := range map[string]string{
 		"PATH": binaries + string(os.PathListSeparator) + os.Getenv("PATH"), "GORACE": "atexit_sleep_ms=0 halt_on_error=1", "ETCTL_MONGO_URI": "",
@@ -44,6 +42,16 @@ func TestMain(m *testing.M) {
 		must(0, os.Setenv(name, value))
 	}
 	m.Run()
+}
+
+func buildBinaries() {
+	args := []string{"build", "-o", binaries}
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "..", "../scripts/arena")...).CombinedOutput(); err != nil {
+		panic(string(out))
+	}
 }
 
 // An outcome is what a finished run of etctl has left.
