@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/clock"
 	"github.com/etctl/etctl/engine/hazard"
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/source"
@@ -49,7 +50,7 @@ type Recorder struct {
 // A timing is an open call whose time is being taken.
 type timing struct {
 	depth int32
-	began time.Time
+	began clock.Instant
 }
 
 // Watch starts recording a world, between ticks. Scripts is its runtime.
@@ -159,7 +160,7 @@ func (r *Recorder) enter(c *engine.Call) {
 		e.Detail = r.callDetail(c)
 	}
 	if system.isDueForTiming() {
-		r.timings = append(r.timings, timing{r.depth, time.Now()})
+		r.timings = append(r.timings, timing{r.depth, clock.Now()})
 	}
 	r.depth++
 	r.facts++
@@ -202,7 +203,7 @@ func (r *Recorder) leave(c *engine.Call) {
 func (r *Recorder) reportReturn(c *engine.Call) {
 	var elapsed time.Duration
 	if last := len(r.timings) - 1; last >= 0 && r.timings[last].depth == r.depth {
-		elapsed = max(time.Since(r.timings[last].began), 1)
+		elapsed = max(clock.Since(r.timings[last].began), 1)
 		r.timings = r.timings[:last]
 	}
 	if elapsed > 0 || r.complete {
