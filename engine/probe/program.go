@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/etctl/etctl/engine/paths"
 )
 
 // oldestDotnet is the first major version, of the SDK and of the runtime, that the probe works with.
@@ -66,18 +68,11 @@ func isDotnet(word string) bool {
 	return strings.TrimSuffix(strings.ToLower(filepath.Base(word)), ".exe") == "dotnet"
 }
 
-func absolute(path, dir string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 // takeHost reads "dotnet [exec] [options]", and returns the rest, which is not empty.
 func (p *program) takeHost(command []string, dir string) ([]string, error) {
 	p.host = command[0]
 	if filepath.Base(p.host) != p.host {
-		p.host = absolute(p.host, dir)
+		p.host = paths.From(dir, p.host)
 	}
 	rest := command[1:]
 	if len(rest) > 0 && rest[0] == "exec" {
@@ -87,9 +82,9 @@ func (p *program) takeHost(command []string, dir string) ([]string, error) {
 	for ; len(rest) > 1 && strings.HasPrefix(rest[0], "--"); rest = rest[2:] {
 		switch option, value := rest[0], rest[1]; option {
 		case "--depsfile":
-			p.deps = absolute(value, dir)
+			p.deps = paths.From(dir, value)
 		case "--runtimeconfig":
-			p.runtimeConfig = absolute(value, dir)
+			p.runtimeConfig = paths.From(dir, value)
 			fallthrough
 		default:
 			p.hostOptions = append(p.hostOptions, option, value)
@@ -107,7 +102,7 @@ func hasExtension(path, extension string) bool {
 
 // findEntry finds the entry assembly, given its name or that of the apphost beside it.
 func findEntry(name, dir string) (string, error) {
-	path := absolute(name, dir)
+	path := paths.From(dir, name)
 	if _, err := os.Stat(path); err != nil {
 		if path, err = findCommand(name, path); err != nil {
 			return "", err

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/paths"
 )
 
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true}
@@ -24,7 +25,7 @@ type loader struct {
 	module *module
 	// open lists the files that are being loaded, outermost first.
 	open []string
-	// done holds the globals of the files that have been loaded, by path.
+	// done holds the globals of the files that have been loaded, by [paths.Key].
 	done map[string]starlark.StringDict
 }
 
@@ -51,19 +52,13 @@ func (r *Runtime) loadFile(thread *starlark.Thread, name string) (starlark.Strin
 // written on Windows, so a backslash counts as a separator if the path as written does
 // not exist and the folder that it would then name does.
 func Resolve(folder, path string) string {
-	join := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(folder, path)
-	}
 	if strings.Contains(path, `\`) {
-		separated := join(strings.ReplaceAll(path, `\`, "/"))
-		if !exists(join(path)) && exists(filepath.Dir(separated)) {
+		separated := paths.From(folder, strings.ReplaceAll(path, `\`, "/"))
+		if !exists(paths.From(folder, path)) && exists(filepath.Dir(separated)) {
 			return separated
 		}
 	}
-	return join(path)
+	return paths.From(folder, path)
 }
 
 func exists(path string) bool {
@@ -73,11 +68,11 @@ func exists(path string) bool {
 
 func (r *Runtime) executeFile(thread *starlark.Thread, path string) (starlark.StringDict, error) {
 	const deepest = 100
-	l := r.loading
-	if globals, loaded := l.done[path]; loaded {
+	l, key := r.loading, paths.Key(path)
+	if globals, loaded := l.done[key]; loaded {
 		return globals, nil
 	}
-	if first := slices.Index(l.open, path); first >= 0 {
+	if first := slices.IndexFunc(l.open, func(open string) bool { return paths.Key(open) == key }); first >= 0 {
 		return nil, fmt.Errorf("the files load each other: %s loads %s", strings.Join(l.open[first:], " loads "), path)
 	}
 	if len(l.open) == deepest {
@@ -119,7 +114,7 @@ func (r *Runtime) executeFile(thread *starlark.Thread, path string) (starlark.St
 	for v := range f.seen {
 		r.containers.constants[v] = nil
 	}
-	l.done[path] = globals
+	l.done[key] = globals
 	return globals, nil
 }
 

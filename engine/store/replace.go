@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/natefinch/atomic"
+
+	"github.com/etctl/etctl/engine/paths"
 )
 
 // A Replacement is the new content of a file. It takes the file's place all at
@@ -72,8 +74,8 @@ func followLinks(path string) string {
 		if err != nil {
 			break
 		}
-		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil && !filepath.IsAbs(target) {
-			target = filepath.Join(folder, target)
+		if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+			target = paths.From(folder, target)
 		}
 		path = target
 	}
@@ -93,6 +95,10 @@ func Cause(err error) error {
 	var pathErr *fs.PathError
 	if errors.As(err, &pathErr) {
 		return pathErr.Err
+	}
+	var renameErr *os.LinkError
+	if errors.As(err, &renameErr) {
+		return renameErr.Err
 	}
 	return err
 }

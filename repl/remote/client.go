@@ -10,10 +10,10 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/repl"
 	"github.com/etctl/etctl/repl/view"
 )
@@ -52,9 +52,9 @@ func (c *Client) whyEnded() error {
 func Dial(path string, console *view.Console) (*Client, error) {
 	conn, err := net.DialTimeout("unix", path, silence)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case err != nil && isMissing(path):
 		return nil, fmt.Errorf("cannot attach to %s: there is no such socket; is the program running?", path)
-	case refused(err):
+	case errors.Is(err, errRefused):
 		return nil, fmt.Errorf("cannot attach to %s: no program is listening on it", path)
 	case err != nil:
 		return nil, fmt.Errorf("cannot attach to %s: %w", path, err)
@@ -76,6 +76,12 @@ func Dial(path string, console *view.Console) (*Client, error) {
 	}
 	c.Close()
 	return nil, fmt.Errorf("cannot attach to %s: %w", path, err)
+}
+
+// isMissing asks the disk, since Windows refuses a socket that does not exist just as it does a dead one.
+func isMissing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Close detaches.
@@ -160,7 +166,7 @@ func (c *Client) show(r reply) (err error) {
 }
 
 func (c *Client) ask(ctx context.Context, op op, line repl.Line) (reply, error) {
-	c.send(request{Op: op, Text: line.Text, At: line.At, Folder: filepath.Join(c.folder, line.Folder)})
+	c.send(request{Op: op, Text: line.Text, At: line.At, Folder: paths.From(c.folder, line.Folder)})
 	defer context.AfterFunc(ctx, func() { c.send(request{Op: opInterrupt}) })()
 	select {
 	case r := <-c.answers:

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"strings"
 	"syscall"
 )
 
@@ -43,7 +42,7 @@ func removeLeftover(path string) error {
 		return fmt.Errorf("%s exists and is not a socket", path)
 	}
 	conn, err := net.DialTimeout("unix", path, silence)
-	if refused(err) {
+	if errors.Is(err, errRefused) {
 		return os.Remove(path)
 	}
 	if err == nil {
@@ -51,6 +50,3 @@ func removeLeftover(path string) error {
 	}
 	return fmt.Errorf("%s is in use by a running program", path)
 }
-
-// refused goes by the text, as Windows has an error number of its own for this.
-func refused(err error) bool { return err != nil && strings.Contains(err.Error(), "refused") }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/store"
 )
 
@@ -57,6 +58,9 @@ func Absolute(path string) string {
 	}
 	return path
 }
+
+// keyOf is the same for every spelling of a path, whether or not its file exists.
+func keyOf(path string) string { return paths.Key(Absolute(path)) }
 
 // Read returns a file of at most that many bytes. Its error is an [*InputError].
 func (f *Files) Read(path string, most int64) ([]byte, error) {
@@ -109,11 +113,11 @@ func (f *Files) Use(path string) *Use {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	path = Absolute(path)
-	if f.uses[path] == nil {
-		f.uses[path] = &Use{}
+	key := keyOf(path)
+	if f.uses[key] == nil {
+		f.uses[key] = &Use{}
 	}
-	return f.uses[path]
+	return f.uses[key]
 }
 
 // Depth counts the command files that are running.
@@ -122,7 +126,7 @@ func (f *Files) Depth() int { return len(f.running) }
 // BeginCommandFile reads one, and notes it as running until end is called.
 func (f *Files) BeginCommandFile(path string) (text string, end func(), _ error) {
 	const deepest = 100
-	if first := slices.IndexFunc(f.running, func(open string) bool { return open == path || store.SameFile(open, path) }); first >= 0 {
+	if first := slices.IndexFunc(f.running, func(open string) bool { return keyOf(open) == keyOf(path) || store.SameFile(open, path) }); first >= 0 {
 		return "", nil, fmt.Errorf("the file sources itself: %s sources %s", strings.Join(f.running[first:], " sources "), path)
 	}
 	if len(f.running) == deepest {
@@ -166,7 +170,7 @@ type memory struct {
 }
 
 func (m *memory) inMemory(path string) ([]byte, bool) {
-	data, found := m.written[Absolute(path)]
+	data, found := m.written[keyOf(path)]
 	if found || m.embedded == nil {
 		return data, found
 	}
@@ -175,7 +179,7 @@ func (m *memory) inMemory(path string) ([]byte, bool) {
 }
 
 func (m *memory) write(_ context.Context, path string, data []byte) error {
-	m.written[Absolute(path)] = data
+	m.written[keyOf(path)] = data
 	return nil
 }
 

@@ -20,7 +20,7 @@ type pinnedContent struct {
 }
 
 // pinKey is the same for a path with either kind of separator, also where no such folder exists.
-func pinKey(path string) string { return Absolute(strings.ReplaceAll(path, `\`, "/")) }
+func pinKey(path string) string { return keyOf(strings.ReplaceAll(path, `\`, "/")) }
 
 // PinCopy reads another file in place of one.
 func (p *pins) PinCopy(path, other string) {

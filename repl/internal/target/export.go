@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/internal/debug"
 	"github.com/etctl/etctl/repl/internal/files"
@@ -82,7 +83,7 @@ func (m *Model) exportSettings(x *exportWriter) error {
 type exportWriter struct {
 	file  string
 	lines []string
-	// pinned holds the inputs as the lines so far give them, and inputs counts their versions.
+	// pinned holds the inputs by [paths.Key], as the lines so far give them, and inputs counts their versions.
 	pinned map[string][]byte
 	inputs int
 	clock  time.Time
@@ -92,11 +93,11 @@ func (x *exportWriter) add(format string, args ...any) {
 	x.lines = append(x.lines, fmt.Sprintf(format, args...))
 }
 
-// path writes a path relative to the exported file. An absolute one stays so,
-// since a module may name it in a load.
+// path writes a path relative to the exported file. One with a root or a drive
+// becomes absolute, since a module may name it in a load.
 func (x *exportWriter) path(path string) string {
 	relative, err := filepath.Rel(files.Absolute(filepath.Dir(x.file)), files.Absolute(path))
-	if err != nil || filepath.IsAbs(path) {
+	if err != nil || !paths.IsRelative(path) {
 		relative = files.Absolute(path)
 	}
 	return syntax.Quote(filepath.ToSlash(relative))
@@ -104,10 +105,11 @@ func (x *exportWriter) path(path string) string {
 
 // pin puts an input in the export, unless it is there already.
 func (x *exportWriter) pin(in input) {
-	if data, pinned := x.pinned[in.path]; in.err != nil || pinned && bytes.Equal(data, in.data) {
+	key := paths.Key(in.path)
+	if data, pinned := x.pinned[key]; in.err != nil || pinned && bytes.Equal(data, in.data) {
 		return
 	}
-	x.pinned[in.path] = in.data
+	x.pinned[key] = in.data
 	x.inputs++
 	x.add("pin %s", x.path(in.path))
 	x.lines = append(x.lines, contentLines(in.path, in.data)...)

@@ -1,0 +1,44 @@
+// Package paths has the rules for paths that package filepath leaves out. On Windows a path
+// need not be either absolute or relative: \saves has no drive, and C:saves has no root.
+package paths
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// IsRelative reports whether a path has neither a drive nor a root.
+func IsRelative(path string) bool { return filepath.VolumeName(path) == "" && !isRooted(path) }
+
+func isRooted(path string) bool { return path != "" && os.IsPathSeparator(path[0]) }
+
+// From gives the file that a path would name if folder were the working folder.
+func From(folder, path string) string {
+	drive := filepath.VolumeName(path)
+	switch {
+	case filepath.IsAbs(path):
+		return path
+	case isRooted(path):
+		return filepath.Clean(filepath.VolumeName(folder) + path)
+	case drive == "" || strings.EqualFold(drive, driveOf(folder)):
+		return filepath.Join(folder, path[len(drive):])
+	}
+	return path // another drive has a working folder of its own
+}
+
+// driveOf is empty if the folder has none and the working folder is not known.
+func driveOf(folder string) string {
+	absolute, _ := filepath.Abs(folder)
+	return filepath.VolumeName(absolute)
+}
+
+// Key is the same for two spellings of a path, which on Windows may differ in their separators
+// and their letter case. It does not look at the disk, so the file need not exist.
+func Key(path string) string {
+	if runtime.GOOS == "windows" {
+		path = strings.ToUpper(path)
+	}
+	return filepath.Clean(path)
+}
