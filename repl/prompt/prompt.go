@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/chzyer/readline"
+	"github.com/mattn/go-colorable"
 
 	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/repl"
@@ -48,12 +49,14 @@ type Prompt struct {
 // New takes over the terminal until [Prompt.Run] returns.
 func New(backend Backend, printer *view.Printer) (*Prompt, error) {
 	p := &Prompt{backend: backend, printer: printer}
-	p.keys = &keyboard{in: readline.Stdin, beforeKey: p.redraw}
+	p.keys = &keyboard{in: typedKeys(), beforeKey: p.redraw}
 	input := readline.NewCancelableStdin(p.keys)
 	var err error
 	p.editor, err = readline.NewEx(&readline.Config{
 		Stdin: input, HistoryFile: historyFile(), HistoryLimit: 5000, DisableAutoSaveHistory: true, HistorySearchFold: true,
 		AutoComplete: p, Painter: p, InterruptPrompt: "^C", EOFPrompt: "\n",
+		// On Windows, readline's own writers spoil a character that is split between two writes.
+		Stdout: colorable.NewColorableStdout(), Stderr: colorable.NewColorableStderr(),
 		// Readline would resize from a goroutine of its own, racing with the editor.
 		FuncOnWidthChanged: func(resized func()) { p.resized = resized },
 	})
@@ -69,26 +72,6 @@ func historyFile() string {
 		return ""
 	}
 	return filepath.Join(folder, "history")
-}
-
-// A keyboard hands readline one byte at a time, so that the last one is known.
-// Readline reports the end of input for Delete and Ctrl-Space too.
-type keyboard struct {
-	in        io.Reader
-	beforeKey func()
-	ended     atomic.Bool // by Ctrl-D, or for real
-}
-
-func (k *keyboard) Read(b []byte) (n int, err error) {
-	k.beforeKey()
-	for len(b) > 0 {
-		n, err = k.in.Read(b[:1])
-		if n == 0 || b[0] != 0 {
-			break
-		}
-	}
-	k.ended.Store(err != nil || n == 1 && b[0] == readline.CharDelete)
-	return n, err
 }
 
 // Writers returns writers that keep the line being typed intact, for output
@@ -199,10 +182,9 @@ func (p *Prompt) Do(line []rune, pos int) (additions [][]rune, stemLength int) {
 // Paint is readline's painter. Readline moves the cursor back one cell for each
 // rune after it, so this adds the second cell of each wide one.
 func (p *Prompt) Paint(line []rune, pos int) []rune {
-	var widths readline.Runes
 	const promptRoom = 24
-	missing := widths.WidthAll(line[pos:]) - len(line[pos:])
-	if missing <= 0 || widths.WidthAll(line)+promptRoom >= p.width {
+	missing := view.Width(string(line[pos:])) - len(line[pos:])
+	if missing <= 0 || view.Width(string(line))+promptRoom >= p.width {
 		return line
 	}
 	return slices.Concat(line, slices.Repeat([]rune{'\b'}, missing))

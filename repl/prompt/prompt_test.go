@@ -45,6 +45,10 @@ func TestPaintMovesBackOverTheSecondCellOfWideCharacters(t *testing.T) {
 			t.Errorf("%+v gives %q", c, got)
 		}
 	}
+	p := &Prompt{width: 80}
+	if got := string(p.Paint([]rune("，😀"), 0)); got != "，😀\b\b" {
+		t.Errorf("a comma and an emoji give %q", got)
+	}
 }
 
 func TestOnlyCtrlDAndTheRealEndCountAsTheEndOfInput(t *testing.T) {
