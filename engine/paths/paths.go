@@ -42,3 +42,12 @@ func Key(path string) string {
 	}
 	return filepath.Clean(path)
 }
+
+// Name is the last element of a path. On Windows it has the letter case of the file, if that exists.
+func Name(path string) string {
+	name := filepath.Base(path)
+	if onDisk, err := filepath.EvalSymlinks(path); err == nil && Key(filepath.Base(onDisk)) == Key(name) {
+		return filepath.Base(onDisk)
+	}
+	return name
+}

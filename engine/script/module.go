@@ -11,6 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/spelling"
 )
 
@@ -38,7 +39,8 @@ type binding struct {
 
 // ModuleName is the name that a file's module has by default.
 func ModuleName(path string) string {
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	name := paths.Name(path)
+	return strings.TrimSuffix(name, filepath.Ext(name))
 }
 
 // Files lists the modules that were loaded from files, in table order.
