@@ -107,10 +107,13 @@ func read(path ...string) string { return string(must(os.ReadFile(filepath.Join(
 
 func recording(name string) string { return must(filepath.Abs("../engine/document/testdata/" + name)) }
 
-// eventually waits for something that must come. It is no measure of speed.
+// patience bounds the wait for something that must come. It is no measure of speed.
+const patience = time.Minute
+
+// eventually waits for something that must come.
 func eventually(t *testing.T, holds func() bool, describe func() string) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("it never came: ", describe())
 		}
@@ -174,6 +177,8 @@ func (p *process) send(text string) { must(p.input.WriteString(text)) }
 
 func (p *process) wantExit(t *testing.T, status int) {
 	t.Helper()
+	stuck := time.AfterFunc(patience, func() { _ = p.Process.Kill() })
+	defer stuck.Stop()
 	if got := statusOf(p.Wait()); got != status {
 		t.Fatalf("it exited with %d, not %d:\n%v", got, status, p.screen)
 	}

@@ -1,10 +1,9 @@
-//go:build linux
-
 package cmd_test
 
 import (
 	"compress/gzip"
 	"io"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -15,25 +14,6 @@ func traceOfAHero(t *testing.T, folder, name, ticks string) string {
 	args := run("type 英雄 Hp=10", "on 英雄 update: self.Hp -= 1", "new 英雄 --as hero", "tick "+ticks)
 	etctl(folder, append(args, "--quiet", "--trace-file", name)...).want(t, 0)
 	return read(folder, name)
-}
-
-func TestThePromptOnATrace(t *testing.T) {
-	folder := t.TempDir()
-	traceOfAHero(t, folder, "run.jsonl", "3")
-	p := onTerminal(t, folder, nil, "open", "run.jsonl")
-	p.await(t, "This is the end of the trace.", "et[3]> ")
-	p.enter(t, "back\r", "paused in tick 3 before update of 英雄 @1", "et[3 paused]> ")
-	p.enter(t, "\r", "paused in tick 2 before update of 英雄 @1", "et[2 paused]> ")
-	p.enter(t, "set hero Hp=1\r", "error: set would change the world", "et[2 paused]> ")
-	p.enter(t, "watch he\t.H\t\r", "breakpoint 1: changes of Hp in 英雄 @1 (hero)")
-	p.enter(t, "rewind\r", "Hp: 10 → 9", "et[1 paused]> ")
-	p.enter(t, "continue\r", "Hp: 9 → 8", "et[2 paused]> ")
-	p.enter(t, "goto start\r", "at the start of the trace", "et[0]> ")
-	p.enter(t, ctrlD)
-	p.wantExit(t, 0)
-	if !p.canonical() {
-		t.Error("the terminal was not restored")
-	}
 }
 
 func TestTracesAsPeopleSaveThem(t *testing.T) {
@@ -61,5 +41,16 @@ func TestACutTraceOpensUpToThere(t *testing.T) {
 	for _, name := range []string{"cut.jsonl", "cut.jsonl.gz"} {
 		args := each([]string{"open", name}, "expect 500 < now() and now() < 1500", "goto 500", "expect hero.Hp == -490")
 		etctl(folder, args...).want(t, 0, name+": it ends in the middle of line ")
+	}
+}
+
+// Package time would give each of these calls no time on Windows, or a whole step of its clock.
+func TestShortCallsHaveTimesOfTheirOwn(t *testing.T) {
+	times := map[string]bool{}
+	for _, elapsed := range regexp.MustCompile(`"ns":(\d+)`).FindAllStringSubmatch(traceOfAHero(t, t.TempDir(), "run.jsonl", "10"), -1) {
+		times[elapsed[1]] = true
+	}
+	if len(times) < 2 || times["1"] {
+		t.Errorf("the times are %v", times)
 	}
 }

@@ -16,10 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	ctrlC, ctrlD, ctrlSpace = "\x03", "\x04", "\x00"
-	upKey, leftKey, delKey  = "\x1b[A", "\x1b[D", "\x1b[3~"
-)
+const ctrlC = "\x03"
 
 // onTerminal starts etctl on a pseudo-terminal, with folder as its home.
 func onTerminal(t *testing.T, folder string, env []string, args ...string) *process {
@@ -132,6 +129,25 @@ func TestPromptCopesWithWideText(t *testing.T) {
 	p.await(t, "created 背包 @1")
 	p.enter(t, "quit\r")
 	p.wantExit(t, 0)
+}
+
+func TestThePromptOnATrace(t *testing.T) {
+	folder := t.TempDir()
+	traceOfAHero(t, folder, "run.jsonl", "3")
+	p := onTerminal(t, folder, nil, "open", "run.jsonl")
+	p.await(t, "This is the end of the trace.", "et[3]> ")
+	p.enter(t, "back\r", "paused in tick 3 before update of 英雄 @1", "et[3 paused]> ")
+	p.enter(t, "\r", "paused in tick 2 before update of 英雄 @1", "et[2 paused]> ")
+	p.enter(t, "set hero Hp=1\r", "error: set would change the world", "et[2 paused]> ")
+	p.enter(t, "watch he\t.H\t\r", "breakpoint 1: changes of Hp in 英雄 @1 (hero)")
+	p.enter(t, "rewind\r", "Hp: 10 → 9", "et[1 paused]> ")
+	p.enter(t, "continue\r", "Hp: 9 → 8", "et[2 paused]> ")
+	p.enter(t, "goto start\r", "at the start of the trace", "et[0]> ")
+	p.enter(t, ctrlD)
+	p.wantExit(t, 0)
+	if !p.canonical() {
+		t.Error("the terminal was not restored")
+	}
 }
 
 func TestInterruptedRunExitsWith130AndAWholeTrace(t *testing.T) {

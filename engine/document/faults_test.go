@@ -117,6 +117,7 @@ func TestJSONIsWrittenOnlyIfItReadsBack(t *testing.T) {
 
 func TestInspectorFindsRepeatsAmongMoreIDsThanItHolds(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
+	t.Setenv("TMP", t.TempDir()) // for Windows
 	w := newWorld(engine.ET6)
 	class := must(engine.Define[struct{}](w, "Item", engine.Serialize))
 	top := must(class.AddChild(w.Root(), nil))

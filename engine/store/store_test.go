@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/etctl/etctl/engine/store"
@@ -44,7 +45,12 @@ func TestReplaceFollowsLinksAndKeepsTheMode(t *testing.T) {
 	target, link := filepath.Join(folder, "target"), filepath.Join(folder, "link")
 	must(0, os.WriteFile(target, []byte("old"), 0o600))
 	must(0, os.Chmod(target, 0o664))
-	must(0, os.Symlink("target", link))
+	mode := must(os.Stat(target)).Mode() // Windows keeps only whether it is read-only
+	err := os.Symlink("target", link)
+	if _, unread := os.Readlink(link); runtime.GOOS == "windows" && unread != nil {
+		t.Skip("Wine makes no symbolic links, and Windows only with a privilege: ", err)
+	}
+	must(0, err)
 
 	abandoned := must(store.Replace(link))
 	must(abandoned.Write([]byte("half")))
@@ -54,7 +60,7 @@ func TestReplaceFollowsLinksAndKeepsTheMode(t *testing.T) {
 	}
 
 	must(0, store.WriteFile(t.Context(), link, []byte("new")))
-	if got := string(must(os.ReadFile(target))); got != "new" || must(os.Stat(target)).Mode() != 0o664 {
+	if got := string(must(os.ReadFile(target))); got != "new" || must(os.Stat(target)).Mode() != mode {
 		t.Errorf("the target holds %q, with mode %v", got, must(os.Stat(target)).Mode())
 	}
 	if must(os.Lstat(link)).Mode()&fs.ModeSymlink == 0 || len(must(os.ReadDir(folder))) != 2 {
