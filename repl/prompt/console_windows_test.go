@@ -56,3 +56,13 @@ func TestAKeyEventIsAsLargeAsWhatWindowsWrites(t *testing.T) {
 		t.Errorf("it has %d bytes", size)
 	}
 }
+
+func TestPaintMovesOnFromAFullRow(t *testing.T) {
+	p := &Prompt{width: 10}
+	p.promptWidth.Store(6)
+	for line, want := range map[string]string{"": "", "英a": "英a", "英雄": "英雄 \b", "英雄a": "英雄a"} {
+		if got := string(p.Paint([]rune(line), len([]rune(line)))); got != want {
+			t.Errorf("%q gives %q", line, got)
+		}
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +45,8 @@ type Prompt struct {
 	taking sync.Mutex
 	// outdated is set while the screen may show an earlier prompt than the editor has.
 	outdated atomic.Bool
+	// promptWidth counts the cells of the prompt that the editor has.
+	promptWidth atomic.Int64
 }
 
 // New takes over the terminal until [Prompt.Run] returns.
@@ -90,6 +93,7 @@ func (p *Prompt) takePrompt() {
 	p.taking.Lock()
 	defer p.taking.Unlock()
 	text := view.Span{Text: p.backend.Prompt(), Style: view.Accent}
+	p.promptWidth.Store(int64(view.Width(text.Text)))
 	p.editor.SetPrompt(view.Paint(text, p.printer.ColourOut))
 }
 
@@ -182,10 +186,19 @@ func (p *Prompt) Do(line []rune, pos int) (additions [][]rune, stemLength int) {
 // Paint is readline's painter. Readline moves the cursor back one cell for each
 // rune after it, so this adds the second cell of each wide one.
 func (p *Prompt) Paint(line []rune, pos int) []rune {
+	if runtime.GOOS == "windows" && p.fillsLastRow(line) {
+		// The cursor stays on a full row until more is written, which readline allows for only on Unix.
+		return slices.Concat(line, []rune(" \b"))
+	}
 	const promptRoom = 24
 	missing := view.Width(string(line[pos:])) - len(line[pos:])
 	if missing <= 0 || view.Width(string(line))+promptRoom >= p.width {
 		return line
 	}
 	return slices.Concat(line, slices.Repeat([]rune{'\b'}, missing))
+}
+
+func (p *Prompt) fillsLastRow(line []rune) bool {
+	rows := readline.SplitByLine(int(p.promptWidth.Load()), p.width, line)
+	return len(rows) > 1 && rows[len(rows)-1] == ""
 }
