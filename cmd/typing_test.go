@@ -81,3 +81,7 @@ func TestCtrlCDropsTheLineOrStopsTheCommand(t *testing.T) {
 	p.enter(t, "quit\r")
 	p.wantExit(t, 0)
 }
+
+func TestAMissingFileOpensNoPrompt(t *testing.T) {
+	onTerminal(t, t.TempDir(), nil, "repl", "无.et").wantExit(t, 2)
+}
