@@ -59,7 +59,7 @@ func (r *Runtime) Eval(code Code) error {
 	}()
 	defer r.showPausedCall()()
 	err = r.execute(func(thread *starlark.Thread) error { return starlark.ExecREPLChunk(file, thread, r.names.values) })
-	r.surveyAfterCommand()
+	r.surveyAfterEval()
 	return err
 }
 

@@ -38,7 +38,8 @@ func (r *Runtime) waitingBuiltins() starlark.StringDict {
 	return builtins
 }
 
-// leadsToPause reports whether no code can pause without naming that builtin, or another such.
+// leadsToPause reports whether name is one of the builtins that every pause goes back to.
+// Until some code names one of them, nothing can pause.
 func leadsToPause(name string) bool {
 	return slices.Contains([]string{"spawn", "sleep", "future", "lock", "publish_async"}, name)
 }
@@ -57,8 +58,8 @@ func (r *Runtime) newBuiltin(name string, changes bool, body func(builtinArgs) (
 // Waits is the scheduler of the coroutines, timers and locks.
 func (r *Runtime) Waits() *wait.Scheduler { return r.waits }
 
-// surveyAfterCommand looks for hopeless waits at once, and not only at the end of the next tick.
-func (r *Runtime) surveyAfterCommand() {
+// surveyAfterEval looks for hopeless waits at once, and not only at the end of the next tick.
+func (r *Runtime) surveyAfterEval() {
 	if r.exec.forbidden == "" && len(r.world.Tools().Calls()) == 0 && r.world.Tools().Halted() == nil {
 		r.waits.Survey()
 	}

@@ -141,5 +141,5 @@ func (c *Coroutine) resume(reason string, outcome error) {
 	ticket := c.ticket
 	c.ticket = 0
 	c.outcome = outcome
-	c.scheduler.makeCall(call{ticket: ticket, coroutine: c, reason: reason})
+	c.scheduler.makeCall(call{ticket: ticket, coroutine: c, reason: reason, wait: c.wait})
 }

@@ -68,13 +68,18 @@ func (h *Hold) notice() Notice {
 // Lock pauses until the lock is free. A timeout of 0 is none.
 func (c *Coroutine) Lock(l *Lock, timeout int64) (*Hold, error) {
 	s := c.scheduler
-	if err := checkDuration(timeout); err != nil {
+	err := checkDuration(timeout)
+	if err == nil {
+		err = c.register()
+	}
+	_, isTaken := s.locks.taken[l]
+	if err != nil {
+		if !isTaken {
+			l.Freed()
+		}
 		return nil, err
 	}
-	if err := c.register(); err != nil {
-		return nil, err
-	}
-	if _, isTaken := s.locks.taken[l]; !isTaken {
+	if !isTaken {
 		s.locks.taken[l] = struct{}{}
 		hold := s.grant(l, c, timeout)
 		s.notify(hold.notice())

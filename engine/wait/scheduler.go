@@ -69,6 +69,17 @@ type call struct {
 	task      Task
 	coroutine *Coroutine
 	reason    string
+	// wait is what it has waited for.
+	wait Wait
+}
+
+// notice is that of the beginning of its wait.
+func (c call) notice() Notice {
+	n := Notice{Kind: Began, Ticket: c.ticket, Coroutine: c.coroutine, System: c.task.System, Wait: c.wait}
+	if c.coroutine != nil {
+		n.System = c.coroutine.System
+	}
+	return n
 }
 
 // New returns a scheduler that costs the world nothing until it is first used.
@@ -112,6 +123,11 @@ func (s *Scheduler) Retell() {
 	}
 	for _, p := range s.posted {
 		notices = append(notices, p.notice())
+	}
+	for _, c := range s.overdue {
+		if c.wait.Period == 0 { // a timer that repeats is set again already
+			notices = append(notices, c.notice())
+		}
 	}
 	for l := range s.locks.taken {
 		if l.hold != nil {
@@ -233,14 +249,10 @@ func (s *Scheduler) Post(task Task) error {
 	if err != nil {
 		return err
 	}
-	p := posting{call{ticket: s.newTicket(), task: task}, generation}
+	p := posting{call{ticket: s.newTicket(), task: task, wait: Wait{For: ForPostedStep}}, generation}
 	s.posted = append(s.posted, p)
 	s.notify(p.notice())
 	return nil
-}
-
-func (p posting) notice() Notice {
-	return Notice{Kind: Began, Ticket: p.ticket, System: p.task.System, Wait: Wait{For: ForPostedStep}}
 }
 
 func (s *Scheduler) runNextPosted() bool {

@@ -134,7 +134,7 @@ func (s *Scheduler) fireNextTimer() bool {
 	if t.period > 0 {
 		s.arm(t, t.period)
 	}
-	s.makeCall(call{ticket: t.ticket, task: t.task})
+	s.makeCall(call{ticket: t.ticket, task: t.task, wait: t.notice().Wait})
 	return true
 }
 
