@@ -21,7 +21,7 @@ type documentFlags struct {
 
 func (f *documentFlags) add(c *cobra.Command) {
 	f.outputFlags.add(c)
-	addFileFormat(c, "from", "read the input as json, bson, json.gz or bson.gz, whatever its name says", &f.from)
+	addFileFormat(c, "from", "read the input as "+store.AboutFormats, &f.from)
 	c.ValidArgsFunction = files(store.Extensions()...)
 }
 
@@ -109,7 +109,7 @@ func newConvert() *cobra.Command {
 		}),
 	}
 	flags.add(c)
-	addFileFormat(c, "to", "write OUT as json, bson, json.gz or bson.gz, whatever its name says", &conversion.To)
+	addFileFormat(c, "to", "write OUT as "+store.AboutFormats, &conversion.To)
 	c.Flags().BoolVar(&conversion.Force, "force", false, "replace OUT whatever it holds")
 	return c
 }

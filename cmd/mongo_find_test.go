@@ -88,6 +88,7 @@ func TestFindingWhatETStored(t *testing.T) {
 		zone("db list Role --filter {Level: 6}").want(t, 0, "has no documents that match")
 		zone("db list Role --filter {Id: 3}").want(t, 0, "Id is stored as _id")
 		for filter, message := range map[string]string{
+			`{Level: 5`: "a bracket or a quote is not closed", `{$expr: {$foo: 1}}`: "MongoDB refuses the filter",
 			`Level=5`: "one document in braces", `'{} {}'`: "one document in braces", `{Name: Ann}`: `the filter cannot be read: unexpected word "Ann"`,
 			`{Name: {$regex: "("}}`: "MongoDB refuses the filter",
 			`{Level: {$gtt: 5}}`:    "MongoDB refuses the filter: unknown operator: $gtt", `{_id: 99999999999999999999}`: "beyond int64",

@@ -143,6 +143,9 @@ func (w *World) releaseLater(e Entity) {
 func (w *World) unregister(e Entity) {
 	w.live--
 	e.page.typ.disposed++
+	if e.restored() {
+		e.page.typ.restoredDisposed++
+	}
 	if e.page.typ.everQueued || w.hooks.any {
 		w.leaveQueues(e)
 	}

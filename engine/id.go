@@ -30,7 +30,9 @@ func (p Profile) DecodeID(id int64) IDParts {
 }
 
 // EarliestID is a time before which that release's layout was not yet in use, so that no game has generated such an Id.
-func (p Profile) EarliestID() time.Time { return time.Unix(p.rules().ids.epoch, 0).UTC().AddDate(1, 0, 0) }
+func (p Profile) EarliestID() time.Time {
+	return time.Unix(p.rules().ids.epoch, 0).UTC().AddDate(1, 0, 0)
+}
 
 func (l *idLayout) unpack(id int64) (second, process, counter int64) {
 	return id >> l.timeShift & (1<<idTimeBits - 1), id >> l.processShift & (1<<l.processBits - 1), id & (1<<l.counterWidth - 1)

@@ -164,7 +164,7 @@ func (tools EntityTools) Shape(name string) *value.Shape {
 	}
 	switch x := tools.Extra(name); {
 	case x == nil:
-		return t.Tools().NewShape(name)
+		return t.Tools().ShapeForNew(name)
 	case x.added != nil:
 		return x.added.Shape
 	default:

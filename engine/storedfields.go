@@ -14,7 +14,7 @@ type StoredField struct {
 }
 
 // A fieldSurvey holds the stored fields of a type. It is good until an entity is
-// restored, or one of the type disposed.
+// restored, or a restored one of the type is disposed.
 type fieldSurvey struct {
 	fields   []StoredField
 	drafts   tag
@@ -28,8 +28,8 @@ func (tools TypeTools) StoredFields() []StoredField {
 	if !tools.Has(Placeholder) {
 		return nil
 	}
-	if s := t.survey; s == nil || s.drafts != t.world.drafts.serial || s.disposed != t.disposed {
-		t.survey = &fieldSurvey{t.surveyFields(), t.world.drafts.serial, t.disposed}
+	if s := t.survey; s == nil || s.drafts != t.world.drafts.serial || s.disposed != t.restoredDisposed {
+		t.survey = &fieldSurvey{t.surveyFields(), t.world.drafts.serial, t.restoredDisposed}
 	}
 	return t.survey.fields
 }
@@ -74,9 +74,9 @@ func (tools TypeTools) StoredField(name string) *StoredField {
 	return nil
 }
 
-// NewShape is the type that a field has in a new entity: as it is declared or, for a
+// ShapeForNew is the type that a field has in a new entity: as it is declared or, for a
 // placeholder, as the others were stored. It is nil if neither says anything.
-func (tools TypeTools) NewShape(name string) *value.Shape {
+func (tools TypeTools) ShapeForNew(name string) *value.Shape {
 	if f := tools.StoredField(name); f != nil {
 		return f.Shape
 	}

@@ -60,6 +60,8 @@ type Type struct {
 	owners []*[pageSize]handle
 
 	created, disposed int64
+	// restoredDisposed counts the disposed entities that came from documents.
+	restoredDisposed int64
 }
 
 // storage is what a [Class] does for its type, without its type parameter.

@@ -145,14 +145,21 @@ func fits(v value.Value, size int) bool { return len(v.Brief(size)) <= size }
 // rewritesKeys reports whether two dictionaries differ in a way that their entries would
 // not show: in their layout or, if that counts, in the width of their keys.
 func (d *differ) rewritesKeys(old, now value.Value) bool {
-	if len(old.Items()) == 0 || len(now.Items()) == 0 {
-		return false
+	type form struct{ layout, key value.Kind }
+	forms := map[string]form{}
+	for _, list := range []value.Value{old, now} {
+		for i, entry := range list.AsDictionary().Pairs() {
+			key, f := entry.Key.String(), form{layout: list.Items()[i].Kind()}
+			if d.exact {
+				f.key = entry.Key.Kind()
+			}
+			if earlier, isShared := forms[key]; isShared && earlier != f {
+				return true
+			}
+			forms[key] = f
+		}
 	}
-	if old.Items()[0].Kind() != now.Items()[0].Kind() {
-		return true
-	}
-	oldEntries, newEntries := old.AsDictionary().Pairs(), now.AsDictionary().Pairs()
-	return d.exact && len(oldEntries) > 0 && len(newEntries) > 0 && oldEntries[0].Key.Kind() != newEntries[0].Key.Kind()
+	return false
 }
 
 // byKey takes a list for a dictionary, if it is laid out as one.

@@ -26,21 +26,31 @@ type jsonParser struct {
 	scratch []byte
 }
 
-var errCut = errors.New("the file is cut: it ends inside the document")
+// A TextError is a fault in the JSON of a document.
+type TextError struct {
+	Line int
+	Err  error
+}
+
+func (e *TextError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
+func (e *TextError) Unwrap() error { return e.Err }
+
+// ErrCut is the fault of a text that ends too early.
+var ErrCut = errors.New("the file is cut: it ends inside the document")
 
 // parse appends the document to out. Its error gives the line.
 func (p *jsonParser) parse(out []byte, source jsonText, depth int) ([]byte, error) {
 	*p = jsonParser{jsonText: source, deepest: maxNesting(depth), out: out, scratch: p.scratch}
 	err := p.object(1)
-	if !errors.Is(err, errCut) && !utf8.Valid(p.text) {
+	if !errors.Is(err, ErrCut) && !utf8.Valid(p.text) {
 		p.at = validPrefix(p.text)
 		err = ErrNotUTF8
 	}
-	if errors.Is(err, errCut) && len(p.text) > MaxSize {
+	if errors.Is(err, ErrCut) && len(p.text) > MaxSize {
 		return nil, errTooLarge
 	}
 	if err != nil {
-		return nil, p.locate(err)
+		return nil, &TextError{p.lineAt(p.at), p.withHint(err)}
 	}
 	return p.out, nil
 }
@@ -55,20 +65,19 @@ func validPrefix(text []byte) int {
 	}
 }
 
-// locate adds the present place to an error.
-func (p *jsonParser) locate(err error) error {
+// withHint adds what helps to find a fault in its line.
+func (p *jsonParser) withHint(err error) error {
 	const shown = 24
 	before := p.text[:p.at]
-	place := fmt.Sprintf("line %d", p.lineAt(p.at))
 	if start, found := p.stringOverLines(); found {
-		return fmt.Errorf("%s: %w; is a quote missing on line %d?", place, err, p.lineAt(start))
+		return fmt.Errorf("%w; is a quote missing on line %d?", err, p.lineAt(start))
 	}
 	before = bytes.TrimSpace(before[bytes.LastIndexByte(before, '\n')+1:])
-	if len(before) == 0 || errors.Is(err, ErrNotUTF8) || errors.Is(err, errCut) {
-		return fmt.Errorf("%s: %w", place, err)
+	if len(before) == 0 || errors.Is(err, ErrNotUTF8) || errors.Is(err, ErrCut) {
+		return err
 	}
 	before = bytes.ToValidUTF8(before[max(0, len(before)-shown):], nil)
-	return fmt.Errorf("%s: %w (after %#q)", place, err, before)
+	return fmt.Errorf("%w (after %#q)", err, before)
 }
 
 func (p *jsonParser) lineAt(at int) int { return p.line + bytes.Count(p.text[:at], []byte("\n")) }
@@ -113,7 +122,7 @@ func (p *jsonParser) skip(c byte) bool {
 
 func (p *jsonParser) unexpected(where string) error {
 	if p.at == len(p.text) {
-		return errCut
+		return ErrCut
 	}
 	return unexpected(p.text[p.at:], where)
 }
@@ -251,7 +260,7 @@ func (p *jsonParser) quoted() (err error) {
 	end := stringEnd(p.text, p.at)
 	if end == unfinished {
 		p.at = len(p.text)
-		return errCut
+		return ErrCut
 	}
 	p.out, err = appendUnescaped(p.out, p.text[p.at+1:end-1])
 	if err == nil {
@@ -301,7 +310,7 @@ func (p *jsonParser) word(level int) (bsoncore.Type, error) {
 	case p.peek() == '(':
 		return p.constructor(string(word), level)
 	case p.at == len(p.text):
-		return 0, errCut
+		return 0, ErrCut
 	}
 	p.at = start
 	if omission.Match(p.text[start:]) {

@@ -3,7 +3,6 @@ package document
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 )
 
@@ -96,7 +95,7 @@ func (s *jsonStream) findDocument() error {
 		}
 		if s.window.Len() == 0 {
 			if errors.Is(s.readErr, io.EOF) && s.place.inArray {
-				return fmt.Errorf("line %d: the file is cut: its array is not closed", s.line)
+				return &TextError{s.line, errors.New("the file is cut: its array is not closed")}
 			}
 			return s.readErr
 		}
@@ -112,7 +111,7 @@ func (s *jsonStream) findDocument() error {
 		case c == ']' && s.place.inArray:
 			s.place = streamPlace{started: true, arrayClosed: true}
 		default:
-			return fmt.Errorf("line %d: %w", s.line, unexpected(s.window.Bytes(), "between documents"))
+			return &TextError{s.line, unexpected(s.window.Bytes(), "between documents")}
 		}
 		s.take(1)
 	}

@@ -75,6 +75,18 @@ func readAnyRoot(doc []byte, rootType string) (node, error) {
 	return root, nil
 }
 
+// WithRootType gives the root of a document, as a [Reader] returned it, that _t if it has none.
+// It returns a document that is no entity unchanged.
+func WithRootType(doc []byte, typeName string) []byte {
+	if root, err := readRoot(doc); err != nil || root.typeName != nil {
+		return doc
+	}
+	start, typed := bsoncore.AppendDocumentStart(nil)
+	typed = bsoncore.AppendStringElement(typed, typeKey, typeName)
+	typed = append(typed, doc[4:]...)
+	return bsoncore.UpdateLength(typed, start, int32(len(typed)))
+}
+
 // fieldElements yields all that the node holds beside the tree.
 func (n *node) fieldElements() iter.Seq[element] {
 	return func(yield func(element) bool) {

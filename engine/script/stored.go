@@ -1,9 +1,11 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -12,8 +14,8 @@ import (
 	"github.com/etctl/etctl/engine/spelling"
 )
 
-// A picker is the scope of a condition on stored trees, which belong to no world.
-type picker struct {
+// A storedScope is what a condition sees of stored trees, which belong to no world.
+type storedScope struct {
 	// runtime has an empty world, and lends its compiler and its limits.
 	runtime *Runtime
 	// absent is why a look-up has last given None, in the present test.
@@ -21,60 +23,67 @@ type picker struct {
 }
 
 // StoredCondition compiles a condition that sees a stored entity as one in a model sees a
-// live one. Its error wraps [ErrMissingField] if it has failed on a field, a component or a
-// child that this tree lacks. It never calls the host's Read or Entity.
+// live one. Its error wraps [ErrMissingField] if it has failed on a None, or on a field, a
+// component or a child that this tree lacks. It never calls the host's Read or Entity.
 func StoredCondition(code Code, host Host) (func(*document.Tree) (bool, error), error) {
 	empty, err := engine.New(engine.Options{})
 	if err != nil {
 		return nil, err
 	}
-	p := &picker{runtime: New(empty, host)}
-	test, err := p.runtime.compileCondition(code, p)
+	s := &storedScope{runtime: New(empty, host)}
+	test, err := s.runtime.compileCondition(code, s)
 	if err != nil {
 		return nil, err
 	}
 	return func(root *document.Tree) (bool, error) {
-		p.runtime.BeginCommand()
-		p.absent = nil
-		holds, err := test(p.wrap(root))
-		if err != nil && p.absent != nil && !errors.Is(err, ErrMissingField) {
-			err = missingField{p.absent}
+		s.runtime.BeginCommand()
+		s.absent = nil
+		holds, err := test(s.wrap(root))
+		if err != nil && strings.Contains(err.Error(), starlark.None.Type()) { // Starlark's errors have no kinds
+			err = missingField{cmp.Or(s.absent, withoutPlace(err))}
 		}
 		return holds, err
 	}, nil
 }
 
-func (p *picker) mayBeField(string) bool       { return true }
-func (p *picker) currentEvent() starlark.Value { return starlark.None }
+func withoutPlace(err error) error {
+	if inScript, found := errors.AsType[*Error](err); found {
+		return errors.New(inScript.Message)
+	}
+	return err
+}
 
-func (p *picker) variable(name string) starlark.Value {
+func (s *storedScope) mayBeField(string) bool       { return true }
+func (s *storedScope) currentEvent() starlark.Value { return starlark.None }
+
+func (s *storedScope) variable(name string) starlark.Value {
 	if name == "math" {
-		return p.runtime.variable(name)
+		return s.runtime.variable(name)
 	}
 	return nil
 }
 
 // wrap returns None for nil.
-func (p *picker) wrap(tree *document.Tree) starlark.Value {
+func (s *storedScope) wrap(tree *document.Tree) starlark.Value {
 	if tree == nil {
 		return starlark.None
 	}
-	return &storedEntity{p, tree}
+	return &storedEntity{s, tree}
 }
 
-func (p *picker) wrapAll(trees []*document.Tree, err error) (starlark.Value, error) {
+func (s *storedScope) wrapAll(trees []*document.Tree, err error) (starlark.Value, error) {
 	all := make([]starlark.Value, len(trees))
 	for i, tree := range trees {
-		all[i] = p.wrap(tree)
+		all[i] = s.wrap(tree)
 	}
-	p.runtime.charge(len(all))
+	s.runtime.charge(len(all))
 	return starlark.NewList(all), err
 }
 
 // A storedEntity is an entity of a document as Starlark sees it.
 type storedEntity struct {
-	picker *picker
-	tree   *document.Tree
+	scope *storedScope
+	tree  *document.Tree
 }
 
 func (e *storedEntity) String() string       { return e.tree.String() }
@@ -92,7 +101,7 @@ func (e *storedEntity) AttrNames() []string {
 func (e *storedEntity) Attr(name string) (starlark.Value, error) {
 	// A stored field comes first, since nothing has kept its name from being that of an attribute.
 	if held, found, err := e.tree.Field(name); found {
-		return e.picker.runtime.starlarkValue(held), err
+		return e.scope.runtime.starlarkValue(held), err
 	}
 	switch name {
 	case "id", "Id", "_id":
@@ -100,11 +109,11 @@ func (e *storedEntity) Attr(name string) (starlark.Value, error) {
 	case "type", "_t":
 		return starlark.String(e.tree.Type()), nil
 	case "parent":
-		return e.picker.wrap(e.tree.Parent), nil
+		return e.scope.wrap(e.tree.Parent), nil
 	case "children":
-		return e.picker.wrapAll(e.tree.Children())
+		return e.scope.wrapAll(e.tree.Children())
 	case "components":
-		return e.picker.wrapAll(e.tree.Components())
+		return e.scope.wrapAll(e.tree.Components())
 	case "get_component":
 		return starlark.NewBuiltin(name, e.getComponent), nil
 	case "get_child":
@@ -122,11 +131,11 @@ func (e *storedEntity) getComponent(_ *starlark.Thread, b *starlark.Builtin, arg
 	unknown := &spelling.UnknownError{What: "component", Name: typeName, Of: e.tree.Type()}
 	for _, component := range components {
 		if component.Type() == typeName {
-			return e.picker.wrap(component), err
+			return e.scope.wrap(component), err
 		}
 		unknown.Known = append(unknown.Known, component.Type())
 	}
-	e.picker.absent = unknown
+	e.scope.absent = unknown
 	return starlark.None, err
 }
 
@@ -136,10 +145,10 @@ func (e *storedEntity) getChild(_ *starlark.Thread, b *starlark.Builtin, args st
 		return nil, err
 	}
 	children, err := e.tree.Children()
-	e.picker.runtime.charge(len(children))
+	e.scope.runtime.charge(len(children))
 	if i := slices.IndexFunc(children, func(child *document.Tree) bool { return child.ID() == id }); i >= 0 {
-		return e.picker.wrap(children[i]), err
+		return e.scope.wrap(children[i]), err
 	}
-	e.picker.absent = fmt.Errorf("%v has no child with the Id %d", e.tree, id)
+	e.scope.absent = fmt.Errorf("%v has no child with the Id %d", e.tree, id)
 	return starlark.None, err
 }

@@ -5,8 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/etctl/etctl/engine/document"
 )
 
 // IsFolder reports whether path leads to one.
@@ -22,8 +23,20 @@ type Input struct {
 	RootType string
 }
 
+// Typed gives a document of the input its RootType if it names none, so that it can
+// be told from those of other collections once they are together.
+func (in Input) Typed(doc []byte) []byte {
+	if in.RootType == "" {
+		return doc
+	}
+	return document.WithRootType(doc, in.RootType)
+}
+
 // Inputs lists the files that a name stands for: itself, or those of a dump. From is as in [Source].
 func Inputs(path, from string) ([]Input, error) {
+	if IsFolder(path) && from != "" {
+		return nil, fmt.Errorf("%s is a folder, whose files are read by their names; leave out --from", path)
+	}
 	if IsFolder(path) {
 		return dump(path)
 	}
@@ -38,14 +51,14 @@ func dump(folder string) (collections []Input, _ error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (strings.Contains(path, "/") || slices.Contains(serverDatabases, path)):
+		case entry.IsDir() && (strings.Contains(path, "/") || isServerDatabase(path)):
 			return fs.SkipDir
 		case entry.IsDir():
 			return nil
 		}
 		if collection, isDumped := collectionIn(entry.Name()); isDumped {
 			file, _ := Source(filepath.Join(folder, path), "") // the name says BSON
-			collections = append(collections, Input{file, collection[strings.LastIndex(collection, ".")+1:]})
+			collections = append(collections, Input{file, WithoutNamespace(collection)})
 		}
 		return nil
 	})
@@ -57,8 +70,6 @@ func dump(folder string) (collections []Input, _ error) {
 	}
 	return collections, nil
 }
-
-var serverDatabases = []string{"admin", "config", "local"}
 
 // collectionIn tells which of a game's collections a file of that name holds, if any.
 func collectionIn(name string) (collection string, isDumped bool) {

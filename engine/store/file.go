@@ -95,8 +95,8 @@ type unpacked struct{ io.Writer }
 
 func (unpacked) Close() error { return nil }
 
-// Content returns the file with just that document in it.
-func (f File) Content(doc []byte) ([]byte, error) {
+// Encode returns the file with just that document in it.
+func (f File) Encode(doc []byte) ([]byte, error) {
 	encoded, err := document.Encode(doc, f.Format)
 	if err != nil || !f.Gzipped {
 		return encoded, err

@@ -19,6 +19,7 @@ const (
 	codeFailedToParse         = 9
 	codeUnauthorized          = 13
 	codeJavaScriptFailed      = 139
+	codeInvalidOperator       = 168
 	codeNotWritablePrimary    = 10107
 	codeNotPrimaryOrSecondary = 13436
 	codeInvalidRegex          = 51091
@@ -31,6 +32,12 @@ var ErrNotPermitted = errors.New("has no role that allows it")
 func isAnswer(err error) bool {
 	var answer mongo.CommandError
 	return errors.As(err, &answer) && answer.Code != 0 && !mongo.IsTimeout(err) && !mongo.IsNetworkError(err)
+}
+
+// isRefusedLogin goes by the text, as the driver has no type for it. Only the making of a
+// connection logs in, so a stored text that another error quotes is not taken for one.
+func isRefusedLogin(err error) bool {
+	return errors.As(err, new(topology.ConnectionError)) && strings.Contains(err.Error(), "auth error")
 }
 
 func hasCode(err error, code int) bool {
@@ -64,7 +71,7 @@ func (s *Server) explain(ctx context.Context, err error) error {
 		return s.errorf("%s", noAnswer)
 	case mongo.IsNetworkError(err):
 		return s.errorf("does not answer: the connection was lost")
-	case strings.Contains(err.Error(), "auth error"): // the driver has no type for it
+	case s.settings.Auth != nil && isRefusedLogin(err):
 		return s.errorf("%s", s.refusedLogin(ctx))
 	case hasCode(err, codeUnauthorized) && s.settings.Auth == nil:
 		return s.errorf("needs a user and a password, as in %s", uriForm)

@@ -26,8 +26,14 @@ func ParseFilter(text string) (Filter, error) {
 	}
 	reader := document.NewReader(strings.NewReader(text), document.JSON, document.DefaultDepth)
 	query, err := reader.Next()
+	if errors.Is(err, document.ErrCut) {
+		return Filter{}, errors.New("the filter cannot be read: a bracket or a quote is not closed")
+	}
+	if fault, isInText := errors.AsType[*document.TextError](err); isInText {
+		err = fault.Err // the filter has just one line
+	}
 	if err != nil {
-		return Filter{}, fmt.Errorf("the filter cannot be read: %s", withoutPlace.Replace(err.Error()))
+		return Filter{}, fmt.Errorf("the filter cannot be read: %w", err)
 	}
 	filter := Filter{bytes.Clone(query)}
 	if _, err := reader.Next(); !errors.Is(err, io.EOF) {
@@ -35,9 +41,6 @@ func ParseFilter(text string) (Filter, error) {
 	}
 	return filter, nil
 }
-
-// withoutPlace suits the errors of a reader of files to one document on one line.
-var withoutPlace = strings.NewReplacer("document 1: ", "", "from line 1: ", "", "line 1: ", "", "the file is cut: ", "")
 
 // Tests reports whether the filter has that key at its top.
 func (f Filter) Tests(key string) bool {
@@ -54,7 +57,7 @@ func (f Filter) document() bson.Raw {
 
 var errBadFilter = errors.New("MongoDB refuses the filter")
 
-var filterFaults = []int{codeBadValue, codeFailedToParse, codeJavaScriptFailed, codeInvalidRegex}
+var filterFaults = []int{codeBadValue, codeFailedToParse, codeJavaScriptFailed, codeInvalidOperator, codeInvalidRegex}
 
 // blame rewords the server's error if the filter has caused it.
 func (f Filter) blame(err error) error {

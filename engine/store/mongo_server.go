@@ -95,7 +95,12 @@ func (s *Server) Databases(ctx context.Context) (names []string, err error) {
 		return err
 	})
 	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return name == "admin" || name == "config" || name == "local" }), err
+	return slices.DeleteFunc(names, isServerDatabase), err
+}
+
+// isServerDatabase reports whether a database is one of MongoDB's own.
+func isServerDatabase(name string) bool {
+	return name == "admin" || name == "config" || name == "local"
 }
 
 // Database opens one, which need not exist yet.

@@ -46,6 +46,9 @@ func Extensions() (names []string) {
 // FormatNames lists what a flag may give in place of a name's extension.
 func FormatNames() []string { return []string{"json", "bson", "json.gz", "bson.gz"} }
 
+// AboutFormats describes such a flag.
+const AboutFormats = "json, bson, json.gz or bson.gz, whatever the name says"
+
 // extensionOf looks at a name in any letter case.
 func extensionOf(path string) (_ extension, gzipped, known bool) {
 	name, gzipped := strings.CutSuffix(strings.ToLower(path), gzipExtension)

@@ -80,7 +80,7 @@ func (f File) Survey(ctx context.Context, old io.Reader, depth, most int) (Conte
 		contents.Count++
 		if contents.Count == 1 {
 			contents.First = bytes.Clone(doc)
-			written, err := plain.Content(doc)
+			written, err := plain.Encode(doc)
 			contents.AsWritten = err == nil && bytes.HasPrefix(start.bytes, bytes.TrimSuffix(written, []byte("\n")))
 			*start = prefix{closed: true}
 		}

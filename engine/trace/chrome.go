@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/etctl/etctl/engine/clock"
 	"github.com/etctl/etctl/engine/value"
 )
 
@@ -14,7 +15,7 @@ const ChromeStart = `{"displayTimeUnit":"ns","traceEvents":[` + "\n" + `{"ph":"M
 // A chromeWriter nests calls inside passes inside ticks, and marks an instant for any other record.
 type chromeWriter struct {
 	output
-	clock func() time.Duration
+	elapsed func() time.Duration
 	// track numbers the one that is being written, on which the spans in open have not ended.
 	track int64
 	open  []chromeSpan
@@ -25,12 +26,12 @@ type chromeSpan struct{ category, name string }
 // NewChromeWriter writes the trace-event format, which Perfetto and DevTools open, with the times
 // at which it is given the events. It cannot be read back.
 func NewChromeWriter(file io.Writer) Writer {
-	began := time.Now()
-	return newChromeWriter(file, func() time.Duration { return time.Since(began) })
+	began := clock.Now()
+	return newChromeWriter(file, func() time.Duration { return clock.Since(began) })
 }
 
-func newChromeWriter(file io.Writer, clock func() time.Duration) *chromeWriter {
-	w := &chromeWriter{output: newOutput(file), clock: clock, track: 1}
+func newChromeWriter(file io.Writer, elapsed func() time.Duration) *chromeWriter {
+	w := &chromeWriter{output: newOutput(file), elapsed: elapsed, track: 1}
 	w.end(ChromeStart)
 	return w
 }
@@ -84,7 +85,7 @@ func (w *chromeWriter) Close() error {
 
 // begin leaves the event's object open. Times are in microseconds.
 func (w *chromeWriter) begin(phase string, span chromeSpan) {
-	elapsed := w.clock().Nanoseconds()
+	elapsed := w.elapsed().Nanoseconds()
 	w.raw(",\n" + `{"ph":"`)
 	w.raw(phase)
 	w.raw(`","pid":1`)

@@ -2,6 +2,8 @@ package trace_test
 
 import (
 	"encoding/json"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -76,6 +78,16 @@ func TestChromeSpansBalance(t *testing.T) {
 		},
 	} {
 		want(t, "the spans", drawSpans(t, written(t, trace.NewChromeWriter, items...)), drawing)
+	}
+}
+
+// A coarse clock, such as Windows' usual one, would give runs of thousands of events one time.
+func TestChromeTimesAreFine(t *testing.T) {
+	const ticks = 2000
+	events := slices.Repeat([]trace.Event{{Kind: trace.TickBegan}, {Kind: trace.TickEnded}}, ticks)
+	times := regexp.MustCompile(`"ts":[0-9.]+`).FindAllString(written(t, trace.NewChromeWriter, events), -1)
+	if distinct := len(slices.Compact(times)); distinct < ticks/10 {
+		t.Errorf("%d ticks have only %d different times", ticks, distinct)
 	}
 }
 

@@ -93,7 +93,7 @@ func (t Tools) copyDocuments(ctx context.Context, found []store.Input, out store
 		return nil
 	}
 	for _, in := range found {
-		if err := t.stream(ctx, "converting", in.File, write); err != nil {
+		if err := t.stream(ctx, "converting", in.File, func(doc []byte) error { return write(in.Typed(doc)) }); err != nil {
 			return written, err
 		}
 	}

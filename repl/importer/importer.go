@@ -53,7 +53,7 @@ func Import(ctx context.Context, printer *view.Printer, o Options) (problems int
 		return 0, err
 	}
 	for _, warning := range warnings {
-		printer.Warn(view.Styled(view.Warning, "warning: ").Add(view.Plain, view.OneLine(warning)))
+		printer.Warn(view.WarningLine(warning))
 	}
 	reported := m.reported(o.All, roots...)
 	return len(reported), printer.Print(ctx, o.Output, m.summary(o, reported)...)

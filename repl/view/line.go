@@ -57,6 +57,9 @@ func Paragraph(label, text string) Line {
 
 func (l Line) isParagraph() bool { return len(l) > 0 && l[0].labelsProse }
 
+// WarningLine returns a line that warns of something.
+func WarningLine(text string) Line { return Styled(Warning, "warning: ").Add(Plain, text) }
+
 // Add appends a span.
 func (l Line) Add(style Style, text string) Line { return append(l, Span{Text: text, Style: style}) }
 

@@ -115,7 +115,7 @@ func create(w *target.Workspace, r *Request, parentPath string, words []syntax.W
 	if err != nil {
 		return nil, withAppendHint(err, parent, parentPath)
 	}
-	fields, err := assignments(w, r, words[1:], valueUse{shapeOf: t.Tools().NewShape})
+	fields, err := assignments(w, r, words[1:], valueUse{shapeOf: t.Tools().ShapeForNew})
 	if err != nil {
 		return nil, err
 	}

@@ -60,21 +60,14 @@ func (t storedType) among(collections []string) []string {
 	})
 }
 
-// A collection is where the documents of a type are, or would go.
-type collection struct {
-	name string
-	// hint ends a message with a collection of a similar name, if the type has none.
-	hint string
-}
-
 // find gives the type's only collection, or the usual one if it has none yet.
-func (t storedType) find(ctx context.Context, documents files.Documents) (collection, error) {
+func (t storedType) find(ctx context.Context, documents files.Documents) (files.Collection, error) {
 	if t.given != "" {
-		return collection{name: t.given}, nil
+		return files.Collection{Name: t.given}, nil
 	}
 	all, err := documents.Collections(ctx)
 	if err != nil {
-		return collection{}, err
+		return files.Collection{}, err
 	}
 	switch matches := t.among(all); len(matches) {
 	case 0:
@@ -83,11 +76,11 @@ func (t storedType) find(ctx context.Context, documents files.Documents) (collec
 			unknown.Known = append(unknown.Known, store.WithoutNamespace(name))
 		}
 		unknown.Known = slices.DeleteFunc(unknown.Known, func(name string) bool { return name == t.name })
-		return collection{t.usual, unknown.Hint()}, nil
+		return files.Collection{Name: t.usual, Hint: unknown.Hint()}, nil
 	case 1:
-		return collection{name: matches[0]}, nil
+		return files.Collection{Name: matches[0]}, nil
 	default:
-		return collection{}, fmt.Errorf("%d collections may hold %s: %s; choose one, as in --collection %s",
+		return files.Collection{}, fmt.Errorf("%d collections may hold %s: %s; choose one, as in --collection %s",
 			len(matches), t.name, strings.Join(matches, ", "), syntax.Quote(matches[0]))
 	}
 }

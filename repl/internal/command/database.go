@@ -72,14 +72,14 @@ func restoreFromDatabase(w *target.Workspace, outside storage, r *Request) (repo
 	if err != nil {
 		return nil, err
 	}
-	in, err := target.Once(w, func() (collection, error) { return t.find(w.Context(), outside.documents) })
+	in, err := w.FindOnce(func() (files.Collection, error) { return t.find(w.Context(), outside.documents) })
 	if err != nil {
 		return nil, err
 	}
-	at, name := files.Address{Collection: in.name, ID: id}, exportName(t.name, id)
+	at, name := files.Address{Collection: in.Name, ID: id}, exportName(t.name, id)
 	doc, err := w.Input(name, func() ([]byte, error) { return outside.documents.Load(w.Context(), at) })
 	if err != nil {
-		return nil, fmt.Errorf("%w%s", err, in.hint)
+		return nil, fmt.Errorf("%w%s", err, in.Hint)
 	}
 	w.ExportAs(func(pathOf func(string) string) string {
 		return fmt.Sprintf("restore %s %s --type %s --collection %s%s",

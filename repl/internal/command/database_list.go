@@ -136,12 +136,12 @@ func listDocuments(l look, database *files.Database, r *Request) (report.Result,
 	}
 	var rows []view.Row
 	err = database.With(l.ctx, func(db *store.Database) error {
-		return db.Each(l.ctx, in.name, filter, most, func(doc []byte) { rows = append(rows, documentRow(doc, t.name)) })
+		return db.Each(l.ctx, in.Name, filter, most, func(doc []byte) { rows = append(rows, documentRow(doc, t.name)) })
 	})
 	if err != nil {
 		return nil, err
 	}
-	table := view.Of([]string{"id", "type", "bytes", "*fields"}, rows...).Or("collection " + in.name + " " + empty + in.hint)
+	table := view.Of([]string{"id", "type", "bytes", "*fields"}, rows...).Or("collection " + in.Name + " " + empty + in.Hint)
 	table.Count = 0 // only the first were fetched
 	return withCaution(table, database.Documents), nil
 }

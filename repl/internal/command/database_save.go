@@ -60,13 +60,9 @@ func (u *upload) destination(ctx context.Context) (destination, error) {
 		return destination{}, err
 	}
 	if caution := u.documents.Caution(); caution != "" {
-		u.warn(warning(caution))
+		u.warn(view.WarningLine(caution))
 	}
-	return destination{files.Address{Collection: in.name, ID: u.root.ID}, u.own.Version(database, in.name)}, nil
-}
-
-func warning(text string) view.Line {
-	return view.Styled(view.Warning, "warning: ").Add(view.Plain, text)
+	return destination{files.Address{Collection: in.Name, ID: u.root.ID}, u.own.Version(database, in.Name)}, nil
 }
 
 func saveToDatabase(w *target.Workspace, outside storage, r *Request) (report.Result, error) {
@@ -110,7 +106,7 @@ func diffWithDatabase(w *target.Workspace, outside storage, r *Request) (report.
 	if err != nil {
 		return nil, err
 	}
-	return target.Once(w, func() (report.Result, error) { return u.preview(w.Context(), r.Output.Format) })
+	return w.PreviewOnce(func() (report.Result, error) { return u.preview(w.Context(), r.Output.Format) })
 }
 
 // preview lists what differs from the document that is stored now, and what would stop a save.

@@ -70,7 +70,9 @@ func (in restoreInput) gather() (gathered []byte, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		gathered = append(gathered, bytes.Join(docs, nil)...)
+		for _, doc := range docs {
+			gathered = append(gathered, input.Typed(doc)...)
+		}
 		if len(gathered) > maxRestored {
 			return nil, fmt.Errorf("%s: %w", in.name(), errTooMuch)
 		}

@@ -68,7 +68,7 @@ func (s *snapshot) review(place string, replaced []byte) (warnings []view.Line, 
 		return nil, &store.Refusal{Target: place, Reason: "ET could not read it back: " + listFindings(review.Unreadable, "; ")}
 	}
 	if review.Retyped.Count > 0 {
-		warnings = append(warnings, view.Styled(view.Warning, "warning: ").Add(view.Plain, listFindings(review.Retyped, "; ")))
+		warnings = append(warnings, view.WarningLine(listFindings(review.Retyped, "; ")))
 	}
 	return warnings, nil
 }
@@ -115,7 +115,7 @@ func save(w *target.Workspace, outside storage, r *Request) (report.Result, erro
 
 func (s *snapshot) writeFile(ctx context.Context, file store.File) (report.Result, error) {
 	path := file.Path
-	content, err := file.Content(s.BSON)
+	content, err := file.Encode(s.BSON)
 	if err != nil {
 		return nil, fmt.Errorf("cannot save %s as JSON: %w", s.label, err)
 	}

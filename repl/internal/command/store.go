@@ -20,7 +20,7 @@ func storeCommands() []*Command {
 		Flags: []syntax.Flag{
 			{Name: "force", About: "write it whatever the file holds, and whatever is lost or changes its type"},
 			{Name: "dry-run", About: "make the document and report its hazards, but check and write no file"},
-			{Name: "to", Value: "FILE_FORMAT", About: "json, bson, json.gz or bson.gz, whatever the name says"},
+			{Name: "to", Value: "FILE_FORMAT", About: store.AboutFormats},
 		},
 		Summary: "Save a tree as ET's document, in BSON or JSON as the name says",
 		Details: "E is always saved. Below it only types marked serialize are, and under et6 and et7 what was restored there; " +
@@ -33,7 +33,7 @@ func storeCommands() []*Command {
 			asFlag,
 			{Name: "type", Value: "ROOT_TYPE", About: "the type of a root that has no _t"},
 			{Name: "collection", Value: "NAME", About: "the collection that db save puts it in"},
-			{Name: "from", Value: "FILE_FORMAT", About: "json, bson, json.gz or bson.gz, whatever the name says"},
+			{Name: "from", Value: "FILE_FORMAT", About: store.AboutFormats},
 		},
 		Summary: "Attach every tree in a file",
 		Details: "No awake runs; deserialize does, and then start. Unknown types and fields are kept. After any fault in " +

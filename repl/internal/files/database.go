@@ -164,3 +164,10 @@ func (d *Database) Close() {
 		d.server = nil
 	}
 }
+
+// A Collection is where the documents of a type are, or would go.
+type Collection struct {
+	Name string
+	// Hint ends a message with a collection of a similar name, if the type has none.
+	Hint string
+}

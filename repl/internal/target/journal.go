@@ -10,6 +10,7 @@ import (
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/repl/internal/debug"
+	"github.com/etctl/etctl/repl/internal/files"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/internal/syntax"
 )
@@ -26,8 +27,9 @@ type journaled struct {
 	read    int // counts the inputs that its present run has taken
 	cutoffs []script.Cutoff
 	origins []*Origin // of the trees that it restored or first saved
-	// answer is what [Once] has kept, in the type that its caller knows.
-	answer any
+	// These give what a database has answered in its first run.
+	collection func() (files.Collection, error)
+	preview    func() (report.Result, error)
 	// hasWorked is set once it has run without an error, in this run or in one that this is a rerun of.
 	hasWorked bool
 

@@ -10,6 +10,7 @@ import (
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
+	"github.com/etctl/etctl/repl/internal/files"
 	"github.com/etctl/etctl/repl/internal/progress"
 	"github.com/etctl/etctl/repl/internal/report"
 	"github.com/etctl/etctl/repl/internal/syntax"
@@ -71,16 +72,21 @@ func (w *Workspace) Input(path string, fetch func() ([]byte, error)) ([]byte, er
 	return w.command.input(input{path: path}, fetch)
 }
 
-// Once asks the outside a question the first time that the command runs, and gives the
-// same answer in every replay. Unlike an [Workspace.Input], no export carries that, so the
-// command must be worded for one without it. A command may call it only once.
-func Once[T any](w *Workspace, ask func() (T, error)) (T, error) {
-	answer, asked := w.command.answer.(func() (T, error))
-	if !asked {
-		answer = sync.OnceValues(ask)
-		w.command.answer = answer
+// FindOnce looks for the command's collection the first time that it runs, and gives the same
+// in every replay. Unlike an [Workspace.Input], no export carries that, so one must name it.
+func (w *Workspace) FindOnce(find func() (files.Collection, error)) (files.Collection, error) {
+	if w.command.collection == nil {
+		w.command.collection = sync.OnceValues(find)
 	}
-	return answer()
+	return w.command.collection()
+}
+
+// PreviewOnce is [Workspace.FindOnce] for a comparison with what a database holds.
+func (w *Workspace) PreviewOnce(compare func() (report.Result, error)) (report.Result, error) {
+	if w.command.preview == nil {
+		w.command.preview = sync.OnceValues(compare)
+	}
+	return w.command.preview()
 }
 
 // NewID takes a fresh Id for something that is no entity.
