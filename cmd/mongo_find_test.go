@@ -88,7 +88,7 @@ func TestFindingWhatETStored(t *testing.T) {
 		zone("db list Role --filter {Level: 6}").want(t, 0, "has no documents that match")
 		zone("db list Role --filter {Id: 3}").want(t, 0, "Id is stored as _id")
 		for filter, message := range map[string]string{
-			`{Level: 5`: "a bracket or a quote is not closed", `{$expr: {$foo: 1}}`: "MongoDB refuses the filter",
+			`'{Level: 5'`: "a bracket or a quote is not closed", `{$expr: {$foo: 1}}`: "MongoDB refuses the filter",
 			`Level=5`: "one document in braces", `'{} {}'`: "one document in braces", `{Name: Ann}`: `the filter cannot be read: unexpected word "Ann"`,
 			`{Name: {$regex: "("}}`: "MongoDB refuses the filter",
 			`{Level: {$gtt: 5}}`:    "MongoDB refuses the filter: unknown operator: $gtt", `{_id: 99999999999999999999}`: "beyond int64",
@@ -119,6 +119,13 @@ func TestFindingWhatETStored(t *testing.T) {
 		session.send("db diff u\nexpect error 'has changed since' db save u\nquit\n")
 		session.await(t, `"Game"`, "db save would be refused", "has changed since")
 		session.wantExit(t, 0)
+	})
+	t.Run("db diff says all that a save would write", func(t *testing.T) {
+		restore := "db restore Unit " + unitID + " --as u"
+		zone(restore, "child u/BagComponent Item ConfigId=5000000000 Count=300", "db diff u").
+			want(t, 0, "Count=300", "the int64 5000000000 beside stored int32s")
+		zone(restore, "db use ET3", "db diff u").want(t, 0, "ET1, which stays as it is; a save now makes a copy in")
+		zone("db restore Role 3 --as r", "db diff r").want(t, 0, `db save adds "Role"`)
 	})
 	t.Run("an item is added in each profile", func(t *testing.T) {
 		for _, profile := range []string{"et6", "et7", "et8"} {

@@ -10,8 +10,9 @@ import (
 
 // A Forest holds the entities of some documents, for [Diff].
 type Forest struct {
-	// RootType is the type of the next roots that have no _t.
-	RootType string
+	// RootType is the type of the next roots that have no _t, and Database is
+	// the one that the next documents are from, if that is known.
+	RootType, Database string
 
 	roots []*entry
 	names map[string]string
@@ -25,8 +26,9 @@ type entry struct {
 	identity
 	doc   []byte
 	hasID bool
-	// number is a root's place among the documents, from 1.
+	// number is a root's place among the documents, from 1, and database is where it is from.
 	number              int32
+	database            string
 	parent, counterpart *entry
 	below               []*entry
 }
@@ -64,6 +66,7 @@ func (f *Forest) Add(doc []byte) error {
 	e, err := f.entry(&root, nil)
 	f.roots = append(f.roots, e)
 	e.number = int32(len(f.roots))
+	e.database = f.Database
 	return err
 }
 
@@ -99,6 +102,8 @@ type Change struct {
 	// Old and New are a field's values, or the parents of an entity. Where there
 	// is none, they are nil.
 	Old, New *value.Value
+	// Fields are those of an entity that was added or removed.
+	Fields []value.Named
 }
 
 // Diff lists what differs from a to b. Entities are matched by Id and type: in
@@ -115,7 +120,7 @@ func Diff(a, b *Forest, exact bool) ([]Change, error) {
 	eachEntry(a.roots, d.compare)
 	eachEntry(b.roots, func(e *entry) {
 		if e.counterpart == nil {
-			d.add("added", e, "", nil, placeOf(e))
+			d.addWhole("added", e, nil, placeOf(e))
 		}
 	})
 	return d.changes, d.err
@@ -125,7 +130,12 @@ func Diff(a, b *Forest, exact bool) ([]Change, error) {
 func matchForests(a, b *Forest) {
 	adoptTypes(a.roots, b.roots)
 	adoptTypes(b.roots, a.roots)
+	before, after := byDatabase(a.roots), byDatabase(b.roots)
+	for database := range before {
+		match(before[database], after[database])
+	}
 	match(a.roots, b.roots)
+	matchLoneRoots(a.roots, b.roots)
 	unmatched := map[identity][]*entry{}
 	eachEntry(b.roots, func(e *entry) {
 		if e.counterpart == nil && !e.component {
@@ -133,6 +143,27 @@ func matchForests(a, b *Forest) {
 		}
 	})
 	eachEntry(a.roots, func(e *entry) { pairWithFirst(e, unmatched) })
+}
+
+func byDatabase(roots []*entry) map[string][]*entry {
+	groups := map[string][]*entry{}
+	for _, root := range roots {
+		groups[root.database] = append(groups[root.database], root)
+	}
+	return groups
+}
+
+// matchLoneRoots takes two single documents of a type for the same, if one has no Id.
+// A restore gives an Id to such a root, as that of a config.
+func matchLoneRoots(as, bs []*entry) {
+	if len(as) != 1 || len(bs) != 1 {
+		return
+	}
+	a, b := as[0], bs[0]
+	isSameType := a.typeName == b.typeName || a.typeName == Untyped || b.typeName == Untyped
+	if a.counterpart == nil && b.counterpart == nil && isSameType && a.hasID != b.hasID {
+		pair(a, b)
+	}
 }
 
 // adoptTypes gives an untyped root the type of the other side's root with its Id.

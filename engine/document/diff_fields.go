@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -22,29 +23,57 @@ func (d *differ) add(kind string, e *entry, field string, old, now *value.Value)
 	d.changes = append(d.changes, Change{Kind: kind, Root: rootName(e), Type: e.typeName, ID: e.id, Field: field, Old: old, New: now})
 }
 
+// addWhole is for an entity that only one side has.
+func (d *differ) addWhole(kind string, e *entry, old, now *value.Value) {
+	d.add(kind, e, "", old, now)
+	d.changes[len(d.changes)-1].Fields = d.decode(e)
+}
+
 func rootName(e *entry) string {
 	for e.parent != nil {
 		e = e.parent
 	}
+	name := e.String()
 	if !e.hasID && e.foreignID == "" {
-		return fmt.Sprint("document ", e.number)
+		name = fmt.Sprint("document ", e.number)
 	}
-	return e.String()
+	if e.database != "" {
+		name += " in " + e.database
+	}
+	return name
 }
 
+// placeOf names the parent of an entity, or the database of a root.
 func placeOf(e *entry) *value.Value {
-	place := value.String(e.parent.String())
-	return &place
+	return new(value.String(cmp.Or(e.database, e.parent.String())))
+}
+
+func idOf(e *entry) *value.Value {
+	if !e.hasID {
+		return nil
+	}
+	return new(value.Long(e.id))
+}
+
+func hasMoved(e *entry) bool {
+	now := e.counterpart
+	if e.parent == nil && now.parent == nil {
+		return e.database != now.database && e.database != "" && now.database != ""
+	}
+	return e.parent == nil || now.parent == nil || e.parent.counterpart != now.parent
 }
 
 func (d *differ) compare(e *entry) {
 	now := e.counterpart
 	if now == nil {
-		d.add("removed", e, "", placeOf(e), nil)
+		d.addWhole("removed", e, placeOf(e), nil)
 		return
 	}
-	if from, to := e.parent, now.parent; (from == nil) != (to == nil) || from != nil && from.counterpart != to {
+	if hasMoved(e) {
 		d.add("moved", now, "", placeOf(e), placeOf(now))
+	}
+	if e.id != now.id {
+		d.add("changed", now, idKey, idOf(e), idOf(now))
 	}
 	if !bytes.Equal(e.doc, now.doc) {
 		d.parts(now, "", d.fieldsOf(e), d.fieldsOf(now))
@@ -57,12 +86,16 @@ type part struct {
 	value value.Value
 }
 
-func (d *differ) fieldsOf(e *entry) (parts []part) {
+func (d *differ) decode(e *entry) []value.Named {
 	fields, err := e.fields()
 	if err != nil {
 		d.err = fmt.Errorf("%v: %w", e, err)
 	}
-	for _, f := range fields {
+	return fields
+}
+
+func (d *differ) fieldsOf(e *entry) (parts []part) {
+	for _, f := range d.decode(e) {
 		parts = append(parts, part{"." + f.Name, f.Value})
 	}
 	return parts

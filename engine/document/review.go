@@ -162,7 +162,7 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 		if old, wasStored := stored[f.Name]; wasStored && r.Foreign {
 			field.check(f.Name, &old, f.Value, value.StoredShape(old), declaredShape(t, f.Name))
 		} else {
-			field.check(f.Name, nil, f.Value, nil, declaredShape(t, f.Name))
+			field.check(f.Name, nil, f.Value, r.siblingsShape(t, f.Name), declaredShape(t, f.Name))
 		}
 		delete(stored, f.Name)
 	}
@@ -171,6 +171,17 @@ func (r Reviewer) reviewFields(e *entry, review *Review) error {
 		if _, missing := stored[f.Name]; missing && !r.Foreign && !mayBeOmitted(t, f.Name) {
 			review.Lost.add("%s of %v", f.Name, e)
 		}
+	}
+	return nil
+}
+
+// siblingsShape is the type that a field has in the restored entities of a type that no module declares.
+func (r Reviewer) siblingsShape(t *engine.Type, field string) *value.Shape {
+	if t == nil || !r.Foreign {
+		return nil
+	}
+	if stored := t.Tools().StoredField(field); stored != nil {
+		return stored.Shape
 	}
 	return nil
 }

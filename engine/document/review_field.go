@@ -42,6 +42,9 @@ func (f fieldReview) check(path string, old *value.Value, now value.Value, store
 	if old != nil && old.Kind() != now.Kind() {
 		f.noteRetyped(path, *old, now)
 	}
+	if old == nil && stored != nil && stored.Kind == value.KindInt32 && needsInt64(now) {
+		f.review.Retyped.add("%s of %v is the int64 %v beside stored int32s%s", path, f.entity, now, riskOfInt64)
+	}
 	f.checkParts(path, old, now, stored, declared)
 }
 
@@ -69,13 +72,17 @@ func floatAdvice(s *value.Shape, now value.Value) string {
 	return fmt.Sprintf(" (set it to %vf)", now)
 }
 
+const riskOfInt64 = ", which ET cannot read if the field is an int"
+
+func needsInt64(v value.Value) bool { return v.IsInt() && value.Int(v.Int()).Kind() == value.KindInt64 }
+
 func (f fieldReview) noteRetyped(path string, old, now value.Value) {
 	if old.Kind() == value.KindNull || now.Kind() == value.KindNull {
 		return
 	}
 	risk := ""
-	if old.Kind() == value.KindInt32 && now.IsInt() && value.Int(now.Int()).Kind() == value.KindInt64 {
-		risk = ", which ET cannot read if the field is an int"
+	if old.Kind() == value.KindInt32 && needsInt64(now) {
+		risk = riskOfInt64
 	}
 	f.review.Retyped.add("%s of %v was the %v %s, and is now the %v %s%s", path, f.entity, old.Kind(), old.Brief(40), now.Kind(), now.Brief(40), risk)
 }

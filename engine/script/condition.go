@@ -1,6 +1,7 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -73,20 +74,46 @@ func (r *Runtime) compileCondition(code Code, in scope) (test func(self starlark
 	}
 	return func(self starlark.Value) (holds bool, err error) {
 		defer r.use(x)()
+		var missing map[string]error
 		for _, name := range used {
 			env[name], err = r.lookUp(name, self, in)
-			if err != nil {
+			switch {
+			case errors.Is(err, ErrMissingField):
+				if missing == nil {
+					missing = map[string]error{}
+				}
+				missing[name] = err
+				delete(env, name)
+			case err != nil:
 				return false, err
 			}
 		}
+		var lacked error
 		x.argument[0] = self
 		err = r.execute(func(thread *starlark.Thread) error {
 			v, err := starlark.Call(thread, globals["condition"], x.argument[:], nil)
 			holds = err == nil && bool(v.Truth())
+			if lacked = firstRead(missing, err); lacked != nil {
+				return nil
+			}
 			return err
 		})
-		return holds, err
+		return holds, cmp.Or(err, lacked)
 	}, nil
+}
+
+// firstRead tells which of the missing fields has made a condition fail, if one has. Those
+// have no value in its environment, so one does no harm where "and" or "or" passes it over.
+func firstRead(missing map[string]error, failure error) error {
+	if failure == nil {
+		return nil
+	}
+	for name, err := range missing {
+		if strings.HasSuffix(failure.Error(), "predeclared variable "+name+" is uninitialized") {
+			return err
+		}
+	}
+	return nil
 }
 
 const bareType = "self.type"

@@ -36,6 +36,9 @@ func (r *Runtime) Entity(e engine.Entity) Literal { return Literal{value: r.wrap
 // Literal is any value as a literal.
 func (r *Runtime) Literal(v value.Value) Literal { return Literal{value: r.starlarkValue(v)} }
 
+// Snapshot copies the literal's value.
+func (l Literal) Snapshot() value.Value { return snapshot(l.value, fullBudget) }
+
 // Number is a double as a literal.
 func Number(f float64) Literal { return Literal{value: starlark.Float(f)} }
 

@@ -57,8 +57,11 @@ func (s *storedScope) mayBeField(string) bool       { return true }
 func (s *storedScope) currentEvent() starlark.Value { return starlark.None }
 
 func (s *storedScope) variable(name string) starlark.Value {
-	if name == "math" {
+	switch name {
+	case "math":
 		return s.runtime.variable(name)
+	case "date":
+		return starlark.NewBuiltin(name, dateBuiltin)
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,8 @@ type Input struct {
 	File
 	// RootType is set in a dump. It is the class that ET has named the collection after, without its namespace.
 	RootType string
+	// Database is set in a dump that has a folder for each.
+	Database string
 }
 
 // Typed gives a document of the input its RootType if it names none, so that it can
@@ -58,7 +61,8 @@ func dump(folder string) (collections []Input, _ error) {
 		}
 		if collection, isDumped := collectionIn(entry.Name()); isDumped {
 			file, _ := Source(filepath.Join(folder, path), "") // the name says BSON
-			collections = append(collections, Input{file, WithoutNamespace(collection)})
+			database := strings.TrimSuffix(strings.TrimSuffix(path, entry.Name()), "/")
+			collections = append(collections, Input{file, WithoutNamespace(collection), database})
 		}
 		return nil
 	})
@@ -81,6 +85,9 @@ func collectionIn(name string) (collection string, isDumped bool) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	collection = strings.TrimSuffix(name, filepath.Ext(name))
+	if decoded, err := url.PathUnescape(collection); err == nil { // which is how mongodump writes Chinese
+		collection = decoded
+	}
 	// A name that starts with a dot is what macOS adds to an archive.
 	isOther := collection == "oplog" || strings.HasPrefix(collection, "system.") || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "$admin")
 	return collection, !isOther

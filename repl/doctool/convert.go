@@ -2,6 +2,7 @@ package doctool
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -54,8 +55,9 @@ func (t Tools) Convert(ctx context.Context, c Conversion) error {
 
 // converted says what a conversion has written.
 type converted struct {
-	count int
-	first document.Stored
+	count      int
+	first      document.Stored
+	firstBytes []byte
 }
 
 func (t Tools) convertToFile(ctx context.Context, found []store.Input, out store.File, force bool) (converted, error) {
@@ -85,7 +87,7 @@ func (t Tools) copyDocuments(ctx context.Context, found []store.Input, out store
 		}
 		written.count++
 		if written.count == 1 {
-			written.first = rootOf(doc)
+			written.first, written.firstBytes = rootOf(doc), bytes.Clone(doc)
 		}
 		if _, err := packer.Write(content); err != nil {
 			return &outputError{err}
@@ -121,6 +123,8 @@ func guardConversion(ctx context.Context, out store.File, written converted) err
 			return fmt.Sprintf("it holds more than the %s that would replace it", report.Counted(written.count, "document"))
 		case rootOf(old.First).Type != written.first.Type:
 			return fmt.Sprintf("it holds documents of %s, and these are of %s", rootOf(old.First).Type, written.first.Type)
+		case !written.first.HasID && !bytes.Equal(old.First, written.firstBytes):
+			return "it starts with another document, and these have no Id to tell whether that is an earlier version"
 		case rootOf(old.First).ID != written.first.ID:
 			return fmt.Sprintf("it starts with the Id %d, and these documents with %d", rootOf(old.First).ID, written.first.ID)
 		}

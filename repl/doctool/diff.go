@@ -43,7 +43,7 @@ func (t Tools) forest(ctx context.Context, path, other string) (*document.Forest
 	}
 	forest := &document.Forest{}
 	for _, in := range found {
-		forest.RootType = in.RootType
+		forest.RootType, forest.Database = in.RootType, in.Database
 		if err := t.stream(ctx, "reading", in.File, forest.Add); err != nil {
 			return nil, err
 		}

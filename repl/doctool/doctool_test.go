@@ -32,7 +32,7 @@ func newTools(t *testing.T) (_ doctool.Tools, out *strings.Builder) {
 func TestDiff(t *testing.T) {
 	tools, out := newTools(t)
 	differ, err := tools.Diff(t.Context(), "hero.json", "hurt.json", false)
-	if !differ || err != nil || out.String() != "change,type,id,field,old,new,root\nchanged,Unit,1,Hp,10,4,Unit 1\n" {
+	if !differ || err != nil || out.String() != "change,type,id,field,old,new,root,fields\nchanged,Unit,1,Hp,10,4,Unit 1,\n" {
 		t.Errorf("it gives %v, %v and:\n%s", differ, err, out)
 	}
 }

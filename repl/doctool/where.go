@@ -75,7 +75,10 @@ func (p *picker) neverTested() error {
 }
 
 func (p *picker) notes() report.Result {
-	if p.lacking == 0 {
+	switch {
+	case p.test != nil && p.picked+p.lacking == 0:
+		return report.Result{view.Note("--where tests each document's root; reach further with its fields, children or get_component")}
+	case p.lacking == 0:
 		return nil
 	}
 	return report.Result{view.Note(fmt.Sprintf("--where could not test %s; the first: %v", report.Counted(p.lacking, "document"), p.firstLack))}

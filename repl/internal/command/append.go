@@ -48,6 +48,9 @@ func appendItem(w *target.Workspace, r *Request) (report.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkNewID(field, list, members); err != nil {
+		return nil, err
+	}
 	if id := shapeOf(idKey); id != nil && id.Kind == value.KindInt64 && !assigns(members, idKey) {
 		members = slices.Insert(members, 0, script.Assignment{Name: idKey, Value: w.Scripts.Literal(value.Long(w.NewID()))})
 	}
@@ -58,6 +61,19 @@ func appendItem(w *target.Workspace, r *Request) (report.Result, error) {
 		return nil, err
 	}
 	return append(report.Confirm("added %s[%d] to %s", field, len(list.Items()), w.Label(e)), notGiven(like, members)...), nil
+}
+
+// checkNewID refuses an _id that an item of the list has already.
+func checkNewID(field string, list value.Value, members []script.Assignment) error {
+	given := slices.IndexFunc(members, func(a script.Assignment) bool { return a.Name == idKey })
+	if given < 0 {
+		return nil
+	}
+	id := members[given].Value.Snapshot()
+	if i := slices.IndexFunc(list.Items(), func(item value.Value) bool { return memberOf(item, idKey).Equal(id) }); i >= 0 {
+		return fmt.Errorf("%s[%d] has the _id %v already", field, i, id)
+	}
+	return nil
 }
 
 // storedValue is a field as a save would write it, which shows the widths of its integers.
@@ -152,6 +168,9 @@ func withAppendHint(err error, parent engine.Entity, path string) error {
 		if len(documentsIn(f.Value)) > 0 {
 			lists = append(lists, f.Name)
 		}
+	}
+	if len(lists) == 0 && parent.Type().Tools().Has(engine.Placeholder) {
+		return fmt.Errorf("%w; to add one with no model, first restore a tree that has one, such as another player", err)
 	}
 	if len(lists) == 0 {
 		return err

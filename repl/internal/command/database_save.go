@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/etctl/etctl/engine/document"
 	"github.com/etctl/etctl/engine/store"
@@ -61,6 +63,9 @@ func (u *upload) destination(ctx context.Context) (destination, error) {
 	}
 	if caution := u.documents.Caution(); caution != "" {
 		u.warn(view.WarningLine(caution))
+	}
+	if homes := u.own.Databases(); len(homes) > 0 && !slices.Contains(homes, database) {
+		u.warn(view.WarningLine(fmt.Sprintf("%s is from %s, which stays as it is; a save now makes a copy in %s", u.label, strings.Join(homes, " and "), database)))
 	}
 	return destination{files.Address{Collection: in.Name, ID: u.root.ID}, u.own.Version(database, in.Name)}, nil
 }
@@ -127,6 +132,9 @@ func (u *upload) preview(ctx context.Context, format view.Format) (report.Result
 	note := func(format string, args ...any) { result = append(result, view.Note(fmt.Sprintf(format, args...))) }
 	if found.Stored == nil {
 		note("collection %s has no document with Id %d", to.Collection, to.ID)
+	}
+	if root, err := document.Summary(found.Stored, ""); err == nil && root.Type == document.Untyped {
+		note("the stored root has no _t, and db save adds %q, which ET reads as well", u.root.Type)
 	}
 	warnings, err := u.review(to.String(), to.version.Document())
 	if refusal := new(store.Refusal); errors.As(err, &refusal) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/etctl/etctl/engine"
 	"github.com/etctl/etctl/engine/fullwidth"
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/repl/internal/report"
@@ -74,7 +75,7 @@ func reload(w *target.Workspace, r *Request) (report.Result, error) {
 	var chosen []script.File
 	for _, file := range loaded {
 		unknown.Known = append(unknown.Known, file.Module)
-		if file.Module == r.Arg(0) || file.Path == r.path(0) {
+		if file.Module == r.Arg(0) || paths.Key(file.Path) == paths.Key(r.path(0)) {
 			chosen = append(chosen, file)
 		}
 	}

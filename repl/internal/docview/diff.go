@@ -12,12 +12,19 @@ import (
 
 // Differences lists what differs between two sets of stored trees.
 func Differences(changes []document.Change, format view.Format) view.Rows {
-	return view.Map([]string{"change", "type", "id", "field", "old", "new", "root"}, changes, func(c document.Change) view.Row {
+	return view.Map([]string{"change", "type", "id", "field", "old", "new", "root", "*fields"}, changes, func(c document.Change) view.Row {
 		return view.Row{
 			report.Text(c.Kind), report.Text(c.Type), report.IDCell(c.ID), report.Optional(c.Field),
-			side(c, c.Old, format), side(c, c.New, format), report.Text(c.Root),
+			side(c, c.Old, format), side(c, c.New, format), report.Text(c.Root), fieldsOf(c),
 		}
 	}).Or("no differences")
+}
+
+func fieldsOf(c document.Change) value.Value {
+	if len(c.Fields) == 0 {
+		return value.Value{}
+	}
+	return view.Fields(c.Fields)
 }
 
 // side is the cell for the old or the new value of a change.

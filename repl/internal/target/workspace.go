@@ -2,6 +2,7 @@ package target
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/etctl/etctl/engine"
@@ -147,6 +148,17 @@ func (o *Origin) Collections(database string) (names []string) {
 		}
 	}
 	return names
+}
+
+// Databases lists, in order, those in which the entity has a stored version.
+func (o *Origin) Databases() (names []string) {
+	for at, version := range o.versions {
+		if version.Document() != nil {
+			names = append(names, at.database)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // GiveOrigins gives each entity an origin. Only the first run of the command makes new ones.
