@@ -94,7 +94,7 @@ func (r *Runtime) compileCondition(code Code, in scope) (test func(self starlark
 			v, err := starlark.Call(thread, globals["condition"], x.argument[:], nil)
 			holds = err == nil && bool(v.Truth())
 			if lacked = firstRead(missing, err); lacked != nil {
-				return nil
+				err = nil // which spares explaining it, for each entity of another type
 			}
 			return err
 		})
