@@ -51,3 +51,22 @@ func Name(path string) string {
 	}
 	return name
 }
+
+// Respelled gives a name the start that was typed, if the system takes the two for the same.
+func Respelled(name, typed string) string {
+	if runtime.GOOS == "windows" && len(name) >= len(typed) && strings.EqualFold(name[:len(typed)], typed) {
+		return typed + name[len(typed):]
+	}
+	return name
+}
+
+// Advice ends the message for a path that leads nowhere, if the shell is the likely cause.
+func Advice(path string) string {
+	switch {
+	case strings.HasSuffix(path, `"`):
+		return `; a backslash before a closing quote keeps that quote in the name, so leave it out`
+	case strings.ContainsAny(filepath.Base(path), "*?"):
+		return "; wildcards are not expanded, so name one file, or the folder of a dump"
+	}
+	return ""
+}

@@ -49,3 +49,16 @@ func TestLetterCaseCountsExceptOnWindows(t *testing.T) {
 		t.Errorf("that the keys are the same is %v", same)
 	}
 }
+
+func TestANameIsRespelledOnlyWhereCaseDoesNotCount(t *testing.T) {
+	want := "Model.star"
+	if runtime.GOOS == "windows" {
+		want = "model.star"
+	}
+	if got := Respelled("Model.star", "mo"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := Respelled("Model.star", "x"); got != "Model.star" {
+		t.Errorf("another start gives %s", got)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/etctl/etctl/engine/document"
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/spelling"
 )
 
@@ -78,7 +79,7 @@ func Source(path, from string) (File, error) {
 	case !errors.Is(err, errNoFormat):
 		return f, err
 	case !exists(path):
-		return f, fmt.Errorf("cannot read %s: no such file or folder", path)
+		return f, fmt.Errorf("cannot read %s: no such file or folder%s", path, paths.Advice(path))
 	case isArchiveName(path):
 		return f, fmt.Errorf("%s: if this is a mongodump archive, %s; otherwise add --from json or --from bson", path, archiveAdvice)
 	}
@@ -114,7 +115,7 @@ func choose(path, flag string) (File, error) {
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
-	return !errors.Is(err, fs.ErrNotExist)
+	return err == nil || errors.Is(err, fs.ErrPermission)
 }
 
 func isArchiveName(path string) bool {

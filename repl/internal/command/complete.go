@@ -2,10 +2,12 @@ package command
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/script"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
@@ -243,12 +245,19 @@ func (c *completer) steps(n trace.Node) {
 func (c *completer) file() {
 	quoted := strings.HasPrefix(c.stem, `"`)
 	folder := strings.TrimPrefix(c.narrow(`"/\`), `"`)
+	if drive := filepath.VolumeName(c.stem); folder == "" && drive != "" {
+		folder = c.narrow(":")
+	}
+	separator := "/"
+	if strings.HasSuffix(folder, `\`) {
+		separator = `\`
+	}
 	entries, _ := os.ReadDir(script.Resolve(c.folder, strings.ReplaceAll(folder, `\`, "/")+"."))
 	for _, entry := range entries {
-		switch name := entry.Name(); {
+		switch name := paths.Respelled(entry.Name(), c.stem); {
 		case name[0] == '.' && c.stem == "", !quoted && strings.Contains(name, " "):
 		case entry.IsDir():
-			c.offer("/", name)
+			c.offer(separator, name)
 		case quoted:
 			c.offer(`" `, name)
 		default:

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/etctl/etctl/engine/paths"
 	"github.com/etctl/etctl/engine/spelling"
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/repl/internal/progress"
@@ -42,7 +43,9 @@ func (disk) guard(path string, objection func(io.Reader) string) error {
 // open offers the nearest spelling of a file that does not exist.
 func open(path string) (file *os.File, size int64, _ error) {
 	file, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err != nil && paths.Advice(path) != "" { // on Windows, such a name is not even valid
+		err = errors.New("no such file" + paths.Advice(path))
+	} else if errors.Is(err, fs.ErrNotExist) {
 		unknown := &spelling.UnknownError{Name: filepath.Base(path)}
 		entries, _ := os.ReadDir(filepath.Dir(path))
 		for _, entry := range entries {
