@@ -137,12 +137,20 @@ func (r *Runtime) addSystem(m *engine.Module, b binding) (s *engine.System, err 
 			return nil, err
 		}
 	} else {
-		c := r.classOf(r.world.Tools().Type(b.subject))
-		s = c.typ.Tools().OnEntity(m, b.phase, func(self engine.Entity) { r.callWith(b.fn, c.wrap(self)) })
+		s = r.classOf(r.world.Tools().Type(b.subject)).on(m, b.phase, b.fn)
 	}
 	s.Name = b.fn.Name()
 	s.SceneKind = b.sceneKind
 	s.ReportsWrites = true
 	s.Source = definedAt(b.fn, func() engine.Source { return b.boundAt })
 	return s, nil
+}
+
+// on adds a system. That of a Starlark type is added as a Go program adds its own, so
+// that the engine calls both in the same way, and ET's recorded scenarios test that way.
+func (c *class) on(m *engine.Module, phase engine.Phase, fn starlark.Callable) *engine.System {
+	if c.storage == nil {
+		return c.typ.Tools().OnEntity(m, phase, func(self engine.Entity) { c.runtime.callWith(fn, c.wrap(self)) })
+	}
+	return c.storage.On(m, phase, func(w *engine.World, _ *entityData) { c.runtime.callWith(fn, c.wrap(w.Self())) })
 }
