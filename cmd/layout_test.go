@@ -31,7 +31,7 @@ func goList(t *testing.T, system string, args ...string) string {
 		t.Skip("there is no go command to list the packages with")
 	}
 	list := exec.Command("go", append([]string{"list"}, args...)...)
-	list.Env = append(list.Environ(), "GOOS="+system)
+	list.Env = append(list.Environ(), "GOOS="+system, "GOFLAGS=") // a -race there would need cgo for that system
 	return string(must(list.Output()))
 }
 
