@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-
-	"go.mongodb.org/mongo-driver/v2/bson"
 )
 
 // deepestWorld is the deepest tree that any world allows.
@@ -17,21 +15,30 @@ func Encode(doc []byte, format Format) ([]byte, error) {
 	if format == BSON {
 		return doc, nil
 	}
-	shape, err := validate(doc, deepestWorld)
-	if err != nil {
+	if err := validate(doc, deepestWorld); err != nil {
 		return nil, err
 	}
-	text, err := bson.MarshalExtJSON(bson.Raw(doc), true, false)
-	if err != nil {
-		return nil, err
+	return AppendEncoded(nil, doc, format)
+}
+
+// AppendEncoded is [Encode] for a document as a [Reader] returned it, which needs no second check.
+func AppendEncoded(out, doc []byte, format Format) ([]byte, error) {
+	if format == BSON {
+		return append(out, doc...), nil
 	}
-	if shape.dollarKeys || shape.decimals {
-		switch back, err := new(jsonParser).parse(nil, jsonText{text, 1}, deepestWorld); {
-		case shape.dollarKeys && (err != nil || !bytes.Equal(back, doc)):
+	var w jsonWriter
+	start := len(out)
+	out = w.object(out, doc)
+	if w.err != nil {
+		return nil, w.err
+	}
+	if w.hasDollarKey || w.hasDecimal {
+		switch back, err := new(jsonParser).parse(nil, piece{out[start:], 1}, deepestWorld); {
+		case w.hasDollarKey && (err != nil || !bytes.Equal(back, doc)):
 			return nil, errors.New("it has a key that starts with $, which JSON would read back as something else; use .bson")
 		case err != nil:
 			return nil, fmt.Errorf("its JSON could not be read back (%w); use .bson", err)
 		}
 	}
-	return append(text, '\n'), nil
+	return append(out, '\n'), nil
 }

@@ -283,7 +283,7 @@ func (in *Inspector) Finish() (usage []Usage, problems []Problem, err error) {
 
 // Summary reads only the root of a document, which has the type rootType if it names none.
 func Summary(doc []byte, rootType string) (root Stored, err error) {
-	if _, err := validate(doc, DefaultDepth); err != nil {
+	if err := validate(doc, DefaultDepth); err != nil {
 		return root, err
 	}
 	n, err := readRoot(doc)

@@ -17,7 +17,7 @@ import (
 // ET's driver and mongosh add to that, which the Go driver does not: comments, bare keys,
 // other quotes, constructors, and commas that are spare or missing.
 type jsonParser struct {
-	jsonText
+	piece
 	// at is the place in the text, and lastString where the latest string began.
 	at, lastString int
 	deepest        int
@@ -39,8 +39,8 @@ func (e *TextError) Unwrap() error { return e.Err }
 var ErrCut = errors.New("the file is cut: it ends inside the document")
 
 // parse appends the document to out. Its error gives the line.
-func (p *jsonParser) parse(out []byte, source jsonText, depth int) ([]byte, error) {
-	*p = jsonParser{jsonText: source, deepest: maxNesting(depth), out: out, scratch: p.scratch}
+func (p *jsonParser) parse(out []byte, source piece, depth int) ([]byte, error) {
+	*p = jsonParser{piece: source, deepest: maxNesting(depth), out: out, scratch: p.scratch}
 	err := p.object(1)
 	if !errors.Is(err, ErrCut) && !utf8.Valid(p.text) {
 		p.at = validPrefix(p.text)

@@ -26,17 +26,11 @@ type streamPlace struct {
 	afterDocument bool
 }
 
-// A jsonText is the text of one document, and the number of its first line.
-type jsonText struct {
-	text []byte
-	line int
-}
-
-// next returns the next document, good until the next call, or io.EOF. One that
-// is never closed takes the rest of the file, and the parser finds its fault.
-func (s *jsonStream) next() (jsonText, error) {
+// next implements [cutter]. A document that is never closed
+// takes the rest of the file, and the parser finds its fault.
+func (s *jsonStream) next() (piece, error) {
 	if err := s.findDocument(); err != nil {
-		return jsonText{}, err
+		return piece{}, err
 	}
 	end := documentEnd(s.window.Bytes())
 	for end == unfinished && s.window.Len() <= MaxSize && s.readMore() {
@@ -44,11 +38,11 @@ func (s *jsonStream) next() (jsonText, error) {
 	}
 	if end == unfinished {
 		if s.readErr != nil && !errors.Is(s.readErr, io.EOF) {
-			return jsonText{}, s.readErr
+			return piece{}, s.readErr
 		}
 		end = s.window.Len()
 	}
-	found := jsonText{line: s.line}
+	found := piece{line: s.line}
 	found.text = s.take(end)
 	return found, nil
 }

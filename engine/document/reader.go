@@ -2,11 +2,9 @@ package document
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
+	"runtime"
 )
 
 // A Format is a way to write documents in a file.
@@ -20,95 +18,103 @@ const (
 	JSON
 )
 
-// A Reader reads one document at a time, so its memory is that of the largest.
+// A cutter finds where each document of a file ends, which is the only work that must be done in order.
+type cutter interface {
+	// next returns the next document, good until the next call, or io.EOF.
+	next() (piece, error)
+}
+
+// A piece is one document as its file has it, unchecked.
+type piece struct {
+	text []byte
+	// line is the number of the first, in JSON.
+	line int
+}
+
+// A Converter appends what it makes of a document to out. It is called on several goroutines at once.
+type Converter func(out, doc []byte) ([]byte, error)
+
+// A Reader reads a file of documents once. It parses and checks them on all cores, and hands them over
+// in order. Its memory is that of the largest document, and of those that it has read ahead.
 type Reader struct {
-	in     *bufio.Reader
+	cutter cutter
+	format Format
 	depth  int
-	number int
-	json   *jsonStream
-	parser jsonParser
-	parsed []byte
-	buffer bytes.Buffer
-	offset int64
+	// count is how many documents have been found readable, and size what they take as BSON.
+	count int
+	size  int64
 }
 
 // NewReader reads trees of at most that depth. JSON must be UTF-8 with no BOM.
 func NewReader(in io.Reader, format Format, depth int) *Reader {
-	r := &Reader{in: bufio.NewReaderSize(in, 1<<16), depth: depth}
+	r := &Reader{format: format, depth: depth}
 	if format == JSON {
-		r.json = &jsonStream{in: in, line: 1}
+		r.cutter = &jsonStream{in: in, line: 1}
+	} else {
+		r.cutter = &bsonStream{in: bufio.NewReaderSize(in, 1<<16)}
 	}
 	return r
 }
 
-// Next returns the next document as checked BSON, good until the next call, or
-// [io.EOF]. Any other error gives the document's number and the place.
-func (r *Reader) Next() (doc []byte, err error) {
-	r.number++
-	if r.json != nil {
-		doc, err = r.nextJSON()
-	} else {
-		doc, err = r.nextBSON()
-	}
-	if err == nil {
-		_, err = validate(doc, r.depth)
-	}
-	var corrupt *corruptError
-	switch {
-	case err == nil:
-		r.offset += int64(len(doc))
-		return doc, nil
-	case errors.Is(err, io.EOF):
-		return nil, io.EOF
-	case errors.As(err, &corrupt):
-		corrupt.offset += r.offset
-	}
-	return nil, numbered(r.number, err)
+// Count is how many documents have been found readable, up to the first fault.
+func (r *Reader) Count() int { return r.count }
+
+// Each passes every document to visit as checked BSON, which is good until visit returns. It ends at
+// the first fault, or error of visit, and adds the document's number. Only the calling goroutine reads
+// the file and calls visit, and no other is left when Each returns.
+func (r *Reader) Each(visit func(doc []byte) error) error {
+	return r.EachConverted(nil, func(doc, _ []byte) error { return visit(doc) })
 }
 
-// Each passes every document to visit, as [Reader.Next] returns it, and adds
-// the document's number to visit's error.
-func (r *Reader) Each(visit func(doc []byte) error) error {
+// EachConverted is [Reader.Each], but also passes what convert has made of each document, if convert is not nil.
+func (r *Reader) EachConverted(convert Converter, visit func(doc, converted []byte) error) error {
+	p := pipeline{
+		job:     job{r.format, r.depth, convert},
+		deliver: func(b *batch) error { return r.deliver(b, visit) },
+		most:    2 * runtime.GOMAXPROCS(0),
+	}
+	defer p.wait()
 	for {
-		doc, err := r.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
+		next, readErr := r.cutter.next()
+		if readErr != nil {
+			return r.finish(&p, readErr)
 		}
-		if err != nil {
+		if err := p.add(next); err != nil {
 			return err
 		}
-		if err := visit(doc); err != nil {
-			return numbered(r.number, err)
+	}
+}
+
+// finish delivers the documents before the place where the reading has ended, as their faults come first.
+func (r *Reader) finish(p *pipeline, readErr error) error {
+	if err := p.flush(); err != nil || errors.Is(readErr, io.EOF) {
+		return err
+	}
+	return r.faultOfNext(readErr)
+}
+
+func (r *Reader) deliver(b *batch, visit func(doc, converted []byte) error) error {
+	for _, d := range b.documents {
+		r.count++
+		r.size += int64(len(d.bson))
+		err := d.convertErr
+		if err == nil {
+			err = visit(d.bson, d.converted)
+		}
+		if err != nil {
+			return numbered(r.count, err)
 		}
 	}
+	if b.fault != nil {
+		return r.faultOfNext(b.fault)
+	}
+	return nil
 }
 
-func (r *Reader) nextJSON() ([]byte, error) {
-	text, err := r.json.next()
-	if err != nil {
-		return nil, err
+// faultOfNext says where in the file a fault of the next document lies.
+func (r *Reader) faultOfNext(err error) error {
+	if corrupt, isCorrupt := errors.AsType[*corruptError](err); isCorrupt {
+		corrupt.offset += r.size
 	}
-	r.parsed, err = r.parser.parse(r.parsed[:0], text, r.depth)
-	return r.parsed, err
-}
-
-func (r *Reader) nextBSON() ([]byte, error) {
-	head, err := r.in.Peek(4)
-	switch {
-	case len(head) > 0 && errors.Is(err, io.EOF):
-		return nil, &corruptError{0, fmt.Sprintf("the file ends with %d stray bytes", len(head))}
-	case err != nil:
-		return nil, err
-	}
-	size := int64(binary.LittleEndian.Uint32(head))
-	if size < 5 || size > MaxSize {
-		return nil, &corruptError{0, fmt.Sprintf("it claims to be %d bytes long, and a document has 5 bytes to 512 MB", size)}
-	}
-	// The buffer grows with what arrives, not with what the length claims.
-	r.buffer.Reset()
-	n, err := io.CopyN(&r.buffer, r.in, size)
-	if errors.Is(err, io.EOF) {
-		return nil, &corruptError{n, fmt.Sprintf("the file is cut: only %d of the document's %d bytes are there", n, size)}
-	}
-	return r.buffer.Bytes(), err
+	return numbered(r.count+1, err)
 }

@@ -86,7 +86,7 @@ func (b *builder) discard() {
 }
 
 func (b *builder) tree(doc []byte) (node, engine.Draft, error) {
-	if _, err := validate(doc, b.world.Options().Limits.Depth); err != nil {
+	if err := validate(doc, b.world.Options().Limits.Depth); err != nil {
 		return node{}, engine.Draft{}, err
 	}
 	root, err := readRoot(doc)

@@ -107,23 +107,15 @@ func (e *corruptError) Error() string { return fmt.Sprintf("at byte %d: %s", e.o
 type validator struct {
 	whole   []byte
 	deepest int
-	// The rest decide whether JSON can hold the document.
-
-	// dollarKeys is set if a key starts with $, which Extended JSON may take for one of
-	// its own.
-	dollarKeys bool
-	// decimals is set if there is a Decimal128, since the driver can write some that it
-	// cannot read back.
-	decimals bool
 }
 
 // validate checks doc, which may hold a tree of that depth.
-func validate(doc []byte, depth int) (*validator, error) {
-	v := &validator{whole: doc, deepest: maxNesting(depth)}
+func validate(doc []byte, depth int) error {
+	v := validator{whole: doc, deepest: maxNesting(depth)}
 	if prefixedSize(doc, 5, 0) != len(doc) {
-		return nil, v.fault(doc, "the document's length does not match its bytes")
+		return v.fault(doc, "the document's length does not match its bytes")
 	}
-	return v, v.document(doc, 1)
+	return v.document(doc, 1)
 }
 
 func (v *validator) fault(at []byte, format string, args ...any) error {
@@ -144,7 +136,6 @@ func (v *validator) document(doc []byte, level int) error {
 		if !validText(e.key()) {
 			return v.fault(e.key(), "a key is not UTF-8")
 		}
-		v.dollarKeys = v.dollarKeys || len(e.key()) > 0 && e.key()[0] == '$'
 		if e.Type == bsoncore.TypeInt32 || e.Type == bsoncore.TypeInt64 {
 			continue
 		}
@@ -175,8 +166,6 @@ func (v *validator) value(e element, level int) error {
 		valid = validString(e.data())
 	case bsoncore.TypeDBPointer:
 		valid = validString(e.data()[:len(e.data())-12])
-	case bsoncore.TypeDecimal128:
-		v.decimals = true
 	case bsoncore.TypeRegex:
 		valid = utf8.Valid(e.data())
 	case bsoncore.TypeBoolean:

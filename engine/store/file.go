@@ -3,11 +3,12 @@ package store
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/klauspost/compress/gzip" // it compresses JSON more than twice as fast as the standard library
 
 	"github.com/etctl/etctl/engine/document"
 )
@@ -31,6 +32,11 @@ func (f File) Name() string {
 // EachDocument passes the documents in the file's content to visit, one at a
 // time. Trees may be that deep. Errors name the file.
 func (f File) EachDocument(content io.Reader, depth int, visit func(doc []byte) error) error {
+	return f.EachConverted(content, depth, nil, func(doc, _ []byte) error { return visit(doc) })
+}
+
+// EachConverted is to [File.EachDocument] what [document.Reader.EachConverted] is to Each.
+func (f File) EachConverted(content io.Reader, depth int, convert document.Converter, visit func(doc, converted []byte) error) error {
 	content, err := f.unpack(content)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name(), err)
@@ -44,12 +50,9 @@ func (f File) EachDocument(content io.Reader, depth int, visit func(doc []byte) 
 	if f.Format == document.JSON {
 		content = TextReader(content)
 	}
-	isReadable := false
-	err = document.NewReader(content, f.Format, depth).Each(func(doc []byte) error {
-		isReadable = true
-		return visit(doc)
-	})
-	if err != nil && !isReadable {
+	reader := document.NewReader(content, f.Format, depth)
+	err = reader.EachConverted(convert, visit)
+	if err != nil && reader.Count() == 0 {
 		err = f.explain(err, start)
 	}
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -24,8 +23,15 @@ func ParseFilter(text string) (Filter, error) {
 	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
 		return Filter{}, errNotOneFilter
 	}
+	var filter Filter
 	reader := document.NewReader(strings.NewReader(text), document.JSON, document.DefaultDepth)
-	query, err := reader.Next()
+	err := reader.Each(func(query []byte) error {
+		filter = Filter{bytes.Clone(query)}
+		return nil
+	})
+	if reader.Count() > 1 || reader.Count() == 1 && err != nil {
+		return Filter{}, errNotOneFilter
+	}
 	if errors.Is(err, document.ErrCut) {
 		return Filter{}, errors.New("the filter cannot be read: a bracket or a quote is not closed")
 	}
@@ -34,10 +40,6 @@ func ParseFilter(text string) (Filter, error) {
 	}
 	if err != nil {
 		return Filter{}, fmt.Errorf("the filter cannot be read: %w", err)
-	}
-	filter := Filter{bytes.Clone(query)}
-	if _, err := reader.Next(); !errors.Is(err, io.EOF) {
-		return Filter{}, errNotOneFilter
 	}
 	return filter, nil
 }

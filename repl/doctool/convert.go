@@ -80,22 +80,20 @@ func (t Tools) convertToFile(ctx context.Context, found []store.Input, out store
 func (t Tools) copyDocuments(ctx context.Context, found []store.Input, out store.File, w io.Writer) (written converted, _ error) {
 	buffer := bufio.NewWriterSize(w, 1<<16)
 	packer := out.Pack(buffer)
-	write := func(doc []byte) error {
-		content, err := document.Encode(doc, out.Format)
-		if err != nil {
-			return err
-		}
-		written.count++
-		if written.count == 1 {
-			written.first, written.firstBytes = rootOf(doc), bytes.Clone(doc)
-		}
-		if _, err := packer.Write(content); err != nil {
-			return &outputError{err}
-		}
-		return nil
-	}
 	for _, in := range found {
-		if err := t.stream(ctx, "converting", in.File, func(doc []byte) error { return write(in.Typed(doc)) }); err != nil {
+		encode := func(b, doc []byte) ([]byte, error) { return document.AppendEncoded(b, in.Typed(doc), out.Format) }
+		write := func(doc, encoded []byte) error {
+			written.count++
+			if written.count == 1 {
+				written.firstBytes = bytes.Clone(in.Typed(doc))
+				written.first = rootOf(written.firstBytes)
+			}
+			if _, err := packer.Write(encoded); err != nil {
+				return &outputError{err}
+			}
+			return nil
+		}
+		if err := t.streamConverted(ctx, "converting", in.File, encode, write); err != nil {
 			return written, err
 		}
 	}

@@ -31,11 +31,21 @@ func inputs(path, from string) ([]store.Input, error) {
 	return found, nil
 }
 
-// stream passes a file's documents to visit with progress, in the memory of one.
+// stream passes a file's documents to visit with progress, in bounded memory.
 // A fault of the file is a [*files.InputError].
 func (t Tools) stream(ctx context.Context, verb string, file store.File, visit func(doc []byte) error) error {
+	return t.streamConverted(ctx, verb, file, nil, func(doc, _ []byte) error { return visit(doc) })
+}
+
+// streamConverted also passes what convert has made of each document.
+func (t Tools) streamConverted(ctx context.Context, verb string, file store.File, convert document.Converter, visit func(doc, converted []byte) error) error {
 	read := func(content io.Reader) error {
-		err := file.EachDocument(content, document.DefaultDepth, visit)
+		err := file.EachConverted(content, document.DefaultDepth, convert, func(doc, converted []byte) error {
+			if err := ctx.Err(); err != nil { // Ctrl-C does not wait for what has been read ahead
+				return err
+			}
+			return visit(doc, converted)
+		})
 		var output *outputError
 		switch {
 		case err == nil:
