@@ -27,9 +27,9 @@ type pipeline struct {
 	// started holds the batches under way, oldest first, and ahead counts their text.
 	started []*batch
 	ahead   int
-	// spare holds delivered batches, for their memory, and huge is the one for documents that are done by themselves.
+	// spare holds delivered batches, for their memory, and alone is the one for documents that are done by themselves.
 	spare []*batch
-	huge  batch
+	alone batch
 }
 
 // add does not keep the piece's text.
@@ -55,14 +55,14 @@ func (p *pipeline) add(next piece) error {
 }
 
 // doAlone does a piece where it lies, once all before it are delivered.
-func (p *pipeline) doAlone(huge piece) error {
+func (p *pipeline) doAlone(next piece) error {
 	if err := p.flush(); err != nil {
 		return err
 	}
-	p.huge.reset()
-	p.huge.pieces = append(p.huge.pieces, huge)
-	p.huge.do(p.job)
-	return p.deliver(&p.huge)
+	p.alone.reset()
+	p.alone.pieces = append(p.alone.pieces, next)
+	p.alone.do(p.job)
+	return p.deliver(&p.alone)
 }
 
 // flush delivers all that has been added.

@@ -37,6 +37,10 @@ type Converter func(out, doc []byte) ([]byte, error)
 // A Reader reads a file of documents once. It parses and checks them on all cores, and hands them over
 // in order. Its memory is that of the largest document, and of those that it has read ahead.
 type Reader struct {
+	// OneAtATime hands over each document before the next is looked for. It is for a pipe,
+	// whose writer may pause for any time: what has come must not wait for what has not.
+	OneAtATime bool
+
 	cutter cutter
 	format Format
 	depth  int
@@ -74,12 +78,16 @@ func (r *Reader) EachConverted(convert Converter, visit func(doc, converted []by
 		most:    2 * runtime.GOMAXPROCS(0),
 	}
 	defer p.wait()
+	take := p.add
+	if r.OneAtATime {
+		take = p.doAlone
+	}
 	for {
 		next, readErr := r.cutter.next()
 		if readErr != nil {
 			return r.finish(&p, readErr)
 		}
-		if err := p.add(next); err != nil {
+		if err := take(next); err != nil {
 			return err
 		}
 	}

@@ -51,6 +51,7 @@ func (f File) EachConverted(content io.Reader, depth int, convert document.Conve
 		content = TextReader(content)
 	}
 	reader := document.NewReader(content, f.Format, depth)
+	reader.OneAtATime = f.isPipe()
 	err = reader.EachConverted(convert, visit)
 	if err != nil && reader.Count() == 0 {
 		err = f.explain(err, start)
@@ -59,6 +60,12 @@ func (f File) EachConverted(content io.Reader, depth int, convert document.Conve
 		return fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	return nil
+}
+
+// isPipe reports whether a read may have to wait for another program.
+func (f File) isPipe() bool {
+	info, err := os.Stat(f.Path)
+	return f.Path == Standard || err == nil && !info.Mode().IsRegular()
 }
 
 func (f File) unpack(content io.Reader) (io.Reader, error) {
