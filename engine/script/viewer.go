@@ -34,6 +34,31 @@ type Viewer struct {
 	moment  Moment
 	// builtins holds what is there before any of the trace's names.
 	builtins starlark.StringDict
+	// copies holds those of large containers, which a condition may read for one entity after another.
+	copies map[containerID]starlark.Value
+}
+
+// A containerID is the same only for the same container, since a value never changes.
+type containerID struct {
+	firstItem *value.Value
+	firstPair *value.Pair
+	length    int
+}
+
+// largeContainerID tells the Id of a container that has many items, or holds one that has.
+func largeContainerID(v value.Value) (id containerID, isLarge bool) {
+	const many = 32
+	if items := v.Items(); len(items) > 0 {
+		id = containerID{firstItem: &items[0], length: len(items)}
+	} else if pairs := v.Pairs(); len(pairs) > 0 {
+		id = containerID{firstPair: &pairs[0], length: len(pairs)}
+	}
+	holdsLarge := func(inner value.Value) bool {
+		_, isLarge := largeContainerID(inner)
+		return isLarge
+	}
+	return id, id.length > many || slices.ContainsFunc(v.Items(), holdsLarge) ||
+		slices.ContainsFunc(v.Pairs(), func(p value.Pair) bool { return holdsLarge(p.Value) })
 }
 
 // inTrace is where nothing that changes the tree is allowed.
@@ -45,7 +70,7 @@ func NewViewer(moment Moment, host Host) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &Viewer{runtime: New(empty, host), moment: moment}
+	v := &Viewer{runtime: New(empty, host), moment: moment, copies: map[containerID]starlark.Value{}}
 	v.runtime.exec = v.runtime.newLookingExec(inTrace)
 	v.runtime.wrapReference = func(ref value.Value) starlark.Value {
 		who, _ := ref.Referent().(trace.Who)
@@ -137,8 +162,19 @@ func (v *Viewer) variable(name string) starlark.Value {
 
 // frozen makes a copy that refuses changes, as they would be lost.
 func (v *Viewer) frozen(held value.Value) starlark.Value {
+	const mostKept = 16
+	id, isLarge := largeContainerID(held)
+	if kept := v.copies[id]; kept != nil {
+		return kept
+	}
 	copied := v.runtime.starlarkValue(held)
 	copied.Freeze()
+	if isLarge {
+		if len(v.copies) == mostKept {
+			clear(v.copies)
+		}
+		v.copies[id] = copied
+	}
 	return copied
 }
 

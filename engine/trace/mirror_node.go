@@ -75,8 +75,11 @@ func (n *mirrorNode) linkUnder(parent *mirrorNode) {
 	} else {
 		list.last.next = n
 	}
-	list.last, list.byID = n, nil
+	list.last = n
 	list.count++
+	if list.byID != nil {
+		list.byID[n.id] = n
+	}
 }
 
 func (n *mirrorNode) unlink() {
@@ -95,7 +98,11 @@ func (n *mirrorNode) unlink() {
 	} else {
 		n.next.previous = n.previous
 	}
-	list.byID = nil
+	if len(list.byID) == list.count {
+		delete(list.byID, n.id)
+	} else { // some share an Id, and another may have to take the place of n
+		list.byID = nil
+	}
 	list.count--
 }
 
@@ -126,15 +133,32 @@ func (n *mirrorNode) write(field string, change *Change) {
 		delete(n.edited, i)
 		return
 	}
+	for _, edit := range change.Edits {
+		n.replica(i).Apply(edit)
+	}
+}
+
+// replica stands for the field at that index from now on, until it is assigned.
+func (n *mirrorNode) replica(i int) *Replica {
 	if n.edited == nil {
 		n.edited = map[int]*Replica{}
 	}
 	if n.edited[i] == nil {
 		n.edited[i] = NewReplica(n.values[i].Value)
 	}
-	for _, edit := range change.Edits {
-		n.edited[i].Apply(edit)
+	return n.edited[i]
+}
+
+// FieldEntry gives what some keys lead to, through the dict in a field and those within it. A field
+// that the entity lacks is null. In a [Mirror], it copies no more than that entry.
+func FieldEntry(n Node, field string, keys []value.Value) (_ value.Value, found bool) {
+	if mirrored, isMirrored := n.(*mirrorNode); isMirrored && len(keys) > 0 {
+		if i := mirrored.fieldIndex(field); i >= 0 {
+			return mirrored.replica(i).entry(keys)
+		}
 	}
+	whole, _ := n.Get(field)
+	return NewReplica(whole).entry(keys)
 }
 
 // replaceValues leaves a real game's scene its kind, which is no field of its class.

@@ -2,6 +2,8 @@ package trace
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/etctl/etctl/engine/value"
 )
@@ -9,12 +11,14 @@ import (
 // A Replica is a copy of a field's value that follows its edits, each at about
 // the cost that it had in the field.
 type Replica struct {
-	// whole is all there is until an edit reaches into it. Then parts takes over.
-	whole  value.Value
-	opened bool
-	parts  []part
+	// whole is the value until it is edited. It is opened into parts when an edit or a look reaches into it.
+	whole          value.Value
+	opened, edited bool
+	parts          []part
 	// places finds the parts of a dict or a set by their text. It is built on first need.
 	places map[string]int
+	// copied is all of the present value, if that has been asked for since the last edit.
+	copied *value.Value
 }
 
 // A part is an item of a list or set, or an entry of a dict.
@@ -55,12 +59,24 @@ func (r *Replica) lookUp(key value.Value) int {
 	return -1
 }
 
-// keyText is the same for keys that a script takes as equal, such as 1 and 1.0.
+// keyText is the same for keys that a script takes as equal, such as 1 and 1.0. It knows
+// an entity by its number, which outlives a replay.
 func keyText(key value.Value) string {
 	if whole, isWhole := key.Whole(); isWhole {
-		key = value.Int(whole)
+		return strconv.FormatInt(whole, 10)
 	}
-	return key.String()
+	switch key.Kind() {
+	case value.KindEntity:
+		return "@" + strconv.FormatInt(key.Referent().Instance(), 10)
+	case value.KindList:
+		var items []string
+		for _, item := range key.Items() {
+			items = append(items, keyText(item))
+		}
+		return "[" + strings.Join(items, ", ") + "]"
+	default:
+		return key.String()
+	}
 }
 
 // find returns the index of the part at one step of a path, or -1.
@@ -75,8 +91,40 @@ func (r *Replica) find(step value.Value) int {
 	return -1
 }
 
+// At copies the part that the path of an edit leads to, if there is one.
+func (r *Replica) At(path []value.Value) (_ value.Value, found bool) {
+	for _, step := range path {
+		if r = r.part(step); r == nil {
+			return value.Value{}, false
+		}
+	}
+	return r.Value(AllValues), true
+}
+
+// entry is [Replica.At] for a path that leads only through dicts.
+func (r *Replica) entry(keys []value.Value) (_ value.Value, found bool) {
+	for _, key := range keys {
+		if r.whole.Kind() != value.KindDict {
+			return value.Value{}, false
+		}
+		if r = r.part(key); r == nil {
+			return value.Value{}, false
+		}
+	}
+	return r.Value(AllValues), true
+}
+
+// part is nil if there is none at that step.
+func (r *Replica) part(step value.Value) *Replica {
+	if i := r.find(step); i >= 0 {
+		return r.parts[i].replica
+	}
+	return nil
+}
+
 // Apply makes an edit. It ignores one whose place is in a part that was cut.
 func (r *Replica) Apply(edit value.Edit) {
+	r.edited, r.copied = true, nil
 	switch {
 	case len(edit.Path) == 0 && edit.Op == value.EditPut:
 		*r = Replica{whole: edit.Value}
@@ -90,8 +138,8 @@ func (r *Replica) Apply(edit value.Edit) {
 	case len(edit.Path) > 0:
 		step := edit.Path[0]
 		edit.Path = edit.Path[1:]
-		if i := r.find(step); i >= 0 && r.parts[i].replica != nil {
-			r.parts[i].replica.Apply(edit)
+		if inner := r.part(step); inner != nil {
+			inner.Apply(edit)
 		} else if len(edit.Path) == 0 && edit.Op == value.EditPut && r.whole.Kind() == value.KindDict {
 			r.addKey(step, edit.Value)
 		}
@@ -151,10 +199,18 @@ func (r *Replica) insert(index value.Value, items []value.Value) {
 
 // Value copies the present value. The parts that edits have reached are cut
 // after so many values.
-func (r *Replica) Value(most int) value.Value { return r.copy(&most) }
+func (r *Replica) Value(most int) value.Value {
+	if most != AllValues || !r.edited {
+		return r.copy(&most)
+	}
+	if r.copied == nil {
+		r.copied = new(r.copy(&most))
+	}
+	return *r.copied
+}
 
 func (r *Replica) copy(budget *int) value.Value {
-	if !r.opened || !r.whole.IsContainer() {
+	if !r.edited || !r.opened || !r.whole.IsContainer() {
 		return r.whole
 	}
 	var items []value.Value

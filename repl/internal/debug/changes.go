@@ -16,7 +16,7 @@ func describeWrite(who trace.Who, watch *Breakpoint, change string, writer *trac
 }
 
 // describeDifference is empty if what is watched has not changed.
-func describeDifference(old, now *watched) string {
+func describeDifference(old, now sight) string {
 	switch {
 	case old.absent == now.absent && now.value.Equal(old.value):
 		return ""

@@ -220,6 +220,9 @@ func (d *Debugger) leave(*engine.Call) {
 }
 
 func (d *Debugger) wrote(w *engine.Write) {
+	if !d.checker.Idle() {
+		d.checker.noteWrite(w, d.stop == nil && d.plan.Breakpoints && d.depth() >= 0)
+	}
 	if d.stop != nil {
 		return
 	}

@@ -30,12 +30,10 @@ func (k Keys) Find(v value.Value) (_ value.Value, found bool) {
 	return v, true
 }
 
-// mayChangeBy is false if the edits are all under other keys. A write without edits is an assignment.
-func (k Keys) mayChangeBy(edits []value.Edit) bool {
-	return len(edits) == 0 || slices.ContainsFunc(edits, func(edit value.Edit) bool {
-		shared := min(len(k), len(edit.Path))
-		return slices.EqualFunc(k[:shared], edit.Path[:shared], sameKey)
-	})
+// mayChangeBy is false if the edit is under other keys.
+func (k Keys) mayChangeBy(edit value.Edit) bool {
+	shared := min(len(k), len(edit.Path))
+	return slices.EqualFunc(k[:shared], edit.Path[:shared], sameKey)
 }
 
 // sameKey takes 1.0 for 1, as a dict does. It knows an entity by its number, which outlives a replay.

@@ -98,6 +98,8 @@ func (l *live) notice(n *engine.Notice) {
 	switch {
 	case n.Kind == engine.Failed:
 		l.lastFailure = n.Err
+	case n.Kind == engine.Redefined:
+		l.checker.NoteUnreportedWrites()
 	case n.Kind == engine.LostInTransfer:
 		l.nearestOrigin(n.Other).Lost.Add(n.Entity)
 	case n.Kind == engine.Restored && !n.Other.IsZero():
