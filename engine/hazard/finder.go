@@ -79,7 +79,9 @@ func (f *Finder) detect(e *trace.Event) {
 	case trace.Create:
 		f.noteReuse(e)
 	case trace.Write:
-		f.noteRenewal(e)
+		if len(f.reuses) > 0 {
+			f.noteRenewal(e)
+		}
 	case trace.Reawakened:
 		f.findDirtyPool(*e)
 	case trace.Refused:

@@ -115,11 +115,10 @@ func (c *Cause) at(line source.Place, by string) *Cause {
 type frame struct {
 	system *System
 	entity Who
-	scene  Who     // of a handler
 	poster *Cause  // of a callback, a timer or a coroutine
 	waiter *Waiter // of a call that has waited
-	detail *Detail // that its record has
-	cause  *Cause  // made on first need
+	detail callDetail
+	cause  *Cause // made on first need
 	// resumed is set while the last thing done in the call was done by a coroutine that it has resumed.
 	resumed *Cause
 }
@@ -143,7 +142,7 @@ func (h *History) Running(openCalls int) *System {
 func (h *History) OpenCalls(count int) []Event {
 	calls := make([]Event, count)
 	for depth, f := range h.frames[:count] {
-		calls[depth] = Event{Kind: Call, Depth: int32(depth), Lane: h.lane, Tick: h.tick, Entity: f.entity, System: f.system, Detail: cmp.Or(f.detail, &Detail{Other: f.scene})}
+		calls[depth] = Event{Kind: Call, Depth: int32(depth), Lane: h.lane, Tick: h.tick, Entity: f.entity, System: f.system, Detail: f.detail.expanded()}
 	}
 	return calls
 }

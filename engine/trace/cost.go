@@ -62,7 +62,7 @@ func (h *History) foldedCalls() []int64 {
 		return counts
 	}
 	var calls Unfolder[int32]
-	for _, e := range h.records.after(0) {
+	for _, e := range h.records.oldestFirst() {
 		if e.IsFoldable() {
 			calls.AddCall(e, int32(e.System.Number))
 		} else if e.IsFold() {

@@ -22,7 +22,7 @@ type History struct {
 	listeners []func(*Event)
 
 	// records also holds the folds, and count counts the records that all of them stand for.
-	records Ring[Event]
+	records recordLog
 	count   int64
 	// topics holds one Detail for each published name, which all its records share.
 	topics map[string]*Detail
@@ -79,7 +79,7 @@ func (h *History) Capacity() int { return h.records.capacity }
 
 // SetCapacity changes the capacity, which must be positive.
 func (h *History) SetCapacity(capacity int) {
-	h.records.Resize(capacity)
+	h.records.resize(capacity)
 	h.writes.resize(capacity)
 	h.lives.resize(capacity)
 }
@@ -100,9 +100,13 @@ func (h *History) Add(e *Event) {
 		h.lane, h.frames = e.Lane, h.otherFrames[e.Lane]
 	}
 	h.tick = e.Tick
-	if e.Kind == Call {
+	switch e.Kind {
+	case Call:
 		h.addCall(e)
-	} else {
+	case Write:
+		h.frames = h.frames[:e.Depth]
+		h.addWrite(e)
+	default:
 		h.addOther(e)
 	}
 	for _, listen := range h.listeners {
@@ -112,29 +116,44 @@ func (h *History) Add(e *Event) {
 
 // addCall is on the path of every call.
 func (h *History) addCall(e *Event) {
-	kept := h.records.Next()
-	*kept = *e
+	h.records.add(e)
 	h.count++
-	h.frames = append(h.frames[:e.Depth], frame{system: e.System, entity: e.Entity})
 	h.costOf(e.System).calls++
 	h.commandCalls = true
+	opened := h.openFrame(int(e.Depth), e)
 	if e.Detail == nil {
 		return
 	}
-	kept.Detail = nil
-	opened := &h.frames[e.Depth]
-	opened.scene = e.Other
+	opened.detail = callDetail{scene: e.Other}
 	switch {
 	case e.Pending != nil:
 		opened.waiter, opened.poster = h.endWait(e)
-		kept.Detail = &Detail{Pending: e.Pending}
+		opened.detail = callDetail{pending: e.Pending}
+	case e.System.Phase == Handler:
+		opened.detail.values = withoutContainers(e.Values)
 	case e.System.Phase == Callback:
 		opened.poster = h.posters[e.Ticket]
 		delete(h.posters, e.Ticket)
-	case e.System.Phase == Handler && (len(e.Values) > 0 || e.Other.Number != 0):
-		kept.Detail = &Detail{Other: e.Other, Values: withoutContainers(e.Values)}
+		return
+	default:
+		return
 	}
-	opened.detail = kept.Detail
+	if !opened.detail.isEmpty() {
+		h.records.addDetail().call = opened.detail
+	}
+}
+
+// openFrame makes a call the innermost open one, inside so many others.
+func (h *History) openFrame(depth int, call *Event) *frame {
+	if depth == cap(h.frames) {
+		h.frames = append(h.frames, frame{})
+	}
+	h.frames = h.frames[:depth+1]
+	opened := &h.frames[depth]
+	*opened = frame{}
+	opened.system = call.System
+	opened.entity = call.Entity
+	return opened
 }
 
 // BriefValue gives a value that an event carries as the views of calls do.
@@ -168,8 +187,6 @@ func (h *History) addOther(e *Event) {
 	}
 	h.frames = h.frames[:e.OpenCalls()]
 	switch e.Kind {
-	case Write:
-		h.addWrite(e)
 	case Error:
 		if e.System != nil {
 			h.costOf(e.System).failures++
@@ -224,22 +241,23 @@ func (h *History) addOther(e *Event) {
 
 // keep stores a record with a detail that will not be reused.
 func (h *History) keep(e *Event, detail *Detail) {
-	kept := h.records.Next()
-	*kept = *e
-	kept.Detail = detail
+	h.records.add(e)
 	h.count++
+	if detail != nil {
+		h.records.addDetail().whole = detail
+	}
 }
 
 // addFold leaves the counting of each system's calls until somebody asks.
 func (h *History) addFold(e *Event) {
-	kept := h.records.Next()
-	*kept = *e
+	h.records.add(e)
+	h.records.addDetail().whole = e.Detail
 	h.count += e.FoldedCalls()
 	h.hasFolds = true
 	h.census.advance(e.LastTick())
 	h.frames = h.frames[:0]
 	if e.Kind == Same {
-		h.frames = append(h.frames, frame{system: e.System, entity: e.Entity})
+		h.openFrame(0, e)
 	}
 }
 
@@ -276,7 +294,7 @@ func (h *History) Forgotten() int64 { return h.records.forgotten() }
 // OldestTick is that of the oldest record that is kept.
 func (h *History) OldestTick() int64 {
 	for _, oldest := range h.records.after(0) {
-		return oldest.Tick
+		return oldest.tick
 	}
 	return 0
 }

@@ -8,26 +8,29 @@ import "iter"
 type Ring[T any] struct {
 	items    []T
 	capacity int
-	oldest   int   // index in items, once it is full
+	next     int   // the index that follows the newest item
 	count    int64 // ever added
 }
 
 // Next returns the place of a new item, which holds the oldest one if the ring is full.
 func (r *Ring[T]) Next() *T {
+	if r.next == len(r.items) {
+		r.growOrWrap()
+	}
 	r.count++
-	if len(r.items) < r.capacity {
-		if len(r.items) == cap(r.items) { // append would grow a large slice by only a quarter
-			r.reserve(max(2*len(r.items), 16))
-		}
-		r.items = r.items[:len(r.items)+1]
-		return &r.items[len(r.items)-1]
+	r.next++
+	return &r.items[r.next-1]
+}
+
+func (r *Ring[T]) growOrWrap() {
+	if r.full() {
+		r.next = 0
+		return
 	}
-	item := &r.items[r.oldest]
-	r.oldest++
-	if r.oldest == len(r.items) {
-		r.oldest = 0
+	if len(r.items) == cap(r.items) { // append would grow a large slice by only a quarter
+		r.reserve(max(2*len(r.items), 16))
 	}
-	return item
+	r.items = r.items[:len(r.items)+1]
 }
 
 // reserve makes room for so many items in all, as far as the capacity allows.
@@ -45,7 +48,11 @@ func (r *Ring[T]) forgotten() int64 { return r.count - int64(len(r.items)) }
 
 // at takes a number from forgotten()+1 to count.
 func (r *Ring[T]) at(number int64) *T {
-	return &r.items[(r.oldest+int(number-r.forgotten()-1))%len(r.items)]
+	i := r.next + int(number-r.forgotten()-1)
+	if i >= len(r.items) {
+		i -= len(r.items)
+	}
+	return &r.items[i]
 }
 
 // after yields the kept items that follow a number, with their own.
@@ -72,9 +79,9 @@ func (r *Ring[T]) Backward() iter.Seq[*T] {
 
 // Resize changes the capacity, which must be positive, and keeps the newest items.
 func (r *Ring[T]) Resize(capacity int) {
-	var kept []T
+	kept := make([]T, 0, min(2*len(r.items), capacity))
 	for _, item := range r.after(r.count - int64(capacity)) {
 		kept = append(kept, *item)
 	}
-	r.items, r.capacity, r.oldest = kept, capacity, 0
+	r.items, r.capacity, r.next = kept, capacity, len(kept)
 }

@@ -50,7 +50,7 @@ func (h *History) stretches(f Filter) iter.Seq[stretch] {
 	return func(yield func(stretch) bool) {
 		var calls Unfolder[byte]
 		seq := h.Forgotten() + 1
-		for kept, e := range h.records.after(0) {
+		for kept, e := range h.records.oldestFirst() {
 			s := stretch{kept: kept, seq: seq, event: e, ticks: 1, tick: e.Tick}
 			if e.IsFold() {
 				seq += e.FoldedCalls()
@@ -126,7 +126,7 @@ func (h *History) Select(f Filter, skip int64) iter.Seq2[int64, Event] {
 			switch {
 			case skipped == s.perTick*s.ticks:
 			case s.selected == nil:
-				if !yield(s.seq, *s.event) {
+				if !yield(s.seq, h.records.event(s.kept)) {
 					return
 				}
 			case !s.unfold(originals.of(s.kept), &h.records, skipped, yield):
@@ -137,7 +137,7 @@ func (h *History) Select(f Filter, skip int64) iter.Seq2[int64, Event] {
 }
 
 // unfold yields the selected calls of a fold but for the first so many, and reports whether to go on.
-func (s *stretch) unfold(originals []int32, records *Ring[Event], skip int64, yield func(int64, Event) bool) bool {
+func (s *stretch) unfold(originals []int32, records *recordLog, skip int64, yield func(int64, Event) bool) bool {
 	firstTick := skip / s.perTick
 	skip %= s.perTick
 	for tick := firstTick; tick < s.ticks; tick++ {
@@ -149,7 +149,7 @@ func (s *stretch) unfold(originals []int32, records *Ring[Event], skip int64, yi
 				skip--
 				continue
 			}
-			call := *records.at(int64(originals[i]))
+			call := records.event(int64(originals[i]))
 			call.Tick = s.tick + tick
 			if !yield(s.seq+tick*int64(len(originals))+int64(i), call) {
 				return false
@@ -161,7 +161,7 @@ func (s *stretch) unfold(originals []int32, records *Ring[Event], skip int64, yi
 
 // originalCalls finds the records that folded calls repeat. It goes only as far as it is asked to.
 type originalCalls struct {
-	records *Ring[Event]
+	records *recordLog
 	calls   Unfolder[int32]
 	seen    int64
 }
@@ -170,10 +170,10 @@ type originalCalls struct {
 func (o *originalCalls) of(fold int64) (originals []int32) {
 	for o.seen < fold {
 		o.seen++
-		if e := o.records.at(o.seen); e.IsFold() {
-			originals = o.calls.AddFold(e)
+		if e := o.records.event(o.seen); e.IsFold() {
+			originals = o.calls.AddFold(&e)
 		} else if e.IsFoldable() {
-			o.calls.AddCall(e, int32(o.seen))
+			o.calls.AddCall(&e, int32(o.seen))
 		}
 	}
 	return originals
@@ -181,7 +181,7 @@ func (o *originalCalls) of(fold int64) (originals []int32) {
 
 // LastLane is that of the last record of an entity that is not folded.
 func (h *History) LastLane(who Who) Lane {
-	for e := range h.records.Backward() {
+	for e := range h.records.newestFirst() {
 		if e.Entity == who {
 			return e.Lane
 		}
@@ -191,7 +191,7 @@ func (h *History) LastLane(who Who) Lane {
 
 // LastVisit is a lane's last call by a pass that is not folded. It is zero if none is kept.
 func (h *History) LastVisit(lane Lane) OpenCall {
-	for e := range h.records.Backward() {
+	for e := range h.records.newestFirst() {
 		if e.Lane == lane && e.IsFoldable() && e.System.Phase.Queued() {
 			return OpenCall{e.System, e.Entity}
 		}

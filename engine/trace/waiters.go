@@ -71,7 +71,7 @@ func (p *Pending) Resumption() string {
 	if p.Reason == "" || p.From == "" {
 		return p.Reason
 	}
-	return fmt.Sprintf("from %s: %s", p.From, p.Reason)
+	return "from " + p.From + ": " + p.Reason
 }
 
 // A Waiter is a coroutine that is paused, a function that is going to be called, or the hold of a lock.
@@ -93,17 +93,20 @@ type pause struct {
 }
 
 func (h *History) beginWait(e *Event) {
-	waiter := &Waiter{Pending: *e.Pending, Ticket: e.Ticket, Cause: h.noteCause(e).shortened(), disposals: h.lives.disposed.count}
+	waiter := &Waiter{Pending: *e.Pending, Ticket: e.Ticket, disposals: h.lives.disposed.count}
 	h.waiters[e.Ticket] = waiter
 	if waiter.Coroutine == 0 || e.Depth == 0 {
+		waiter.Cause = h.noteCause(e).shortened()
 		return
 	}
 	// A coroutine's causes are its last pause, and then what has started it.
-	await := *waiter.Cause
+	var await Cause
 	if resumed := h.frames[e.Depth-1].waiter; resumed != nil {
 		await = *resumed.Cause
 		await.At, await.Tick = e.At, e.Tick
 		waiter.earlier = resumed.earlier
+	} else {
+		await = *h.noteCause(e).shortened()
 	}
 	await.Awaits = true
 	waiter.Cause = &await

@@ -31,8 +31,9 @@ type FieldWrite struct {
 // A writeLog keeps the last writes. Most are numbers that a system wrote, which
 // need no more than a keptWrite. Each of the others has a box too.
 type writeLog struct {
-	kept  Ring[keptWrite]
-	boxes Ring[box]
+	kept   Ring[keptWrite]
+	boxes  Ring[box]
+	fields value.Names
 	// size counts the values in the boxes. To keep it in bounds, the boxes and writes up to these numbers were dropped.
 	size                        int
 	droppedBoxes, droppedWrites int64
@@ -41,10 +42,10 @@ type writeLog struct {
 	latest map[int64]map[string]*version
 }
 
+// A keptWrite has no pointers, for the same reason as a [record].
 type keptWrite struct {
 	tick, entity, writer int64
-	field                string
-	system               *System
+	field, system        int32
 	// bits is a number of that kind, or else the number of a box.
 	bits    uint64
 	kind    value.Kind
@@ -92,11 +93,18 @@ func (l *writeLog) forget(number int64) {
 
 func (h *History) addWrite(e *Event) {
 	l, change := &h.writes, e.Change
+	field := l.fields.Add(e.Name)
 	kept := l.kept.Next()
-	*kept = keptWrite{tick: e.Tick, entity: e.Entity.Number, field: e.Name, inPlace: change.InPlace}
+	*kept = keptWrite{}
+	kept.tick = e.Tick
+	kept.entity = e.Entity.Number
+	kept.field = int32(field)
+	kept.inPlace = change.InPlace
 	if e.Depth > 0 && !e.WhilePaused {
 		writer := &h.frames[e.Depth-1]
-		kept.system, kept.writer, kept.kind = writer.system, writer.entity.Number, change.Value.Kind()
+		kept.system = h.records.systems.add(writer.system)
+		kept.writer = writer.entity.Number
+		kept.kind = change.Value.Kind()
 	}
 	switch kept.kind {
 	case value.KindInt32, value.KindInt64:
@@ -207,12 +215,13 @@ func (h *History) OldestWrite() int64 {
 func (h *History) Writes(number int64, field string) iter.Seq[FieldWrite] {
 	return func(yield func(FieldWrite) bool) {
 		l := &h.writes
+		wanted := int32(l.fields.Find(field))
 		var reader versionReader
 		for _, kept := range l.kept.after(l.forgotten()) {
-			if kept.entity != number || kept.field != field {
+			if kept.entity != number || kept.field != wanted {
 				continue
 			}
-			w := FieldWrite{Tick: kept.tick, InPlace: kept.inPlace, System: kept.system, Writer: kept.writer}
+			w := FieldWrite{Tick: kept.tick, InPlace: kept.inPlace, System: h.records.systems.system(kept.system), Writer: kept.writer}
 			var b box
 			switch kept.kind {
 			case value.KindInt32, value.KindInt64:
