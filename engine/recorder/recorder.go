@@ -39,12 +39,16 @@ type Recorder struct {
 	described describedTables
 	// lastUsers holds, for each pooled object, the entity that last had it.
 	lastUsers map[int]trace.Who
+	// placeTexts holds the lines at which coroutines have paused, as text.
+	placeTexts map[source.Place]string
 
 	// These are reused from event to event, so that none is allocated.
-	call, other trace.Event
-	detail      trace.Detail
-	birth       trace.Birth
-	change      trace.Change
+	other  trace.Event
+	detail trace.Detail
+	birth  trace.Birth
+	wait   trace.Pending
+	// Calls and writes are nearly all the events. Each has one of its own, which need not be cleared.
+	call, write trace.Event
 }
 
 // A timing is an open call whose time is being taken.
@@ -55,7 +59,12 @@ type timing struct {
 
 // Watch starts recording a world, between ticks. Scripts is its runtime.
 func Watch(w *engine.World, scripts *script.Runtime) *Recorder {
-	r := &Recorder{Tree: newTree(w, scripts), world: w.Tools(), scripts: scripts, tick: w.Now(), lastUsers: map[int]trace.Who{}}
+	r := &Recorder{
+		Tree: newTree(w, scripts), world: w.Tools(), scripts: scripts, tick: w.Now(),
+		lastUsers: map[int]trace.Who{}, placeTexts: map[source.Place]string{},
+	}
+	r.call = trace.Event{Kind: trace.Call}
+	r.write = trace.Event{Kind: trace.Write, Detail: &trace.Detail{Change: &trace.Change{}}}
 	r.History = trace.NewHistory(r.Tree, trace.DefaultCapacity)
 	r.Hazards = hazard.NewFinder(r.Tree, r.History)
 	r.stop = r.world.Observe(engine.Observer{Enter: r.enter, Leave: r.leave, Wrote: r.wrote, Notice: r.notice})
@@ -152,11 +161,15 @@ func (r *Recorder) enter(c *engine.Call) {
 	}
 	system := r.Tree.systemOf(c.System)
 	e := &r.call
-	*e = trace.Event{Kind: trace.Call, InTick: r.inTick, Depth: r.depth, Tick: r.tick, System: system.described}
+	r.setMoment(e)
+	e.System = system.described
 	if c.System.Type != nil {
 		e.Entity = trace.Who{Type: e.System.Subject, Number: c.Entity.Instance()}
 		e.State = r.stateOf(c.Entity)
+		e.Detail = nil
 	} else {
+		e.Entity = trace.Who{}
+		e.State = trace.Usual
 		e.Detail = r.callDetail(c)
 	}
 	if system.isDueForTiming() {
@@ -213,14 +226,29 @@ func (r *Recorder) reportReturn(c *engine.Call) {
 	}
 }
 
+// setMoment says when an event happens.
+func (r *Recorder) setMoment(e *trace.Event) {
+	e.InTick = r.inTick
+	e.Depth = r.depth
+	e.Tick = r.tick
+}
+
+// setSurroundings is setMoment for any event but a call.
+func (r *Recorder) setSurroundings(e *trace.Event) {
+	r.setMoment(e)
+	e.WhilePaused = r.paused
+	e.System = r.History.Running(int(r.depth))
+}
+
 // blank starts an event of the present moment, in the place of the last one.
 func (r *Recorder) blank(kind trace.Kind) *trace.Event {
 	r.detail = trace.Detail{}
-	r.other = trace.Event{
-		Kind: kind, InTick: r.inTick, WhilePaused: r.paused, Depth: r.depth, Tick: r.tick,
-		System: r.History.Running(int(r.depth)), Detail: &r.detail,
-	}
-	return &r.other
+	e := &r.other
+	*e = trace.Event{}
+	e.Kind = kind
+	e.Detail = &r.detail
+	r.setSurroundings(e)
+	return e
 }
 
 // begin is blank for something that happens to an entity, after the descriptions that it may need.
@@ -249,13 +277,18 @@ func (r *Recorder) wrote(w *engine.Write) {
 	if r.pending && r.flood.repeats == nil { // in a flood, the entities are described once it is over
 		r.Describe()
 	}
-	e := r.blank(trace.Write)
+	e, change := &r.write, r.write.Change
+	r.setSurroundings(e)
 	e.Entity = WhoIs(w.Entity)
-	r.change = trace.Change{Value: w.Value, InPlace: w.InPlace, Edits: w.Edits, Shared: w.Shared, LeftOut: isLeftOut}
+	e.Name = w.Field
+	change.Value = w.Value
+	change.InPlace = w.InPlace
+	change.Edits = w.Edits
+	change.Shared = w.Shared
+	change.LeftOut = isLeftOut
 	if w.InPlace && len(w.Edits) == 0 {
-		r.change.Value, _ = w.Entity.Tools().Get(w.Field) // it has just been changed, so it is there
+		change.Value, _ = w.Entity.Tools().Get(w.Field) // it has just been changed, so it is there
 	}
-	e.Name, e.Change = w.Field, &r.change
 	if r.complete {
 		e.At = r.line()
 	}

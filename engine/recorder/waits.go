@@ -2,6 +2,7 @@ package recorder
 
 import (
 	"github.com/etctl/etctl/engine"
+	"github.com/etctl/etctl/engine/source"
 	"github.com/etctl/etctl/engine/trace"
 	"github.com/etctl/etctl/engine/wait"
 )
@@ -11,9 +12,9 @@ var waitKinds = [...]trace.Kind{
 	wait.LockKept: trace.LockKept, wait.Deadlocked: trace.Deadlocked, wait.FutureDropped: trace.FutureDropped,
 }
 
-func (r *Recorder) noticeOfWait(n *wait.Notice) {
+func (r *Recorder) noticeOfWait(n wait.Notice) {
 	if n.Kind == wait.Due {
-		r.noteDue(n)
+		r.noteDue(&n)
 		return
 	}
 	e := r.begin(waitKinds[n.Kind], engine.Entity{})
@@ -21,7 +22,8 @@ func (r *Recorder) noticeOfWait(n *wait.Notice) {
 	switch n.Kind {
 	case wait.Began:
 		e.At = r.line()
-		e.Pending = &trace.Pending{Function: n.System.Name, For: string(n.Wait.For), Subject: n.Wait.Subject, Due: n.Wait.Due, Period: n.Wait.Period}
+		r.wait = trace.Pending{Function: n.System.Name, For: string(n.Wait.For), Subject: n.Wait.Subject, Due: n.Wait.Due, Period: n.Wait.Period}
+		e.Pending = &r.wait
 		if n.Coroutine != nil {
 			e.Pending.Coroutine = n.Coroutine.Number()
 		} else if r.depth == 0 { // a command is the cause, but may have called a module's function
@@ -50,7 +52,17 @@ func (r *Recorder) noteDue(n *wait.Notice) {
 	if n.Ticket == 0 {
 		r.due.At = r.line()
 	} else if paused := r.History.Waiter(n.Ticket); paused != nil {
-		r.due.Pending.From = paused.Cause.At.String()
+		r.due.Pending.From = r.placeText(paused.Cause.At)
 		r.due.Pending.For = paused.For
 	}
+}
+
+// placeText gives one string for a line, which all the records of its resumptions share.
+func (r *Recorder) placeText(at source.Place) string {
+	text, known := r.placeTexts[at]
+	if !known {
+		text = at.String()
+		r.placeTexts[at] = text
+	}
+	return text
 }

@@ -35,6 +35,8 @@ type Coroutine struct {
 	scene     engine.Entity
 	number    int64
 	holds     list.List // of *Hold, oldest first
+	// run is its RunHere, bound once so that a resumption allocates nothing.
+	run func()
 
 	// The rest describes its pause. Ticket is 0 unless it is in one.
 	ticket int64
@@ -43,6 +45,9 @@ type Coroutine struct {
 	futures []*Future
 	needed  int
 	queued  *lockWaiter
+	// alarm ends a sleep, unless token, which may be nil, does so first.
+	alarm Timer
+	token *Token
 	// outcome is what the pause is to end with.
 	outcome error
 	// reportedTicket is that of the last pause which a survey has found hopeless.
@@ -61,6 +66,7 @@ func (c *Coroutine) String() string { return fmt.Sprintf("%s #%d", c.System.Name
 func (s *Scheduler) NewCoroutine(system *engine.System, body Body) *Coroutine {
 	c := &Coroutine{System: system, scheduler: s, body: body, scene: s.tools.Scene()}
 	c.Result.owner = c
+	c.run = c.RunHere
 	return c
 }
 
@@ -74,7 +80,11 @@ func (c *Coroutine) Spawn() error {
 }
 
 // RunHere runs it up to its first pause, as the rest of the running call.
-func (c *Coroutine) RunHere() { c.scheduler.run(c) }
+func (c *Coroutine) RunHere() {
+	if ended, err := c.body.Resume(); ended {
+		c.scheduler.end(c, err)
+	}
+}
 
 // register must come before it waits or takes a lock. It is put off for a handler, since most of those do neither.
 func (c *Coroutine) register() error {
@@ -90,12 +100,6 @@ func (c *Coroutine) register() error {
 	c.number = s.numbered
 	s.unfinished[c] = struct{}{}
 	return nil
-}
-
-func (s *Scheduler) run(c *Coroutine) {
-	if ended, err := c.body.Resume(); ended {
-		s.end(c, err)
-	}
 }
 
 func (s *Scheduler) end(c *Coroutine, failure error) {

@@ -56,6 +56,6 @@ const (
 
 func (s *Scheduler) notify(n Notice) {
 	if s.Observe != nil {
-		s.Observe(&n)
+		s.Observe(n)
 	}
 }

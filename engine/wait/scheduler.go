@@ -14,8 +14,8 @@ import (
 
 // A Scheduler holds all that waits in one world.
 type Scheduler struct {
-	// Observe, if set, is told what happens. It must not keep the notice.
-	Observe func(*Notice)
+	// Observe, if set, is told what happens.
+	Observe func(Notice)
 
 	world   *engine.World
 	tools   engine.Tools
@@ -178,7 +178,7 @@ func (s *Scheduler) makeCall(c call) {
 	s.notify(Notice{Kind: Due, Ticket: c.ticket, Coroutine: c.coroutine, Reason: c.reason})
 	var called bool
 	if c.coroutine != nil {
-		called = s.tools.Invoke(c.coroutine.System, c.coroutine.scene, func() { s.run(c.coroutine) })
+		called = s.tools.Invoke(c.coroutine.System, c.coroutine.scene, c.coroutine.run)
 	} else {
 		called = s.tools.Invoke(c.task.System, c.task.Scene, c.task.Code.Run)
 	}

@@ -31,12 +31,18 @@ type Timer struct {
 }
 
 // timerHeap has the next one on top: by due time, and then in the order in which they were set.
-type timerHeap []*Timer
+type timerHeap []setTimer
+
+// A setTimer repeats the timer's time and order, so that sifting need not read the timers, which lie all over memory.
+type setTimer struct {
+	due, order int64
+	*Timer
+}
 
 func (h timerHeap) Len() int { return len(h) }
 
 func (h timerHeap) Less(i, j int) bool {
-	return cmp.Or(cmp.Compare(h[i].due, h[j].due), cmp.Compare(h[i].order, h[j].order)) < 0
+	return h[i].due < h[j].due || h[i].due == h[j].due && h[i].order < h[j].order
 }
 
 func (h timerHeap) Swap(i, j int) {
@@ -47,14 +53,14 @@ func (h timerHeap) Swap(i, j int) {
 
 func (h *timerHeap) Push(x any) {
 	t := x.(*Timer)
-	*h = append(*h, t)
+	*h = append(*h, setTimer{t.due, t.order, t})
 	t.place = len(*h)
 }
 
 func (h *timerHeap) Pop() any {
 	last := len(*h) - 1
-	t := (*h)[last]
-	(*h)[last] = nil
+	t := (*h)[last].Timer
+	(*h)[last] = setTimer{}
 	*h = (*h)[:last]
 	t.place = 0
 	return t
@@ -141,7 +147,7 @@ func (s *Scheduler) fireNextTimer() bool {
 // A Token cancels sleeps. The zero Token is ready for use.
 type Token struct {
 	cancelled bool
-	sleepers  map[*Timer]*Coroutine
+	sleepers  map[*Coroutine]struct{}
 }
 
 // Cancelled reports whether it has been.
@@ -151,9 +157,9 @@ func (t *Token) Cancelled() bool { return t.cancelled }
 func (s *Scheduler) Cancel(token *Token) {
 	sleepers := token.sleepers
 	*token = Token{cancelled: true}
-	for _, t := range slices.SortedFunc(maps.Keys(sleepers), func(a, b *Timer) int { return cmp.Compare(a.order, b.order) }) {
-		s.timers.remove(t)
-		sleepers[t].resume("its token was cancelled", ErrCancelled)
+	for _, c := range slices.SortedFunc(maps.Keys(sleepers), func(a, b *Coroutine) int { return cmp.Compare(a.alarm.order, b.alarm.order) }) {
+		s.timers.remove(&c.alarm)
+		c.resume("its token was cancelled", ErrCancelled)
 	}
 }
 
@@ -172,19 +178,23 @@ func (c *Coroutine) Sleep(ms int64, token *Token) error {
 	if err := c.register(); err != nil {
 		return err
 	}
-	t := &Timer{}
-	t.fire = func() {
-		if token != nil {
-			delete(token.sleepers, t)
-		}
-		c.resume("its sleep was over", nil)
+	if c.alarm.fire == nil {
+		c.alarm.fire = c.wake
 	}
+	c.token = token
 	if token != nil {
 		if token.sleepers == nil {
-			token.sleepers = map[*Timer]*Coroutine{}
+			token.sleepers = map[*Coroutine]struct{}{}
 		}
-		token.sleepers[t] = c
+		token.sleepers[c] = struct{}{}
 	}
-	s.arm(t, ms)
-	return c.pause(Wait{For: ForSleep, Due: t.due})
+	s.arm(&c.alarm, ms)
+	return c.pause(Wait{For: ForSleep, Due: c.alarm.due})
+}
+
+func (c *Coroutine) wake() {
+	if c.token != nil {
+		delete(c.token.sleepers, c)
+	}
+	c.resume("its sleep was over", nil)
 }

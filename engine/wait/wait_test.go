@@ -134,7 +134,7 @@ func TestANewObserverHearsOfACallThatAHaltHasPutOff(t *testing.T) {
 	stop()
 
 	var retold []string
-	f.Observe = func(n *wait.Notice) { retold = append(retold, n.System.Name+" for a "+string(n.Wait.For)) }
+	f.Observe = func(n wait.Notice) { retold = append(retold, n.System.Name+" for a "+string(n.Wait.For)) }
 	f.Retell()
 	f.Observe = nil
 	f.check(f.world.Tick())
