@@ -29,10 +29,6 @@ type class struct {
 	typ     *engine.Type
 	storage *engine.Class[entityData]
 	*declaration
-	// guesses holds, by a cheap hash of a name, the index of the field that was last found
-	// under that hash. BenchmarkStarlarkUpdate needs it: with only the map of fields, that
-	// takes 8% more instructions.
-	guesses [256]uint8
 	// rounding holds, by field, the declared shape if it has a float32 in it, and
 	// otherwise nil.
 	rounding []*value.Shape
@@ -47,6 +43,8 @@ type declaration struct {
 	fields   []engine.Field
 	defaults []starlark.Value
 	runtime  *Runtime
+	// fieldNames gives the index of each field.
+	fieldNames value.Names
 
 	counterpart engine.Counterpart
 }
@@ -135,26 +133,25 @@ func conform(form engine.Form, v starlark.Value) (starlark.Value, error) {
 
 // index finds a field that a script has declared, or returns -1.
 func (c *class) index(name string) int {
-	if c.storage == nil || name == "" {
+	if c.declaration == nil {
 		return -1
 	}
-	guess := &c.guesses[uint8(len(name))+7*name[0]+31*name[len(name)-1]]
-	if i := int(*guess); i < len(c.fields) && c.fields[i].Name == name {
-		return i
-	}
-	i := c.typ.Tools().FieldIndex(name)
-	if i >= 0 {
-		*guess = uint8(i)
-	}
-	return i
+	return c.fieldNames.Find(name)
 }
 
 func (r *Runtime) classOf(t *engine.Type) *class {
-	c := r.classes[t]
-	if c == nil {
-		c = &class{runtime: r, typ: t}
-		r.classes[t] = c
+	if number := t.Tools().Number(); number < len(r.classes) && r.classes[number] != nil {
+		return r.classes[number]
 	}
+	return r.addClass(&class{runtime: r, typ: t})
+}
+
+func (r *Runtime) addClass(c *class) *class {
+	number := c.typ.Tools().Number()
+	for len(r.classes) <= number {
+		r.classes = append(r.classes, nil)
+	}
+	r.classes[number] = c
 	return c
 }
 
@@ -188,6 +185,9 @@ func (r *Runtime) checkDeclarable(name string) error {
 // their values by field name.
 func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	d.runtime = r
+	for _, f := range d.fields {
+		d.fieldNames.Add(f.Name)
+	}
 	if t := r.world.Tools().Type(d.name); t != nil {
 		return t, r.classOf(t).redefine(d)
 	}
@@ -200,7 +200,7 @@ func (r *Runtime) define(d *declaration) (*engine.Type, error) {
 	c := &class{runtime: r, typ: storage.Type, storage: storage, declaration: d}
 	c.noteRounding()
 	c.typ.Tools().SetCounterpart(d.counterpart)
-	r.classes[storage.Type] = c
+	r.addClass(c)
 	return storage.Type, nil
 }
 
@@ -240,7 +240,7 @@ func (r *Runtime) Declared(t *engine.Type) (engine.Source, bool) {
 	if d := r.defining; d != nil && d.name == t.Name() {
 		return d.source, true
 	}
-	if c := r.classes[t]; c != nil && c.storage != nil {
+	if c := r.classOf(t); c.storage != nil {
 		return c.source, true
 	}
 	return engine.Source{}, false

@@ -116,7 +116,7 @@ func (e *entity) Attr(name string) (starlark.Value, error) {
 		}
 		return starlark.MakeInt64(e.ref.Instance()), nil
 	case "dispose":
-		return r.methods[name].BindReceiver(e), nil
+		return e.method(name), nil
 	}
 	if err := e.check(); err != nil {
 		return nil, err
@@ -133,8 +133,8 @@ func (e *entity) Attr(name string) (starlark.Value, error) {
 	case "components":
 		return r.wrapAll(e.ref.Components()), nil
 	}
-	if method := r.methods[name]; method != nil {
-		return method.BindReceiver(e), nil
+	if method := e.method(name); method != nil {
+		return method, nil
 	}
 	return e.foreignField(name)
 }

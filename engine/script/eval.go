@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -97,6 +98,7 @@ func (r *Runtime) EventValues(whole bool) (values []value.Named) {
 		budget = fullBudget
 	}
 	if published, running := r.currentEvent().(*event); running {
+		values = slices.Grow(values, len(published.values))
 		for _, carried := range published.values {
 			values = append(values, value.Named{Name: carried.Name, Value: snapshot(carried.Value.value, budget)})
 		}

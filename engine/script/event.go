@@ -89,17 +89,14 @@ func (r *Runtime) Publish(from engine.Entity, name string, values []Assignment) 
 	return r.world.Tools().Event(name).PublishValue(from, value.Dict(pairs))
 }
 
-// publishBuiltin is publish(event, scene = None, **values).
-func (r *Runtime) publishBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	if err := r.mayChange(b.Name()); err != nil {
-		return nil, err
-	}
-	_, err := builtinArgs{Runtime: r, name: b.Name(), args: args, kwargs: kwargs}.publish(nil)
-	return r.outcome(starlark.None, err)
+// publish is publish(event, scene = None, **values).
+func (a builtinArgs) publish() (starlark.Value, error) {
+	_, err := a.runHandlers(nil)
+	return starlark.None, err
 }
 
-// publish returns the event's name. It adds the results of the handlers to awaited, unless that is nil.
-func (a builtinArgs) publish(awaited *[]*wait.Future) (name string, err error) {
+// runHandlers publishes, and returns the event's name. It adds the results of the handlers to awaited, unless that is nil.
+func (a builtinArgs) runHandlers(awaited *[]*wait.Future) (name string, err error) {
 	if err := starlark.UnpackPositionalArgs(a.name, a.args, nil, 1, &name); err != nil {
 		return "", err
 	}

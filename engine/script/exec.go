@@ -323,20 +323,6 @@ func (r *Runtime) execute(evaluate func(*starlark.Thread) error) error {
 	return nil
 }
 
-// errUnwinding ends Starlark code during a halt. It is an EvalError because Starlark
-// copies the whole stack to wrap any other error, and would do that at each of up to a
-// thousand levels.
-var errUnwinding = &starlark.EvalError{Msg: "halted"}
-
-// outcome is what a builtin returns after it has used the engine: its own result, or
-// errUnwinding if the world has been halted meanwhile.
-func (r *Runtime) outcome(v starlark.Value, err error) (starlark.Value, error) {
-	if r.world.Tools().Halted() != nil {
-		return nil, errUnwinding
-	}
-	return v, err
-}
-
 // mayChange returns an error that names what was tried, if the running code must not
 // change the tree.
 func (r *Runtime) mayChange(what string) error {

@@ -30,7 +30,10 @@ func IsFreeName(name string) bool {
 }
 
 func (r *Runtime) functions() starlark.StringDict {
-	globals := starlark.StringDict{}
+	globals := starlark.StringDict{
+		"publish": r.newBuiltin("publish", triggers, builtinArgs.publish),
+		"after":   r.newBuiltin("after", triggers, builtinArgs.after),
+	}
 	for name, fn := range map[string]builtin{
 		"entity":    r.declaring(r.entityBuiltin),
 		"system":    r.declaring(r.systemBuiltin),
@@ -39,8 +42,6 @@ func (r *Runtime) functions() starlark.StringDict {
 		"float32":   r.declarer(engine.FormFloat32),
 		"pairs":     r.declarer(engine.FormPairs),
 		"transient": r.declarer(engine.FormPlain),
-		"publish":   r.publishBuiltin,
-		"after":     r.afterBuiltin,
 		"now":       r.nowBuiltin,
 		"find":      r.findBuiltin,
 		atName:      r.atBuiltin,
@@ -60,18 +61,16 @@ func (r *Runtime) declaring(fn builtin) builtin {
 	}
 }
 
-// afterBuiltin is after(ticks, fn, *args).
-func (r *Runtime) afterBuiltin(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+// after is after(ticks, fn, *args).
+func (a builtinArgs) after() (starlark.Value, error) {
 	var ticks int64
 	var fn starlark.Callable
-	fixed := min(len(args), 2)
-	if err := starlark.UnpackPositionalArgs(b.Name(), args[:fixed], kwargs, 2, &ticks, &fn); err != nil {
+	fixed := min(len(a.args), 2)
+	if err := starlark.UnpackPositionalArgs(a.name, a.args[:fixed], a.kwargs, 2, &ticks, &fn); err != nil {
 		return nil, err
 	}
-	if err := r.mayChange(b.Name()); err != nil {
-		return nil, err
-	}
-	callback := &job{r, fn, slices.Clone(args[fixed:])}
+	r := a.Runtime
+	callback := &job{r, fn, slices.Clone(a.args[fixed:])}
 	err := r.world.Tools().AfterNamed(ticks, fn.Name(), definedAt(fn, r.Locate), func(*engine.World) {
 		delete(r.callbacks, callback)
 		callback.Run()
@@ -79,7 +78,7 @@ func (r *Runtime) afterBuiltin(_ *starlark.Thread, b *starlark.Builtin, args sta
 	if err == nil {
 		r.callbacks[callback] = struct{}{}
 	}
-	return r.outcome(starlark.None, err)
+	return starlark.None, err
 }
 
 // definedAt is where a function is written, or else the fallback for a builtin.

@@ -30,7 +30,7 @@ func (h handle) serialNumber() uint32  { return h.serial }
 
 // method makes one that takes no arguments, and that changes the world.
 func (r *Runtime) method(receiver starlark.Value, name string, do func() starlark.Value) starlark.Value {
-	return r.newBuiltin(name, true, func(a builtinArgs) (starlark.Value, error) {
+	return r.newBuiltin(name, changes, func(a builtinArgs) (starlark.Value, error) {
 		if err := a.noArguments(); err != nil {
 			return nil, err
 		}
@@ -60,9 +60,9 @@ func (f *future) Attr(name string) (starlark.Value, error) {
 	case "done":
 		return starlark.Bool(f.state.Done()), nil
 	case "set":
-		return f.runtime.newBuiltin(name, true, f.set).BindReceiver(f), nil
+		return f.runtime.newBuiltin(name, changes, f.set).BindReceiver(f), nil
 	case "wait":
-		return f.runtime.newBuiltin(name, false, f.wait).BindReceiver(f), nil
+		return f.runtime.newBuiltin(name, looks, f.wait).BindReceiver(f), nil
 	}
 	return nil, nil
 }
@@ -182,7 +182,7 @@ func (e *entityRef) Attr(name string) (starlark.Value, error) {
 	if name != "get" {
 		return nil, nil
 	}
-	return e.runtime.newBuiltin(name, false, func(a builtinArgs) (starlark.Value, error) {
+	return e.runtime.newBuiltin(name, looks, func(a builtinArgs) (starlark.Value, error) {
 		if e.entity.IsZero() || e.entity.Disposed() {
 			return starlark.None, a.noArguments()
 		}

@@ -12,17 +12,18 @@ import (
 // Starlark does not tell when a list, dict or set is changed, or when one
 // operation is about to take all memory. But only a few operations can do
 // either, so the compiler passes an operand of each through a hook: x[i] = v
-// becomes $items[x][i] = v. The hook sees the object itself, by whatever name or
-// alias the code reached it. No user can type these names.
+// becomes hook[x][i] = v. The hook sees the object itself, by whatever name or
+// alias the code reached it. No user can type these names, and as they have no
+// letters, Starlark never offers one in place of a misspelled name.
 const (
-	itemsHook   = "$items"   // x in x[i] = v
-	methodsHook = "$methods" // x in x.append, and the other guarded methods
-	inPlaceHook = "$inPlace" // y in x += y and x |= y
-	termHook    = "$term"    // y in x + y
-	factorHook  = "$factor"  // y in x * y
-	spreadHook  = "$spread"  // x in f(*x)
-	textHook    = "$text"    // y in "%s" % y
-	longsHook   = "$longs"   // a value that is written with long(...) in it
+	itemsHook   = "$[]"  // x in x[i] = v
+	methodsHook = "$."   // x in x.append, and the other guarded methods
+	inPlaceHook = "$+="  // y in x += y and x |= y
+	termHook    = "$+"   // y in x + y
+	factorHook  = "$*"   // y in x * y
+	spreadHook  = "$(*)" // x in f(*x)
+	textHook    = "$%"   // y in "%s" % y
+	longsHook   = "$()"  // a value that is written with long(...) in it
 )
 
 // A hook is a function that instrumented code applies to an operand. The code indexes
@@ -49,6 +50,28 @@ func (r *Runtime) hooks() starlark.StringDict {
 
 func throughHook(name string, operand syntax.Expr, at syntax.Position) syntax.Expr {
 	return &syntax.IndexExpr{X: &syntax.Ident{NamePos: at, Name: name}, Lbrack: at, Y: operand, Rbrack: at}
+}
+
+// runFile runs an instrumented file, and returns its globals. The file first copies the hooks
+// to globals of its own, since Starlark looks a predeclared name up in a map at each use.
+func (r *Runtime) runFile(thread *starlark.Thread, file *syntax.File, predeclared starlark.StringDict) (starlark.StringDict, error) {
+	at, hooks := syntax.MakePosition(&file.Path, 1, 1), r.hooks().Keys()
+	var copies []syntax.Stmt
+	for _, name := range hooks {
+		copies = append(copies, &syntax.AssignStmt{
+			LHS: &syntax.Ident{NamePos: at, Name: name}, OpPos: at, Op: syntax.EQ, RHS: &syntax.Ident{NamePos: at, Name: name},
+		})
+	}
+	file.Stmts = append(copies, file.Stmts...)
+	program, err := starlark.FileProgram(file, predeclared.Has)
+	if err != nil {
+		return nil, err
+	}
+	globals, err := program.Init(thread, predeclared)
+	for _, name := range hooks {
+		delete(globals, name)
+	}
+	return globals, err
 }
 
 // instrument puts the hooks in parsed code. It refuses code that is so deep, as

@@ -90,14 +90,10 @@ func (r *Runtime) executeFile(thread *starlark.Thread, path string) (starlark.St
 	}
 	l.module.lines[path] = strings.Split(text, "\n")
 	file, err := r.parse(engine.Source{File: path, Line: 1}, text)
-	var program *starlark.Program
-	if err == nil {
-		program, err = starlark.FileProgram(file, r.predeclared.Has)
-	}
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}
-	globals, err := program.Init(thread, r.predeclared)
+	globals, err := r.runFile(thread, file, r.predeclared)
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}

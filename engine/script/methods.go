@@ -10,63 +10,43 @@ import (
 	"github.com/etctl/etctl/engine/document"
 )
 
-type builtin = func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error)
-
-// These are the Starlark steps that etctl's own work is charged as, so that the step
-// limit ends a loop of such work in about the same time as any other loop.
-const (
-	methodSteps   = 8  // for a method of an entity
-	entitySteps   = 4  // for each entity that is listed
-	transferSteps = 64 // for each entity that is transferred
-)
-
-// builtinArgs holds the arguments of an entity's method, and the entity as self.
-// Builtins use it too, without an entity.
-type builtinArgs struct {
-	*Runtime
-	self   engine.Entity
-	name   string
-	args   starlark.Tuple
-	kwargs []starlark.Tuple
+func (r *Runtime) addEntityMethods() {
+	add := func(name string, u use, body func(builtinArgs) (starlark.Value, error)) {
+		r.methodNames.Add(name)
+		r.methods = append(r.methods, r.newBuiltin(name, u, body))
+	}
+	add("add_child", changes, func(a builtinArgs) (starlark.Value, error) { return a.add(engine.Spec{}) })
+	add("add_component", changes, func(a builtinArgs) (starlark.Value, error) { return a.add(engine.Spec{Component: true}) })
+	add("get_component", looks, builtinArgs.getComponent)
+	add("get_child", looks, builtinArgs.getChild)
+	add("remove_component", changes, builtinArgs.removeComponent)
+	add("remove_child", changes, builtinArgs.removeChild)
+	add("move", changes, builtinArgs.move)
+	add("transfer", changes, builtinArgs.transfer)
+	add("dispose", disposes, func(a builtinArgs) (starlark.Value, error) { return a.withoutArguments(a.self.Dispose) })
+	add("change", changes, func(a builtinArgs) (starlark.Value, error) { return a.withoutArguments(a.self.Change) })
 }
 
-func entityMethods() map[string]*starlark.Builtin {
-	methods := map[string]*starlark.Builtin{}
-	add := func(name string, changes bool, body func(builtinArgs) (starlark.Value, error)) {
-		methods[name] = starlark.NewBuiltin(name, func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-			e := b.Receiver().(*entity)
-			r := e.class.runtime
-			if changes && r.exec.forbidden != "" {
-				return nil, r.mayChange(name)
-			}
-			if name != "dispose" && !e.ref.Tools().Usable() { // code may have kept the method since before the disposal
-				return nil, e.check()
-			}
-			r.charge(methodSteps)
-			return r.outcome(body(builtinArgs{r, e.ref, name, args, kwargs}))
-		})
+// method returns nil if entities have none of that name.
+func (e *entity) method(name string) starlark.Value {
+	r := e.class.runtime
+	if i := r.methodNames.Find(name); i >= 0 {
+		return r.methods[i].BindReceiver(e)
 	}
-	add("add_child", true, func(a builtinArgs) (starlark.Value, error) { return a.add(engine.Spec{}) })
-	add("add_component", true, func(a builtinArgs) (starlark.Value, error) { return a.add(engine.Spec{Component: true}) })
-	add("get_component", false, builtinArgs.getComponent)
-	add("get_child", false, builtinArgs.getChild)
-	add("remove_component", true, builtinArgs.removeComponent)
-	add("remove_child", true, builtinArgs.removeChild)
-	add("move", true, builtinArgs.move)
-	add("transfer", true, builtinArgs.transfer)
-	add("dispose", true, func(a builtinArgs) (starlark.Value, error) { return a.withoutArguments(a.self.Dispose) })
-	add("change", true, func(a builtinArgs) (starlark.Value, error) { return a.withoutArguments(a.self.Change) })
-	return methods
+	return nil
 }
 
 func (a builtinArgs) withoutArguments(do func() error) (starlark.Value, error) {
-	if err := starlark.UnpackPositionalArgs(a.name, a.args, a.kwargs, 0); err != nil {
+	if err := a.noArguments(); err != nil {
 		return nil, err
 	}
 	return starlark.None, do()
 }
 
 func (a builtinArgs) typeArgument() (*engine.Type, error) {
+	if name, isText := a.loneArgument().(starlark.String); isText {
+		return a.world.Tools().LookupType(string(name))
+	}
 	var name string
 	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "type", &name); err != nil {
 		return nil, err

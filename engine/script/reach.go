@@ -40,6 +40,9 @@ func (s *search) World() int {
 		s.addJob(callback)
 	}
 	for _, c := range r.classes {
+		if c == nil {
+			continue
+		}
 		for _, e := range c.typ.Entities() {
 			if data := c.wrap(e).data; data != nil {
 				s.add(data.values...)

@@ -51,14 +51,17 @@ type Runtime struct {
 	// builtins are etctl's own globals. Predeclared has those, the hooks, and the
 	// stand-ins for Starlark's functions.
 	builtins, predeclared starlark.StringDict
-	// methods are those of entities. GuardedMethods stand in for methods of lists, dicts,
-	// sets and strings.
-	methods, guardedMethods map[string]*starlark.Builtin
+	// methods are those of entities, in the order of methodNames.
+	methods     []*starlark.Builtin
+	methodNames value.Names
+	// guardedMethods stand in for methods of lists, dicts, sets and strings.
+	guardedMethods map[string]*starlark.Builtin
 
 	// wrapReference makes the Starlark form of a value that refers to an entity.
 	wrapReference func(value.Value) starlark.Value
 
-	classes  map[*engine.Type]*class
+	// classes is by the number of the type. It has nil for one that no script has met.
+	classes  []*class
 	topics   map[string]*engine.Topic[*event]
 	modules  []*module
 	loading  *loader
@@ -101,13 +104,13 @@ func New(w *engine.World, host Host) *Runtime {
 	r := &Runtime{
 		world: w, host: host, budget: fullBudget, switchedOff: map[starlark.Callable]bool{}, callbacks: map[*job]struct{}{},
 		innerCalls: map[syntax.Position]bool{},
-		classes:    map[*engine.Type]*class{}, topics: map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
+		topics:     map[string]*engine.Topic[*event]{}, lines: map[string][]string{},
 		containers: ownerIndex{entries: map[starlark.Value]*ownerEntry{}, constants: map[starlark.Value]*value.Value{}},
 	}
 	r.wrapReference = func(v value.Value) starlark.Value { return r.wrap(engine.EntityOf(v)) }
 	r.SetLimits(DefaultLimits)
 	r.exec = r.newExec("", false)
-	r.methods = entityMethods()
+	r.addEntityMethods()
 	r.guardedMethods = r.newGuardedMethods()
 	r.builtins = r.globals()
 	r.predeclared = r.boundedBuiltins()

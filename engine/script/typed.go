@@ -108,11 +108,7 @@ func (r *Runtime) compileFunction(name, parameter string, code Code) (starlark.C
 		Params: []syntax.Expr{&syntax.Ident{NamePos: at, Name: parameter}},
 		Body:   append(file.Stmts, &syntax.BranchStmt{Token: syntax.PASS, TokenPos: at}),
 	}}
-	program, err := starlark.FileProgram(file, r.names.values.Has)
-	if err != nil {
-		return nil, r.explain(err, 0)
-	}
-	globals, err := program.Init(new(starlark.Thread), r.names.values)
+	globals, err := r.runFile(new(starlark.Thread), file, r.names.values)
 	if err != nil {
 		return nil, r.explain(err, 0)
 	}

@@ -20,21 +20,21 @@ const spawnSteps = 64
 // waitingBuiltins are those of coroutines, timers and locks. A module or a user may give their names to something else.
 func (r *Runtime) waitingBuiltins() starlark.StringDict {
 	builtins := starlark.StringDict{}
-	add := func(name string, changes bool, body func(builtinArgs) (starlark.Value, error)) {
-		builtins[name] = r.newBuiltin(name, changes, body)
+	add := func(name string, u use, body func(builtinArgs) (starlark.Value, error)) {
+		builtins[name] = r.newBuiltin(name, u, body)
 	}
-	add("spawn", true, builtinArgs.spawn)
-	add("sleep", true, builtinArgs.sleep)
-	add("future", true, builtinArgs.newFuture)
-	add("wait_all", true, func(a builtinArgs) (starlark.Value, error) { return a.waitForMany(wait.ForAll) })
-	add("wait_any", true, func(a builtinArgs) (starlark.Value, error) { return a.waitForMany(wait.ForAny) })
-	add("token", true, builtinArgs.newToken)
-	add("timer", true, builtinArgs.setTimer)
-	add("lock", true, builtinArgs.lock)
-	add("post", true, builtinArgs.post)
-	add("publish_async", true, builtinArgs.publishAsync)
-	add("ref", false, builtinArgs.newRef)
-	add("time", false, builtinArgs.time)
+	add("spawn", changes, builtinArgs.spawn)
+	add("sleep", changes, builtinArgs.sleep)
+	add("future", changes, builtinArgs.newFuture)
+	add("wait_all", changes, func(a builtinArgs) (starlark.Value, error) { return a.waitForMany(wait.ForAll) })
+	add("wait_any", changes, func(a builtinArgs) (starlark.Value, error) { return a.waitForMany(wait.ForAny) })
+	add("token", changes, builtinArgs.newToken)
+	add("timer", changes, builtinArgs.setTimer)
+	add("lock", changes, builtinArgs.lock)
+	add("post", changes, builtinArgs.post)
+	add("publish_async", changes, builtinArgs.publishAsync)
+	add("ref", looks, builtinArgs.newRef)
+	add("time", looks, builtinArgs.time)
 	return builtins
 }
 
@@ -42,17 +42,6 @@ func (r *Runtime) waitingBuiltins() starlark.StringDict {
 // Until some code names one of them, nothing can pause.
 func leadsToPause(name string) bool {
 	return slices.Contains([]string{"spawn", "sleep", "future", "lock", "publish_async"}, name)
-}
-
-// newBuiltin makes one that may use the engine. If it changes the world, code that must not do so cannot call it.
-func (r *Runtime) newBuiltin(name string, changes bool, body func(builtinArgs) (starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		if changes && r.exec.forbidden != "" {
-			return nil, r.mayChange(name)
-		}
-		r.charge(methodSteps)
-		return r.outcome(body(builtinArgs{Runtime: r, name: name, args: args, kwargs: kwargs}))
-	})
 }
 
 // Waits is the scheduler of the coroutines, timers and locks.
@@ -79,10 +68,6 @@ func (a builtinArgs) named(err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", a.name, err)
-}
-
-func (a builtinArgs) noArguments() error {
-	return starlark.UnpackPositionalArgs(a.name, a.args, a.kwargs, 0)
 }
 
 // job takes the function at that position, and all the arguments after it.
@@ -127,9 +112,8 @@ func (a builtinArgs) spawn() (starlark.Value, error) {
 
 // sleep is sleep(ms, token = None).
 func (a builtinArgs) sleep() (starlark.Value, error) {
-	var ms int64
-	var cancels *token
-	if err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "ms", &ms, "token??", &cancels); err != nil {
+	ms, cancels, err := a.sleepArguments()
+	if err != nil {
 		return nil, err
 	}
 	c, err := a.pausable()
@@ -144,6 +128,18 @@ func (a builtinArgs) sleep() (starlark.Value, error) {
 		return starlark.False, nil
 	}
 	return starlark.True, a.named(err)
+}
+
+func (a builtinArgs) sleepArguments() (int64, *token, error) {
+	if lone, isInt := a.loneArgument().(starlark.Int); isInt {
+		if ms, fits := lone.Int64(); fits {
+			return ms, nil, nil
+		}
+	}
+	var ms int64
+	var cancels *token
+	err := starlark.UnpackArgs(a.name, a.args, a.kwargs, "ms", &ms, "token??", &cancels)
+	return ms, cancels, err
 }
 
 // await pauses only if it must, so any code may wait for what is done.
@@ -245,7 +241,7 @@ func (a builtinArgs) publishAsync() (starlark.Value, error) {
 		return nil, err
 	}
 	var handlers []*wait.Future
-	name, err := a.publish(&handlers)
+	name, err := a.runHandlers(&handlers)
 	if err != nil {
 		return nil, err
 	}
