@@ -200,6 +200,9 @@ func (g *CallLog) TakeLast() Result {
 func (g *CallLog) Take() (blocks Result) {
 	lines := g.lines
 	g.lines = nil
+	if g.folds { // its blocks are drawn at once, while rows go on reading the lines
+		g.lines = lines[:0]
+	}
 	g.prints, g.printedBytes = 0, 0
 	g.shownTick, g.thisTick = -1, -1
 	for len(lines) > 0 {
