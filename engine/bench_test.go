@@ -77,6 +77,18 @@ func BenchmarkTick(b *testing.B) {
 	}
 }
 
+func BenchmarkTickTwoSystems(b *testing.B) {
+	w := must(engine.New(engine.Options{}))
+	class, m := must(engine.Define[body](w, "Body")), engine.NewModule("bench")
+	class.On(m, engine.Update, func(_ *engine.World, b *body) { b.X += b.VX })
+	class.On(m, engine.Update, func(_ *engine.World, b *body) { b.Y += b.VY })
+	check(w.Load(m))
+	for range usual {
+		must(class.AddChild(w.Root(), moving))
+	}
+	measureTicks(b, w)
+}
+
 func BenchmarkTickChurned(b *testing.B) {
 	w, class := movers(usual)
 	all := class.Entities()
@@ -166,10 +178,11 @@ func BenchmarkPublish(b *testing.B) {
 	var total int64
 	topic.Subscribe(m, func(_ *engine.World, _ engine.Entity, h hit) { total += h.Damage })
 	check(w.Load(m))
-	root := w.Root()
+	scene := must(w.Root().AddScene("map", "Map"))
+	unit := must(must(engine.Define[body](w, "Unit")).AddChild(scene, nil))
 	measure(b, 1000, func() {
 		for i := range int64(1000) {
-			check(topic.Publish(root, hit{i, 1}))
+			check(topic.Publish(unit, hit{i, 1}))
 		}
 	})
 }

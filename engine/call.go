@@ -5,7 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 )
 
 // A Call is a running system, handler or callback.
@@ -17,19 +16,20 @@ type Call struct {
 
 // Calls lists the running calls of an observed world, outermost first. The
 // slice is good until the next call starts or ends.
-func (tools Tools) Calls() []Call { return tools.world.calls }
+func (tools Tools) Calls() []Call { return tools.world.calls[:tools.world.depth] }
 
 // Self is the entity of the innermost running system. It is zero if none runs.
 func (w *World) Self() Entity {
-	for i := len(w.calls) - 1; i >= 0; i-- {
-		if call := w.callAt(i); call.System.Type != nil {
-			return call.Entity
-		}
+	if h := w.pass.visiting; h != 0 {
+		return w.ref(h)
 	}
-	return Entity{}
+	if w.selfDepth < 0 {
+		return Entity{}
+	}
+	return w.calls[w.selfDepth].Entity
 }
 
-// callAt returns the running call at that depth. A pass that calls systems directly does
+// callAt returns the running call at that depth. An unobserved pass does
 // not push a Call for each entity, but one blank Call for all of them. For that one,
 // callAt finds the system and the entity from the position of the pass.
 func (w *World) callAt(depth int) Call {
@@ -37,16 +37,16 @@ func (w *World) callAt(depth int) Call {
 		return call
 	}
 	e := w.visited()
-	return Call{e.page.typ.systems[w.pass.phase][0], e}
+	return Call{e.page.typ.systems[w.pass.phase][w.pass.system], e}
 }
 
-// updateFastCallDepth must be called whenever the nesting limit, the observers, the halt
+// updateFastCalls must be called whenever the nesting limit, the observers, the halt
 // or the capacity of the call stack has changed.
-func (w *World) updateFastCallDepth() {
+func (w *World) updateFastCalls() {
 	if w.hooks.any || w.halt != nil {
-		w.fastCallDepth = 0
+		w.fastCalls = nil
 	} else {
-		w.fastCallDepth = min(w.options.Limits.Nesting, cap(w.calls))
+		w.fastCalls = w.calls[:min(w.options.Limits.Nesting, len(w.calls))]
 	}
 }
 
@@ -54,32 +54,38 @@ func (w *World) updateFastCallDepth() {
 // is observed or halted or the stack is full. The caller must then try enter. The two
 // are separate functions so that this one is inlined.
 func (w *World) push(s *System, e Entity) bool {
-	depth := len(w.calls)
-	if depth >= w.fastCallDepth {
+	depth := w.depth
+	if uint(depth) >= uint(len(w.fastCalls)) {
 		return false
 	}
-	w.calls = w.calls[:depth+1]
-	w.calls[depth] = Call{s, e}
+	w.fastCalls[depth] = Call{s, e}
+	w.depth = depth + 1
 	return true
+}
+
+// pushBlank begins the one call that stands for all those of an unobserved pass.
+func (w *World) pushBlank() {
+	w.calls[0] = Call{}
+	w.depth = 1
 }
 
 // enter begins a call in any state of the world, and tells the observers. It returns
 // false if a halt or the nesting limit prevents the call.
 func (w *World) enter(s *System, e Entity) bool {
-	depth := len(w.calls)
+	depth := w.depth
 	if w.halt != nil {
 		return false
 	}
-	if (depth >= w.options.Limits.Nesting || depth == cap(w.calls)) && !w.growCalls() {
+	if (depth >= w.options.Limits.Nesting || depth == len(w.calls)) && !w.growCalls() {
 		return false
 	}
-	w.calls = w.calls[:depth+1]
+	w.depth = depth + 1
 	call := &w.calls[depth]
 	*call = Call{s, e}
 	if before := w.hooks.before; before != nil {
 		before(call)
 		if w.halt != nil {
-			w.calls = w.calls[:depth]
+			w.depth = depth
 			return false
 		}
 	}
@@ -92,12 +98,12 @@ func (w *World) enter(s *System, e Entity) bool {
 // growCalls makes room for one more call on the stack. At the nesting limit it halts the
 // world instead, and returns false.
 func (w *World) growCalls() bool {
-	if most := w.options.Limits.Nesting; len(w.calls) >= most {
+	if most := w.options.Limits.Nesting; w.depth >= most {
 		w.Tools().Halt(&LimitError{Limit: LimitNesting, Max: most})
 		return false
 	}
-	w.calls = slices.Grow(w.calls, 1)
-	w.updateFastCallDepth()
+	w.calls = append(w.calls, make([]Call, len(w.calls))...)
+	w.updateFastCalls()
 	return true
 }
 
@@ -106,32 +112,26 @@ func (w *World) pop() {
 	if w.hooks.leave != nil {
 		w.leave()
 	}
-	w.calls = w.calls[:len(w.calls)-1]
+	w.depth--
 }
 
 // leave tells the observers that the innermost call is ending. It is kept out of line so
 // that pop is small enough to be inlined.
 //
 //go:noinline
-func (w *World) leave() { w.hooks.leave(&w.calls[len(w.calls)-1]) }
-
-// A bound is a system with the function that calls it.
-type bound[F any] struct {
-	system *System
-	fn     F
-}
+func (w *World) leave() { w.hooks.leave(&w.calls[w.depth-1]) }
 
 // runSystems runs all of e's systems for a phase, even if one disposes e.
 func (w *World) runSystems(e Entity, phase Phase) {
-	for _, b := range e.page.typ.bound[phase] {
-		w.invoke(b, e)
+	for _, call := range e.page.typ.callers[phase] {
+		call(w, e)
 	}
 }
 
-// invoke makes one call. If it panics, the failure is reported and invoke returns
-// normally.
-func (w *World) invoke(b bound[func(Entity)], e Entity) {
-	if !w.push(b.system, e) && !w.enter(b.system, e) {
+// invoke makes one call that is no entity's system. If it panics, the failure is reported
+// and invoke returns normally.
+func (w *World) invoke(s *System, scene Entity, fn func()) {
+	if !w.push(s, scene) && !w.enter(s, scene) {
 		return
 	}
 	returned := false
@@ -140,28 +140,29 @@ func (w *World) invoke(b bound[func(Entity)], e Entity) {
 			w.popAfterPanic(recover())
 		}
 	}()
-	b.fn(e)
+	fn()
 	returned = true
 	w.pop()
 }
 
-// popAfterPanic reports and ends the innermost call, which has panicked with that value.
-// The value is nil if the call ended by runtime.Goexit.
-func (w *World) popAfterPanic(value any) {
+// popAfterPanic reports and ends the innermost call, which has panicked with that value, and
+// reports whether to go on. The value is nil if the call ended by runtime.Goexit.
+func (w *World) popAfterPanic(value any) (recovered bool) {
 	if value != nil {
 		w.Fail(&PanicError{value, string(debug.Stack())})
 	}
 	w.pop()
+	return value != nil
 }
 
 // Fail reports that the running system, handler or callback has failed. It should return
 // next; whoever triggered it carries on. Failures during a halt are not reported, since
 // the halt has caused them.
 func (w *World) Fail(err error) {
-	if err == nil || w.halt != nil || len(w.calls) == 0 {
+	if err == nil || w.halt != nil || w.depth == 0 {
 		return
 	}
-	call := w.callAt(len(w.calls) - 1)
+	call := w.callAt(w.depth - 1)
 	w.log(call, err)
 	w.notify(Notice{Kind: Failed, Entity: call.Entity, System: call.System, Err: err})
 }

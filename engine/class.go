@@ -2,7 +2,6 @@ package engine
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/etctl/etctl/engine/value"
 )
@@ -11,24 +10,13 @@ import (
 type Class[T any] struct {
 	*Type
 	schema Schema[T]
-	pages  []*[pageSize]T
-	spare  slab[[pageSize]T]
-	// byOwner is indexed like Type.owners, and holds the data of each component where that
-	// has its handle. BenchmarkGetComponent needs it, as it spares [Class.Of] the look-up
-	// of the component's page.
-	byOwner []*[pageSize]*T
-	// queueData has, for each of Type.queues, the data of the same entities in the same
-	// order.
-	queueData [queueCount]queuedData[T]
-}
-
-// A queuedData is the typed half of a [typeQueue].
-type queuedData[T any] struct {
-	// items holds the data of the queued entities, with nil for a tombstone.
-	items []*T
-	// visit is what a pass calls for each item: the type's only system, or else a
-	// [visitor].
-	visit func(*World, *T)
+	pages  [][]T
+	spare  slab[T]
+	// byOwner holds the data of each component where Type.owners has its handle. It spares
+	// [Class.Of] the look-up of the component's page.
+	byOwner byHandle[*T]
+	// visitors are what the pass of each queue calls for an entity.
+	visitors [queueCount]func(*World, *T)
 }
 
 // Define adds a type whose data is the struct T. Its exported fields are what
@@ -135,38 +123,37 @@ func (c *Class[T]) Redefine(schema Schema[T], migrate func(*T), marks ...Mark) e
 func (c *Class[T]) at(e Entity) *T { return &c.pages[e.page.local][uint8(e.tag)] }
 
 func (c *Class[T]) atHandle(h handle) *T {
-	return &c.pages[c.world.pages[h>>pageBits].local][uint8(h)]
+	return &c.pages[c.world.pageOf(h).local][uint8(h)]
 }
 
 // Get returns the data of e, or nil if e is gone or of another type. Keep the
 // pointer for one call at most: its memory goes to a later entity.
 func (c *Class[T]) Get(e Entity) *T {
-	if e.node() == nil || e.page.typ != c.Type {
-		return nil
+	if p := e.page; p != nil && p.typ == c.Type && p.tags[uint8(e.tag)] == e.tag {
+		return &c.pages[p.local][uint8(e.tag)]
 	}
-	return c.at(e)
+	return nil
 }
 
 // Of returns the data of owner's component of this type, or nil if it has none.
 // The pointer lasts as long as one from [Class.Get].
 func (c *Class[T]) Of(owner Entity) *T {
-	if p := owner.page; p != nil && p.world == c.world && p.nodes[uint8(owner.tag)].tag == owner.tag && int(p.number) < len(c.byOwner) {
-		if owned := c.byOwner[p.number]; owned != nil {
-			return owned[uint8(owner.tag)]
+	if p := owner.page; p != nil && p.world == c.world && p.tags[uint8(owner.tag)] == owner.tag {
+		if i := uint(p.number - c.byOwner.firstPage); i < uint(len(c.byOwner.pages)) && c.byOwner.pages[i] != nil {
+			return c.byOwner.pages[i][uint8(owner.tag)]
 		}
 	}
 	return nil
 }
 
-func (c *Class[T]) setOwned(owner, component handle) {
-	*entryOf(&c.owners, owner) = component
-	*entryOf(&c.byOwner, owner) = c.atHandle(component)
+func (c *Class[T]) setOwned(owner handle, component Entity) {
+	c.owners.set(owner, component.handle())
+	c.byOwner.set(owner, c.at(component))
 }
 
-// clearOwned undoes setOwned, which has made the entries.
 func (c *Class[T]) clearOwned(owner handle) {
-	c.owners[owner>>pageBits][uint8(owner)] = 0
-	c.byOwner[owner>>pageBits][uint8(owner)] = nil
+	c.owners.set(owner, 0)
+	c.byOwner.set(owner, nil)
 }
 
 // AddChild creates a child of parent. Init, which may be nil, sets its fields
@@ -195,7 +182,7 @@ func (c *Class[T]) On(m *Module, phase Phase, fn func(w *World, self *T)) *Syste
 	return c.world.addSystem(m, &System{Phase: phase, Type: c.Type, fn: fn})
 }
 
-func (c *Class[T]) grow()                { c.pages = append(c.pages, c.spare.take(len(c.pages))) }
+func (c *Class[T]) grow(p *page)         { c.pages = append(c.pages, c.spare.take(len(p.nodes), c.capacity)) }
 func (c *Class[T]) setDefaults(e Entity) { c.schema.Init(c.at(e)) }
 func (c *Class[T]) clear(e Entity)       { *c.at(e) = *new(T) }
 
@@ -210,74 +197,4 @@ func (c *Class[T]) try(field int, v value.Value) (value.Value, error) {
 	c.schema.Init(scratch)
 	err := c.schema.Set(scratch, field, v)
 	return c.schema.Get(scratch, field), err
-}
-
-// bind prepares the functions that call the type's systems. It must be called whenever
-// those systems, or the answer of [World.callsDirectly], have changed.
-func (c *Class[T]) bind() {
-	w := c.world
-	for phase, systems := range c.systems {
-		c.bound[phase] = nil
-		for _, s := range systems {
-			var fn func(Entity)
-			if typed, ok := s.fn.(func(*World, *T)); ok {
-				fn = func(e Entity) { typed(w, c.at(e)) }
-			} else {
-				fn = s.fn.(func(Entity))
-			}
-			c.bound[phase] = append(c.bound[phase], bound[func(Entity)]{s, fn})
-		}
-	}
-	for phase := Start; phase.Queued(); phase++ {
-		q := &c.queueData[phase]
-		q.visit = nil
-		if len(c.systems[phase]) == 1 && w.callsDirectly(phase) {
-			q.visit, _ = c.systems[phase][0].fn.(func(*World, *T))
-		}
-		if q.visit == nil {
-			q.visit = visitor[T](w, &c.queues[phase], phase)
-		}
-	}
-}
-
-func (c *Class[T]) enqueue(phase Phase, e Entity) {
-	c.queueData[phase].items = append(c.queueData[phase].items, c.at(e))
-}
-
-func (c *Class[T]) dequeue(phase Phase, place int) { c.queueData[phase].items[place] = nil }
-
-// reorderQueue rebuilds the queued data after the type's queue has been compacted.
-func (c *Class[T]) reorderQueue(phase Phase) {
-	handles := c.queues[phase].handles
-	items := slices.Grow(c.queueData[phase].items[:0], len(handles))
-	for _, h := range handles {
-		items = append(items, c.atHandle(h))
-	}
-	c.queueData[phase].items = items
-}
-
-func (c *Class[T]) sweeper(phase Phase) sweeper { return &c.queueData[phase] }
-
-// sweep is the engine's innermost loop. It fetches each pointer one call early, which is
-// about a fifth faster. A call that changes the queue sets pass.mustRecheck, which ends
-// the loop, so a fetched pointer is never out of date.
-func (q *queuedData[T]) sweep(w *World, from, to int32) {
-	items, visit, at := q.items[:to], q.visit, int(from)
-	if at >= len(items) {
-		return
-	}
-	for next := items[at]; at < len(items); {
-		data := next
-		w.pass.at = at
-		at++
-		if at < len(items) {
-			next = items[at]
-		}
-		if data != nil {
-			visit(w, data)
-			if w.pass.mustRecheck {
-				return
-			}
-		}
-	}
 }

@@ -26,26 +26,21 @@ func (tools TypeTools) Create(parent Entity, spec Spec, init func(Entity)) (Enti
 
 func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool) (Entity, error) {
 	w := t.world
-	p := parent.node()
 	if w.halt != nil {
 		return Entity{}, w.halt
 	}
 	if err := w.admit(parent, t, &spec, 1, 1); err != nil {
 		return Entity{}, err
 	}
-	var h handle
+	var e Entity
 	var reused bool
 	if spec.Pooled {
-		h, reused = t.takePooled()
+		e, reused = t.takePooled()
 	} else {
-		h = t.take()
+		e = t.take()
 	}
-	e := Entity{w.pages[h>>pageBits], tag(w.instances)<<instanceShift | tag(uint8(h))}
-	if spec.Pooled {
-		e.tag |= pooledTag
-	}
-	n := &e.page.nodes[uint8(h)]
-	*n = node{tag: e.tag}
+	e.tag |= tag(w.instances) << instanceShift
+	p, n := parent.slot(), e.occupy()
 	switch {
 	case spec.Component:
 		n.id = p.id
@@ -59,7 +54,7 @@ func (t *Type) create(parent Entity, spec Spec, init func(Entity), setInGo bool)
 	if !reused && !t.isGoStruct {
 		t.data.setDefaults(e)
 	}
-	w.link(parent.handle(), p, h, n)
+	w.link(parent, p, e, n)
 	w.register(e, n)
 
 	w.operations++
@@ -129,7 +124,7 @@ func (w *World) refuseParent(parent Entity, t *Type) error {
 
 func (w *World) admitSpec(parent Entity, t *Type, spec *Spec) error {
 	switch {
-	case t == w.scenes.Type && (spec.Component || spec.Pooled):
+	case t.isScene && (spec.Component || spec.Pooled):
 		return errors.New("a scene cannot be a component, or pooled")
 	case spec.Component && spec.HasID:
 		return errors.New("a component takes its owner's Id")

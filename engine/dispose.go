@@ -22,8 +22,8 @@ func (e Entity) Dispose() error {
 	}
 	w := e.page.world
 	w.operations++
-	w.dispose(e, n, w.sceneOf(n.parent))
-	if w.operations == 1 && len(w.calls) == 0 {
+	w.dispose(e, n)
+	if w.operations == 1 && w.depth == 0 {
 		w.release(e, n)                       // no running code is left that could use its fields
 		if w.hooks.any && !w.anyToRelease() { // otherwise releaseDisposed is about to send this notice
 			w.notify(Notice{Kind: Released})
@@ -84,10 +84,9 @@ func (w *World) detach(h handle, n *node) {
 	}
 }
 
-// dispose tears down e and all that is below it. Scene is the scene above e, which the
-// node keeps in place of its parent so that [EntityTools.LastScene] still works. The
-// caller must then pass e to release or to releaseLater.
-func (w *World) dispose(e Entity, n *node, scene handle) {
+// dispose tears down e and all that is below it. The caller must then pass e to
+// release or to releaseLater.
+func (w *World) dispose(e Entity, n *node) {
 	h, registered := e.handle(), n.state == alive
 	n.state = disposing
 	if registered {
@@ -97,7 +96,7 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	}
 	w.disposals = append(w.disposals, h)
 	if n.children|n.components != 0 {
-		w.disposeBelow(e, n, scene)
+		w.disposeBelow(n)
 	}
 	if registered {
 		w.runSystems(e, Destroy)
@@ -108,13 +107,12 @@ func (w *World) dispose(e Entity, n *node, scene handle) {
 	// short cut, for BenchmarkChurn.
 	if len(w.disposals) == 0 || n.flags&linked == 0 || w.node(n.parent).state != disposing {
 		w.unlink(h, n)
-		n.parent = scene
 	}
 	w.dropIndex(h, n)
 	n.state = disposed
-	n.flags |= orphaned
+	e.page.parents[uint8(h)] = 0
 	if e.pooled() {
-		w.orphanChildrenInTeardown(h, scene)
+		w.orphanChildrenInTeardown(h)
 		if e.page.typ.pool.put(h, w.profile.pool) {
 			n.state = inPool
 		}
@@ -137,7 +135,7 @@ func (w *World) notifyDestroyed(e Entity, n *node) {
 func (w *World) releaseLater(e Entity) {
 	w.unreleased = append(w.unreleased, e)
 	w.needsCleanup = true
-	w.pass.mustRecheck = true
+	w.pass.recheck()
 }
 
 func (w *World) unregister(e Entity) {
@@ -146,7 +144,7 @@ func (w *World) unregister(e Entity) {
 	if e.restored() {
 		e.page.typ.restoredDisposed++
 	}
-	if e.page.typ.everQueued || w.hooks.any {
+	if e.page.typ.joinedQueues != 0 || w.hooks.any {
 		w.leaveQueues(e)
 	}
 }
@@ -155,60 +153,51 @@ func (w *World) unregister(e Entity) {
 // begun.
 func (w *World) leaveQueues(e Entity) {
 	for phase := Start; phase.Queued(); phase++ {
-		if e.page.typ.queues[phase].live > 0 {
+		if e.page.typ.joinedQueues&(1<<phase) != 0 {
 			w.dequeue(phase, e)
 		}
 	}
 	w.notify(Notice{Kind: Disposed, Entity: e})
 }
 
-func (w *World) disposeBelow(e Entity, n *node, scene handle) {
-	if e.IsScene() {
-		scene = e.handle()
-	}
+func (w *World) disposeBelow(n *node) {
 	if w.profile.componentsFirst {
-		w.disposeList(&n.components, scene)
+		w.disposeList(&n.components)
 	}
 	w.firstChild(n)
-	w.disposeList(&n.children, scene)
-	w.disposeList(&n.components, scene)
+	w.disposeList(&n.children)
+	w.disposeList(&n.components)
 }
 
 // disposeList disposes a list of siblings, and then empties it. It passes over those that
 // a destroy system has disposed, and the one whose own system is disposing its parent.
-func (w *World) disposeList(head *handle, scene handle) {
+func (w *World) disposeList(head *handle) {
 	if *head == 0 {
 		return
 	}
 	loop := w.beginLoop(*head)
 	for loop.next != 0 {
 		e := w.ref(loop.next)
-		n := &e.page.nodes[uint8(e.tag)]
+		n := e.slot()
 		loop.skip(n)
 		if n.state < disposing {
-			w.dispose(e, n, scene)
+			w.dispose(e, n)
 			w.releaseLater(e)
 		}
 	}
 	w.endLoop(loop)
 	for *head != 0 {
-		h := *head
-		n := w.node(h)
-		w.detach(h, n)
-		if n.flags&orphaned != 0 {
-			n.parent = scene
-		}
+		w.detach(*head, w.node(*head))
 	}
 }
 
 // orphanChildrenInTeardown detaches the children of a pooled parent whose own disposals
 // are still under way. Otherwise they would take the next entity that gets the pooled
 // object for their parent.
-func (w *World) orphanChildrenInTeardown(parent, scene handle) {
+func (w *World) orphanChildrenInTeardown(parent handle) {
 	for _, h := range w.disposals {
-		if n := w.node(h); n.parent == parent {
-			n.parent = scene
-			n.flags |= orphaned
+		if w.node(h).parent == parent {
+			w.pageOf(h).parents[uint8(h)] = 0
 		}
 	}
 }
@@ -243,11 +232,12 @@ func (w *World) release(e Entity, n *node) {
 		w.drafts.forget(e.tag)
 	}
 	isInPool := n.state == inPool
-	n.tag = vacant
+	e.page.tags[uint8(e.tag)] = vacant
 	n.state = free
 	if !isInPool {
 		t := e.page.typ
 		t.data.clear(e)
-		t.free = append(t.free, e.handle())
+		t.occupied--
+		e.page.vacate(uint8(e.tag))
 	}
 }

@@ -26,9 +26,7 @@ type drafts struct {
 	// numbers are kept a while longer, for error messages.
 	gone []tag
 	// origins holds, by handle, the entity that a draft replaces in a transfer.
-	origins []*[pageSize]Entity
-	// unclaimed counts the entries of origins that are set.
-	unclaimed int
+	origins map[handle]Entity
 	// stack holds the drafts that wait to be attached, for each level of [World.attach].
 	stack []Entity
 }
@@ -76,10 +74,10 @@ func (tools Tools) SetPlaceholders(define func(name string) (*Type, error)) {
 func (tools TypeTools) Draft() Draft {
 	t := tools.typ
 	w := t.world
-	h := t.take()
+	e := t.take()
 	w.drafts.serial++
-	*w.node(h) = node{tag: w.drafts.serial<<instanceShift | draftTag | restoredTag | tag(uint8(h)), state: drafted, flags: idPending}
-	e := w.ref(h)
+	e.tag |= w.drafts.serial<<instanceShift | draftTag | restoredTag
+	*e.occupy() = node{state: drafted, flags: idPending}
 	if !t.isGoStruct {
 		t.data.setDefaults(e)
 	}
@@ -145,23 +143,21 @@ func (d Draft) Replaces(original Entity) {
 		return
 	}
 	drafts := &d.e.page.world.drafts
-	*entryOf(&drafts.origins, d.e.handle()) = original
-	drafts.unclaimed++
+	if drafts.origins == nil {
+		drafts.origins = map[handle]Entity{}
+	}
+	drafts.origins[d.e.handle()] = original
 }
 
 // claimOrigin returns and forgets the entity that the draft at h replaces, if any.
 func (d *drafts) claimOrigin(h handle) (original Entity) {
-	if d.unclaimed == 0 {
+	if d.origins == nil {
 		return original
 	}
-	entry := entryOf(&d.origins, h)
-	original = *entry
-	*entry = Entity{}
-	if !original.IsZero() {
-		d.unclaimed--
-		if d.unclaimed == 0 && len(d.origins) > 64 {
-			d.origins = nil
-		}
+	original = d.origins[h]
+	delete(d.origins, h)
+	if len(d.origins) == 0 {
+		d.origins = nil // a map never shrinks
 	}
 	return original
 }
@@ -198,7 +194,7 @@ func (d Draft) AddChild(child Draft) error {
 			return fmt.Errorf("two children have the Id %d", id)
 		}
 	}
-	w.link(d.e.handle(), p, child.e.handle(), n)
+	w.link(d.e, p, child.e, n)
 	return nil
 }
 
@@ -217,7 +213,7 @@ func (d Draft) AddComponent(component Draft) error {
 	}
 	n := component.e.node()
 	n.flags |= isComponent
-	w.link(d.e.handle(), d.e.node(), component.e.handle(), n)
+	w.link(d.e, d.e.node(), component.e, n)
 	return nil
 }
 
@@ -226,7 +222,7 @@ func (d Draft) Discard() {
 	if n := d.node(); n != nil {
 		w := d.e.page.world
 		w.operations++
-		w.dispose(d.e, n, 0)
+		w.dispose(d.e, n)
 		w.releaseLater(d.e)
 		_ = w.endOperation() // no system ran, so a halt is the caller's to see
 	}
@@ -285,16 +281,16 @@ func (d Draft) Attach(parent Entity, asComponent bool) (Entity, error) {
 	d.e.keep().detached = true // it was not stored as part of this parent
 	n.parent = parent.handle()
 	w.walk(h, w.placeDraft)
-	w.link(parent.handle(), parent.node(), h, n)
+	w.link(parent, parent.node(), d.e, n)
 	w.operations++
 	e := w.attach(d.e)
 	return e, w.endOperation()
 }
 
-// placeDraft gives a draft what depends on its place in the tree: its depth, and an Id
-// if it has none.
+// placeDraft gives a draft what depends on its place in the tree: its depth, its scene, and
+// an Id if it has none.
 func (w *World) placeDraft(h handle, n *node) {
-	w.setDepth(h, n)
+	w.placeNode(h, n)
 	if n.flags&idPending == 0 {
 		return
 	}
@@ -316,8 +312,8 @@ func (w *World) placeDraft(h handle, n *node) {
 func (w *World) attach(e Entity) Entity {
 	h, n, d := e.handle(), e.node(), &w.drafts
 	if n.flags&exposed == 0 {
-		n.tag = tag(w.instances)<<instanceShift | restoredTag | tag(uint8(h))
-		e.tag = n.tag
+		e.tag = tag(w.instances)<<instanceShift | restoredTag | tag(uint8(h))
+		e.page.tags[uint8(h)] = e.tag
 	} else {
 		if d.instances == nil {
 			d.instances = map[tag]int64{}

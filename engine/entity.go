@@ -12,26 +12,34 @@ type Entity struct {
 	tag  tag
 }
 
+func (e Entity) isUsable() bool { return e.page != nil && e.page.tags[uint8(e.tag)] == e.tag }
+
 // node returns nil unless the entity's fields are usable.
 func (e Entity) node() *node {
-	if e.page != nil {
-		if n := &e.page.nodes[uint8(e.tag)]; n.tag == e.tag {
-			return n
-		}
+	if e.isUsable() {
+		return e.slot()
 	}
 	return nil
 }
 
-func (e Entity) handle() handle { return handle(e.page.number<<pageBits | uint32(uint8(e.tag))) }
+// slot is the node that the entity has, or had.
+func (e Entity) slot() *node { return &e.page.nodes[uint8(e.tag)] }
 
-// slot numbers the entity among the objects of its type.
-func (e Entity) slot() int { return int(e.page.local<<pageBits | uint32(uint8(e.tag))) }
+// occupy gives a new entity the node that its tag names, which it returns blank.
+func (e Entity) occupy() *node {
+	e.page.tags[uint8(e.tag)] = e.tag
+	n := e.slot()
+	*n = node{}
+	return n
+}
+
+func (e Entity) handle() handle { return handle(e.page.number<<pageBits | uint32(uint8(e.tag))) }
 
 // Check returns nil while the entity's fields are usable: from its creation
 // until, after its disposal, control is back at the outermost level or the
 // pool hands its object out again. Observers see a failed check as a stale use.
 func (e Entity) Check() error {
-	if e.node() != nil {
+	if e.isUsable() {
 		return nil
 	}
 	return e.missing()
@@ -48,7 +56,7 @@ func (e Entity) missing() error {
 
 // Usable reports whether [Entity.Check] would succeed. Observers do not see it as a
 // stale use.
-func (tools EntityTools) Usable() bool { return tools.entity.node() != nil }
+func (tools EntityTools) Usable() bool { return tools.entity.isUsable() }
 
 // IsZero reports whether e refers to nothing.
 func (e Entity) IsZero() bool { return e.page == nil }
@@ -119,8 +127,11 @@ func (e Entity) IsComponent() bool {
 
 // Parent is zero for the root, and once the entity's destroy systems have run.
 func (e Entity) Parent() Entity {
-	if n := e.node(); n != nil && n.flags&orphaned == 0 {
-		return e.page.world.expose(n.parent)
+	if p := e.page; p != nil && p.tags[uint8(e.tag)] == e.tag {
+		if h := p.parents[uint8(e.tag)]; h != 0 {
+			p = p.world.pages[h>>pageBits]
+			return Entity{p, p.tags[uint8(h)]}
+		}
 	}
 	return Entity{}
 }

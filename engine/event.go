@@ -24,8 +24,16 @@ type Event struct {
 // A Topic is an [Event] that carries an E.
 type Topic[E any] struct {
 	*Event
-	funcs []bound[func(*World, Entity, E)]
+	funcs []handler[E]
 	codec *codec
+}
+
+// A handler is a system with the function that calls it.
+type handler[E any] struct {
+	system *System
+	fn     func(*World, Entity, E)
+	// kinds lists the kinds of scene in which it runs. It is nil for all.
+	kinds []string
 }
 
 // DefineEvent adds an event that carries an E, usually a small struct.
@@ -102,33 +110,67 @@ func (t *Topic[E]) bind() {
 			untyped := s.fn.(func(*World, Entity, value.Value))
 			fn = func(w *World, scene Entity, event E) { untyped(w, scene, t.valueOf(&event)) }
 		}
-		t.funcs = append(t.funcs, bound[func(*World, Entity, E)]{s, fn})
+		t.funcs = append(t.funcs, handler[E]{s, fn, parseKinds(s.SceneKind)})
 	}
 }
 
 // Publish runs the event's handlers at once, in table order, in the scene of
 // from. A failing handler is reported, and the next one runs.
-func (t *Topic[E]) Publish(from Entity, event E) (err error) {
-	if t.world.hooks.any {
-		return t.publishObserved(from, event)
+func (t *Topic[E]) Publish(from Entity, event E) error { return t.deliver(from, event, 0, false) }
+
+// deliver calls the handlers from the index first on, all under one recover. After a
+// panic it starts again, at the next handler.
+func (t *Topic[E]) deliver(from Entity, event E, first int, isAnnounced bool) (err error) {
+	w := t.world
+	if !from.isUsable() || from.page.world != w {
+		return t.refuse(from)
 	}
-	for next := 0; next >= 0; {
-		next, err = t.deliver(next, from, event)
+	scene := w.ref(from.page.scenes[uint8(from.tag)])
+	if w.hooks.any && !isAnnounced {
+		return t.publishObserved(scene, event)
 	}
-	return err
+	next := first
+	defer func() {
+		if next > 0 && t.world.popAfterPanic(recover()) {
+			err = t.deliver(scene, event, next, true)
+		}
+	}()
+	for uint(next) < uint(len(t.funcs)) {
+		h := &t.funcs[next]
+		next++
+		if len(h.kinds) > 0 && !scene.isOfKind(h.kinds) {
+			continue
+		}
+		if !w.push(h.system, scene) && !w.enter(h.system, scene) {
+			continue
+		}
+		h.fn(w, scene, event)
+		w.pop()
+	}
+	next = 0
+	if w.needsCleanup {
+		return w.cleanUp()
+	}
+	return nil
 }
 
-// publishObserved is Publish for an observed world. It is a separate function because it
-// makes the event escape to the heap, which an unobserved publish must not pay for.
-func (t *Topic[E]) publishObserved(from Entity, event E) (err error) {
+// refuse returns the error for an entity from which the event cannot be published.
+func (ev *Event) refuse(from Entity) error {
+	if err := from.Check(); err != nil {
+		return err
+	}
+	return fmt.Errorf("cannot publish %s from %v: %w", ev.name, from, errOtherWorld)
+}
+
+// publishObserved is a function of its own because it makes the event escape to the heap,
+// which an unobserved publish must not pay for.
+func (t *Topic[E]) publishObserved(scene Entity, event E) error {
 	w := t.world
 	outer := len(w.publishing)
-	w.publishing = append(w.publishing, Publication{t.Event, from.Tools().LastScene(), &event})
+	w.publishing = append(w.publishing, Publication{t.Event, scene, &event})
 	defer func() { w.publishing = slices.Delete(w.publishing, outer, len(w.publishing)) }()
-	for next := 0; next >= 0; {
-		next, err = t.deliver(next, from, event)
-	}
-	return err
+	w.notify(Notice{Kind: Published, Event: t.Event, Entity: scene})
+	return t.deliver(scene, event, 0, true)
 }
 
 // A Publication is an event whose handlers are running.
@@ -155,49 +197,4 @@ func (tools Tools) Publishing() (Publication, bool) {
 		return Publication{}, false
 	}
 	return w.publishing[len(w.publishing)-1], true
-}
-
-// deliver calls the handlers from the index first on, all under one recover. After a
-// panic it returns the index of the handler to go on with, and otherwise -1.
-func (t *Topic[E]) deliver(first int, scene Entity, event E) (next int, err error) {
-	w := t.world
-	if scene != w.root || w.hooks.any {
-		if scene, err = t.announce(scene, first == 0); err != nil {
-			return -1, err
-		}
-	}
-	defer func() {
-		if next > 0 {
-			w.popAfterPanic(recover())
-		}
-	}()
-	for next = first; next < len(t.funcs); {
-		h := &t.funcs[next]
-		next++
-		if s := h.system; (s.SceneKind == "" || scene.isOfKind(s.SceneKind)) && (w.push(s, scene) || w.enter(s, scene)) {
-			h.fn(w, scene, event)
-			w.pop()
-		}
-	}
-	next = -1
-	if w.needsCleanup {
-		err = w.cleanUp()
-	}
-	return next, err
-}
-
-// announce checks from and returns its scene. If start is set, it also tells the
-// observers that the event is being published.
-func (ev *Event) announce(from Entity, start bool) (scene Entity, err error) {
-	if err := from.Check(); err != nil {
-		return scene, err
-	}
-	if from.page.world != ev.world {
-		return scene, fmt.Errorf("cannot publish %s from %v: %w", ev.name, from, errOtherWorld)
-	}
-	scene = from.Tools().LastScene()
-	if start {
-		ev.world.notify(Notice{Kind: Published, Event: ev, Entity: scene})
-	}
-	return scene, nil
 }

@@ -28,17 +28,17 @@ func (tools Tools) Invoke(s *System, scene Entity, fn func()) (called bool) {
 		return false
 	}
 	w.numberSystem(s)
-	w.invoke(bound[func(Entity)]{s, func(Entity) {
+	w.invoke(s, scene, func() {
 		called = true
 		fn()
-	}}, scene)
+	})
 	return called
 }
 
 // Scene is that of the innermost running call that has one, and otherwise the root.
 func (tools Tools) Scene() Entity {
 	w := tools.world
-	for depth := len(w.calls) - 1; depth >= 0; depth-- {
+	for depth := w.depth - 1; depth >= 0; depth-- {
 		if scene := w.callAt(depth).Entity.Tools().LastScene(); scene.Tools().Usable() {
 			return scene
 		}

@@ -96,7 +96,7 @@ func (e *LimitError) Error() string {
 // the world, as the next system would only hit the limit again.
 func (w *World) exceed(limit Limit, most int) error {
 	err := &LimitError{Limit: limit, Max: most}
-	if len(w.calls) > 0 {
+	if w.depth > 0 {
 		w.Tools().Halt(err)
 	}
 	return err

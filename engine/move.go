@@ -11,8 +11,8 @@ func (e Entity) Move(parent Entity) error {
 	w, h, n := e.page.world, e.handle(), e.node()
 	from := e.Parent()
 	w.unlink(h, n)
-	w.link(parent.handle(), parent.node(), h, n)
-	w.walk(h, w.setDepth)
+	w.link(parent, parent.node(), e, n)
+	w.walk(h, w.placeNode)
 	if e.restored() {
 		e.keep().detached = true
 	}
@@ -20,7 +20,11 @@ func (e Entity) Move(parent Entity) error {
 	return nil
 }
 
-func (w *World) setDepth(_ handle, n *node) { n.depth = w.node(n.parent).depth + 1 }
+// placeNode gives a node what follows from its place in the tree.
+func (w *World) placeNode(h handle, n *node) {
+	n.depth = w.node(n.parent).depth + 1
+	w.ref(h).placeUnder(w.ref(n.parent))
+}
 
 // CanLeave returns the error with which [Entity.Move] would refuse any parent.
 func (tools EntityTools) CanLeave() error {

@@ -6,44 +6,9 @@ import (
 	"slices"
 )
 
-const (
-	pageBits    = 8
-	pageSize    = 1 << pageBits
-	maxEntities = 1 << 30
-)
-
-// A handle is a node's address: its page's number, then its offset there.
-type handle uint32
-
-// A page holds the tree links of entities of one type. Their data lies in a
-// parallel page of that type's [Class]. Pages never move.
-type page struct {
-	world  *World
-	typ    *Type
-	number uint32 // in World.pages
-	local  uint32 // in Type.pages
-	nodes  [pageSize]node
-}
-
-// A slab holds pages that are allocated but not yet used. Pages that lie side by side in
-// memory let the processor fetch ahead during a pass.
-type slab[P any] []P
-
-// take returns an unused page. It refills the slab in proportion to the number of pages
-// in use, so that little memory is ever spare.
-func (s *slab[P]) take(used int) *P {
-	if len(*s) == 0 {
-		*s = make([]P, min(1+used/4, 64))
-	}
-	p := &(*s)[0]
-	*s = (*s)[1:]
-	return p
-}
-
 // A node is an entity's place in the tree. Siblings form a circular list, so
 // that the last is the first one's prev.
 type node struct {
-	tag                  tag
 	id                   int64
 	parent, next, prev   handle
 	children, components handle
@@ -83,7 +48,6 @@ type flags uint8
 const (
 	isComponent flags = 1 << iota
 	linked            // in its parent's list
-	orphaned          // it has no parent any more; once it is unlinked, node.parent is its scene
 	indexed           // World.indexes has its children
 	unsorted          // its children may not be in ascending Id order
 	hasKept           // World.kept has an entry for it
@@ -91,12 +55,12 @@ const (
 	idPending         // a draft that still needs an Id
 )
 
-func (w *World) node(h handle) *node { return &w.pages[h>>pageBits].nodes[uint8(h)] }
+func (w *World) node(h handle) *node { return &w.pageOf(h).nodes[uint8(h)] }
 
 // ref makes a reference to the present occupant of h.
 func (w *World) ref(h handle) Entity {
-	p := w.pages[h>>pageBits]
-	return Entity{p, p.nodes[uint8(h)].tag}
+	p := w.pageOf(h)
+	return Entity{p, p.tags[uint8(h)]}
 }
 
 // expose is ref for a reference that is handed to code outside the package. It gives the
@@ -121,25 +85,26 @@ func (w *World) usable() iter.Seq[Entity] {
 func occupants(pages []*page, yield func(Entity) bool) {
 	for _, p := range pages {
 		for i := range p.nodes {
-			if n := &p.nodes[i]; n.state != free && !yield(Entity{p, n.tag}) {
+			if n := &p.nodes[i]; n.state != free && !yield(Entity{p, p.tags[i]}) {
 				return
 			}
 		}
 	}
 }
 
-// link appends h, whose node is n, to the children or components of parent.
-func (w *World) link(parent handle, p *node, h handle, n *node) {
-	head := &p.children
+// link appends e, whose node is n, to the children or components of parent, whose node is p.
+func (w *World) link(parent Entity, p *node, e Entity, n *node) {
+	h, head := e.handle(), &p.children
+	n.parent = parent.handle()
+	n.flags |= linked
+	n.depth = p.depth + 1
+	e.placeUnder(parent)
 	if n.flags&isComponent != 0 {
 		head = &p.components
-		w.pages[h>>pageBits].typ.data.setOwned(parent, h)
+		e.page.typ.data.setOwned(n.parent, e)
 	} else if p.flags&indexed != 0 {
-		w.indexes[parent][n.id] = h
+		w.indexes[n.parent][n.id] = h
 	}
-	n.parent = parent
-	n.depth = p.depth + 1
-	n.flags |= linked
 	if *head == 0 {
 		*head, n.next, n.prev = h, h, h
 		return
@@ -151,6 +116,16 @@ func (w *World) link(parent handle, p *node, h handle, n *node) {
 	}
 	n.next, n.prev = *head, first.prev
 	last.next, first.prev = h, h
+}
+
+// placeUnder gives e its parent, and its scene.
+func (e Entity) placeUnder(parent Entity) {
+	e.page.parents[uint8(e.tag)] = parent.handle()
+	scene := parent.page.scenes[uint8(parent.tag)]
+	if e.page.typ.isScene {
+		scene = e.handle()
+	}
+	e.page.scenes[uint8(e.tag)] = scene
 }
 
 // unlink takes h out of its parent's list, and leaves n.parent set.
@@ -166,7 +141,7 @@ func (w *World) unlink(h handle, n *node) {
 	head := &p.children
 	if n.flags&isComponent != 0 {
 		head = &p.components
-		w.pages[h>>pageBits].typ.data.clearOwned(n.parent)
+		w.pageOf(h).typ.data.clearOwned(n.parent)
 	} else if p.flags&indexed != 0 {
 		delete(w.indexes[n.parent], n.id)
 	}

@@ -120,8 +120,8 @@ func (w *World) setObservers(observers []*Observer) {
 		h.notice = chain(h.notice, o.Notice)
 	}
 	w.hooks = h
-	w.pass.mustRecheck = true
-	w.updateFastCallDepth()
+	w.pass.recheck()
+	w.updateFastCalls()
 	w.bindAll()
 }
 

@@ -2,20 +2,20 @@ package engine
 
 // A pass is the state of the visit to one queue that is under way.
 type pass struct {
-	// at is the index, in the typeQueue of the current stretch, of the entity being
-	// visited. It is -1 before the first visit.
-	at int
-	// mustRecheck ends the inner loop after the present visit, so that the pass looks at
-	// the queue and the world afresh. Whatever changes the queue or the observers,
-	// disposes an entity or halts the world sets it. The loop checks nothing else.
-	mustRecheck bool
-	active      bool
-	phase       Phase
-	// stretch is the index of the current stretch in the queue.
-	stretch int
-	// dequeued is the entity being visited, if it has left the queue during its own visit
-	// and so cannot be found there.
-	dequeued Entity
+	// entries are those that the sweeps may visit, and at is the index of the one being visited.
+	// It is -1 before the first visit.
+	entries []handle
+	at      int
+	// visitors are those of the queue.
+	visitors []func(*World, handle)
+	// visiting is the entity being visited, which is all that a sweep writes down.
+	// Once it is 0, visited has that entity: see [World.pinVisited].
+	visiting handle
+	visited  Entity
+	// system is the index of the one that is running, among those of the entity's type.
+	system int
+	active bool
+	phase  Phase
 	// generation is 0 while the pass visits the entities that began it, 1 while it visits
 	// their newcomers, and so on.
 	generation int
@@ -23,6 +23,13 @@ type pass struct {
 	// [LimitNewcomers].
 	laterNewcomers int
 }
+
+// recheck ends the sweeps after the present visit, so that the pass looks at the queue and the
+// world afresh. Whatever adds to the queue, changes the observers, disposes an entity or
+// halts the world must call it. A sweep checks nothing else.
+func (p *pass) recheck() { p.entries = p.entries[:0] }
+
+func (p *pass) mustRecheck() bool { return len(p.entries) == 0 }
 
 // Tick runs one frame: the callbacks that are due, then the start, update and
 // late_update passes, with the steps of a [Scheduler] among them. Failing systems are reported and do not end it. It
@@ -87,10 +94,10 @@ func (w *World) liftLimitHalt(first error) error {
 	return first
 }
 
-// close fixes the end of the queue for a pass. Entities that join later go into new
-// stretches, which the pass does not visit unless the queue is closed again.
+// close fixes the end of the queue for a pass. It does not visit entities that join
+// later, unless the queue is closed again.
 func (q *queue) close() {
-	q.closed = len(q.stretches)
+	q.closed = len(q.entries)
 	q.pinned = true
 }
 
@@ -103,7 +110,7 @@ func (w *World) runPass(phase Phase) {
 		*p = pass{active: true, phase: phase, at: -1}
 		w.notify(Notice{Kind: PassBegan, Phase: phase})
 		w.visitClosed(q)
-		for w.halt == nil && w.policy.visitsNewcomers[phase] && q.closed < len(q.stretches) {
+		for w.halt == nil && w.policy.visitsNewcomers[phase] && q.closed < len(q.entries) {
 			q.close()
 			p.generation++
 			w.visitClosed(q)
@@ -112,102 +119,57 @@ func (w *World) runPass(phase Phase) {
 		w.notify(Notice{Kind: PassEnded, Phase: phase})
 	}
 	q.waste += q.dead
-	// Compacting puts the newcomers in place. Otherwise it is only worth doing once the
-	// passes have wasted about as much as it costs, which is one pass.
-	if len(q.madeAt) > 0 || q.waste > q.live {
+	// Compacting puts the newcomers in place. Otherwise it is only worth doing once the passes have
+	// wasted about as much as it costs. Passing a tombstone, which the processor cannot
+	// foresee, costs as much as moving several entries.
+	const entriesPerTombstone = 4
+	if len(q.madeAt) > 0 || q.waste*entriesPerTombstone > q.live {
 		w.compact(phase)
 	}
 	q.closed = 0
 	q.pinned = false
 }
 
-// visitClosed visits the closed stretches, from where the pass stands.
+// visitClosed visits the closed entries, from where the pass stands.
 func (w *World) visitClosed(q *queue) {
 	p := &w.pass
-	for w.halt == nil && p.stretch < q.closed {
-		p.mustRecheck = false
-		p.dequeued = Entity{}
-		w.sweepStretches(q)
+	for w.halt == nil && p.at+1 < q.closed {
+		p.entries = q.entries[:q.closed]
+		p.visitors = q.visitors
+		if !w.sweepEntries() {
+			w.callRemainingSystems()
+		}
+		w.endVisit()
 		w.releaseDisposed()
 	}
 }
 
-// sweepStretches goes on after the entity last visited. It returns when the closed
-// stretches end, mustRecheck is set, or a directly called system panics.
-func (w *World) sweepStretches(q *queue) {
-	p := &w.pass
+// sweepEntries goes on after the entry last visited, to the end or to a [pass.recheck].
+// One recover serves all the systems that it calls. It returns false if one has panicked.
+func (w *World) sweepEntries() (returned bool) {
 	if !w.hooks.any {
-		w.calls = append(w.calls, Call{}) // see callAt
+		w.pushBlank() // see callAt
 	}
 	defer func() {
-		if value := recover(); value != nil {
-			w.popAfterPanic(value)
+		if !returned && w.depth > 0 {
+			w.popAfterPanic(recover())
 		}
-		w.calls = w.calls[:0]
+		w.depth = 0
 	}()
-	stretches := q.stretches[:q.closed]
-	for i := p.stretch; i < len(stretches); i++ {
-		s := stretches[i]
-		if p.at >= 0 && i == p.stretch {
-			s.from = int32(p.at + 1)
-		}
-		p.stretch = i
-		s.queue.sweeper.sweep(w, s.from, s.to)
-		if p.mustRecheck {
-			return
-		}
-	}
-	p.stretch = len(stretches)
-	p.at = -1
+	w.sweep()
+	return true
 }
 
-// callsDirectly reports whether a pass may call a type's only system straight from its
-// inner loop, without pushing a Call for it.
-func (w *World) callsDirectly(phase Phase) bool { return !w.hooks.any && !w.filtersVisits(phase) }
-
-// visitor returns what a pass calls for each entity of a type that it cannot call directly.
-func visitor[T any](w *World, tq *typeQueue, phase Phase) func(*World, *T) {
-	systems := tq.typ.bound[phase]
-	filters := w.filtersVisits(phase) || len(systems) == 0
-	return func(w *World, _ *T) {
-		e, hadBlankCall := w.ref(tq.handles[w.pass.at]), len(w.calls) > 0
-		if filters && !w.filterVisit(e, phase) {
-			return
-		}
-		w.calls = w.calls[:0]
-		for _, b := range systems {
-			w.invoke(b, e)
-		}
-		if hadBlankCall {
-			w.calls = append(w.calls, Call{})
+// callRemainingSystems ends the visit in which a system has panicked.
+func (w *World) callRemainingSystems() {
+	p, e := &w.pass, w.visited()
+	failed := p.system
+	p.system = 0
+	for i, call := range e.page.typ.callers[p.phase] {
+		if i > failed {
+			call(w, e)
 		}
 	}
-}
-
-// filtersVisits reports whether a pass must ask [World.filterVisit] about each entity.
-func (w *World) filtersVisits(phase Phase) bool { return phase == Start || w.awaitingStart }
-
-// filterVisit reports whether the pass is to call e's systems, which it must not while e
-// still waits for start. It takes e out of the start queue, since start is called only
-// once, and out of a queue for which its type no longer has a system.
-func (w *World) filterVisit(e Entity, phase Phase) bool {
-	if phase == Start || len(e.page.typ.systems[phase]) == 0 {
-		w.dequeue(phase, e)
-		w.pass.dequeued = Entity{}
-		if w.hooks.any {
-			w.notify(Notice{Kind: Dequeued, Entity: e, Phase: phase})
-		}
-	}
-	return !w.awaitingStart || !e.Tools().Queued(Start)
-}
-
-// visited returns the entity that the pass is visiting.
-func (w *World) visited() Entity {
-	p := &w.pass
-	if !p.dequeued.IsZero() {
-		return p.dequeued
-	}
-	return w.ref(w.queues[p.phase].stretches[p.stretch].queue.handles[p.at])
 }
 
 // admitToPass checks one more newcomer, made by a newcomer, against the limits.

@@ -11,10 +11,6 @@ type pool struct {
 	// front, if not 0, is handed out before the queue.
 	front handle
 	queue []handle // first in, first out
-	// firstUsers gives, by handle, the instance number of the first entity that had the
-	// pooled object there. An object that a full pool drops leaves its handle to another,
-	// so the handle alone does not tell that two entities had the same. See [entryOf].
-	firstUsers []*[pageSize]int64
 }
 
 // poolRules say how a release's pool takes an object back.
@@ -78,18 +74,22 @@ func (p *pool) all() iter.Seq[handle] {
 
 // takePooled finds an object for the pooled entity that is registered next. Reused is set
 // if it comes from the pool, and so still has the fields of an earlier entity.
-func (t *Type) takePooled() (h handle, reused bool) {
+func (t *Type) takePooled() (e Entity, reused bool) {
 	w := t.world
 	if t.pool.next() == 0 {
-		h = t.take()
-		*entryOf(&t.pool.firstUsers, h) = w.instances
-		return h, false
+		e = t.take()
+		if e.page.firstUsers == nil {
+			e.page.firstUsers = make([]int64, len(e.page.nodes))
+		}
+		e.page.firstUsers[uint8(e.tag)] = w.instances
+		e.tag |= pooledTag
+		return e, false
 	}
-	h = t.pool.take()
+	h := t.pool.take()
 	if n := w.node(h); n.flags&linked != 0 { // its last parent is still being disposed
 		w.detach(h, n)
 	}
-	return h, true
+	return Entity{w.pageOf(h), pooledTag | tag(uint8(h))}, true
 }
 
 // NextInPool returns the fields of the object that the pool hands out next.
@@ -99,7 +99,7 @@ func (tools TypeTools) NextInPool() []value.Named {
 	if h == 0 {
 		return nil
 	}
-	return t.values(Entity{t.world.pages[h>>pageBits], tag(uint8(h))})
+	return t.values(Entity{t.world.pageOf(h), tag(uint8(h))})
 }
 
 // Pooled reports whether the entity was created as pooled.
@@ -114,12 +114,12 @@ func (tools EntityTools) Successor() Entity {
 	if !e.pooled() {
 		return Entity{}
 	}
-	n := &e.page.nodes[uint8(e.tag)]
-	next := Entity{e.page, n.tag}
+	n := e.slot()
+	next := Entity{e.page, e.page.tags[uint8(e.tag)]}
 	if next == e || n.state != alive || !next.pooled() {
 		return Entity{}
 	}
-	if firstUser := *entryOf(&e.page.typ.pool.firstUsers, e.handle()); firstUser > e.Instance() {
+	if firstUser := e.page.firstUsers[uint8(e.tag)]; firstUser > e.Instance() {
 		return Entity{}
 	}
 	return next

@@ -41,7 +41,17 @@ func TestPoolsOfET7AndET8AreLimited(t *testing.T) {
 			_, leftover := f.addPooled(-1)
 			equal(t, leftover, want)
 		}
-		equal(t, f.a.Tools().Capacity(), 1100)
+		for range 20 { // the nodes of dropped objects are used again
+			for _, e := range f.a.Entities() {
+				check(e.Dispose())
+			}
+			for range 1100 {
+				f.addPooled(-1)
+			}
+		}
+		if room := f.a.Tools().Capacity(); room > 1100*3/2 {
+			t.Errorf("1,100 entities take room for %d", room)
+		}
 	}
 }
 

@@ -165,12 +165,12 @@ func (w *World) runCallbacks() {
 	for len(p.waiting) > 0 && p.waiting[0].due <= w.tick && w.halt == nil {
 		next := p.waiting[0]
 		w.notify(Notice{Kind: CallbackDue, Ticket: next.ticket})
-		w.invoke(bound[func(Entity)]{next.system, func(Entity) {
+		w.invoke(next.system, next.scene, func() {
 			// It leaves the heap only as it runs, so that one that a halt prevents still waits.
 			heap.Pop(&p.waiting)
 			p.pending.Add(-1)
 			next.fn(w)
-		}}, next.scene)
+		})
 		w.releaseDisposed()
 	}
 }

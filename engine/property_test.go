@@ -193,7 +193,7 @@ func TestRandomOperationsKeepTheWorldConsistent(t *testing.T) {
 	})
 }
 
-// The queues are stretches with tombstones and lazy reordering. ET's are plain
+// The queues have tombstones and lazy reordering. ET's are plain
 // first-in, first-out queues, which this test keeps beside them.
 func TestUpdateOrderIsThatOfETsQueues(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {

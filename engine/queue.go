@@ -1,194 +1,144 @@
 package engine
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
-// A queue is the order in which a pass visits entities. It is a list of stretches, each
-// of consecutive entities of one type, so that a pass looks up the type's systems once
-// for a stretch and not for each entity. An entity that leaves is replaced by a
+// A queue is the order in which a pass visits entities. One that leaves is replaced by a
 // tombstone until the queue is compacted.
 type queue struct {
-	stretches []stretch
-	// closed is the number of stretches that the pass is to visit. Newcomers are not added
-	// to those.
+	// entries holds entities, tombstones and steps.
+	entries []handle
+	// visitors holds, by the number of a page, what the pass calls for the entries of that page.
+	visitors []func(*World, handle)
+	// edition changes when an entry leaves or moves.
+	edition int
+	// closed is the number of entries that the pass is to visit.
 	closed int
 	// pinned is set while a pass relies on the positions in the queue, which must then not
 	// be compacted.
 	pinned bool
-	// hasSteps is set if the [queuedSteps] are among the stretches.
+	// hasSteps is set if the [queuedSteps] are among the entries.
 	hasSteps bool
-	// live counts the entities. Dead counts what compacting would remove: tombstones, and
-	// stretches that could be merged.
+	// live counts the entities, and dead the tombstones.
 	live, dead int
 	// waste is the sum of dead over all passes since the queue was last compacted.
 	waste int
 	// madeAt is for the [Ring] policy. For each newcomer of this pass, it holds the
-	// position of the entity that was being visited when the newcomer joined. The
-	// newcomers wait at the tail, and compacting puts each behind that position.
-	madeAt  []position
+	// index of the entry that was being visited when the newcomer joined. The
+	// newcomers wait at the tail, and compacting puts each behind that entry.
+	madeAt  []int
 	scratch []handle
 }
 
-// A stretch is a part of a queue whose entities all have one type: those from one index
-// of that type's queue up to another.
-type stretch struct {
-	queue    *typeQueue
-	from, to int32
-}
+const tombstone handle = 0
 
-// A position is the index of a stretch, and an index in that stretch's typeQueue.
-type position struct{ stretch, at int }
-
-// A typeQueue holds the entities of one type in one queue, in queue order.
-type typeQueue struct {
-	sweeper sweeper
-	typ     *Type
-	handles []handle // 0 is a tombstone
-	places  []int32  // by slot: 1 + the index in handles, or 0 if not queued
-	live    int
-}
-
-// A sweeper visits the entities of a typeQueue from one index up to another. It stops
-// early once pass.mustRecheck is set.
-type sweeper interface {
-	sweep(w *World, from, to int32)
-}
+// isEntity is false for a tombstone and for a step, which have their handles in page 0.
+func (h handle) isEntity() bool { return h >= pageSize }
 
 func (w *World) enqueue(phase Phase, e Entity) {
-	q, t := &w.queues[phase], e.page.typ
+	q := &w.queues[phase]
 	if q.dead > q.live+pageSize && !q.pinned {
 		w.compact(phase)
 	}
-	q.push(&t.queues[phase], e)
-	t.data.enqueue(phase, e)
-	t.everQueued = true
+	if e.page.places[phase] == nil {
+		q.admitPage(e.page, phase)
+	}
+	q.entries = append(q.entries, e.handle())
+	q.live++
+	e.page.places[phase][uint8(e.tag)] = int32(len(q.entries))
 
 	if p := &w.pass; p.active && p.phase == phase {
-		p.mustRecheck = true // appending may have moved the slice that the pass is reading
+		p.recheck() // appending may have moved the entries
 		if p.generation > 0 {
 			p.laterNewcomers++
 		}
 		if w.policy.followsVisited && !w.policy.visitsNewcomers[phase] {
-			q.madeAt = append(q.madeAt, position{p.stretch, p.at})
+			q.madeAt = append(q.madeAt, p.at)
 		}
 	}
 }
 
-func (q *queue) push(tq *typeQueue, e Entity) {
-	at := int32(len(tq.handles))
-	tq.handles = append(tq.handles, e.handle())
-	for e.slot() >= len(tq.places) {
-		tq.places = append(tq.places, 0)
+// admitPage prepares the queue of a phase for the first entity of a page.
+func (q *queue) admitPage(p *page, phase Phase) {
+	p.places[phase] = make([]int32, len(p.nodes))
+	p.wholeIn[phase] = -1
+	p.typ.joinedQueues |= 1 << phase
+	for int(p.number) >= len(q.visitors) {
+		q.visitors = append(q.visitors, nil)
 	}
-	tq.places[e.slot()] = at + 1
-	tq.live++
-	q.live++
-
-	last := len(q.stretches) - 1
-	if last >= 0 && q.stretches[last].queue == tq {
-		if last >= q.closed {
-			q.stretches[last].to++
-			return
-		}
-		q.dead++ // compacting would merge the new stretch with the last one
-	}
-	q.stretches = append(q.stretches, stretch{tq, at, at + 1})
+	q.visitors[p.number] = p.typ.data.visitorOf(p, phase)
 }
 
-// place returns the index of e in handles, or -1 if it is not queued.
-func (tq *typeQueue) place(e Entity) int {
-	if slot := e.slot(); slot < len(tq.places) {
-		return int(tq.places[slot]) - 1
+// place returns the index of e in the queue of a phase, or -1 if it is not there.
+func (e Entity) place(phase Phase) int {
+	if places := e.page.places[phase]; int(uint8(e.tag)) < len(places) {
+		return int(places[uint8(e.tag)]) - 1
 	}
 	return -1
 }
 
 // dequeue leaves a tombstone in e's place, if it has one.
 func (w *World) dequeue(phase Phase, e Entity) {
-	q, t := &w.queues[phase], e.page.typ
-	tq := &t.queues[phase]
-	at := tq.place(e)
+	at := e.place(phase)
 	if at < 0 {
 		return
 	}
-	if p := &w.pass; p.active && p.phase == phase && p.at == at && q.stretches[p.stretch].queue == tq {
-		p.dequeued = e
-	}
-	tq.handles[at] = 0
-	tq.places[e.slot()] = 0
-	t.data.dequeue(phase, at)
-	tq.live--
+	w.pinVisited() // its node may soon have another occupant
+	q := &w.queues[phase]
+	q.entries[at] = tombstone
 	q.live--
 	q.dead++
+	q.edition++
+	e.page.places[phase][uint8(e.tag)] = 0
 }
 
-// entries yields the handles in stretches[from:to] with their positions, tombstones too.
-func (q *queue) entries(from, to int) iter.Seq2[position, handle] {
-	return func(yield func(position, handle) bool) {
-		for i := from; i < to; i++ {
-			s := q.stretches[i]
-			for at := s.from; at < s.to; at++ {
-				if !yield(position{i, int(at)}, s.queue.handles[at]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// ordered yields the live entries in the order that they will have once the queue is
-// compacted. A newcomer that is to follow another entity is given that entity's
-// position.
-func (q *queue) ordered() iter.Seq2[position, handle] {
-	return func(yield func(position, handle) bool) {
-		end, madeAt := len(q.stretches), q.madeAt
-		var newcomers []handle
-		if len(madeAt) > 0 {
-			for _, h := range q.entries(q.closed, end) {
-				newcomers = append(newcomers, h)
-			}
-			end = q.closed
-		}
-		for at, h := range q.entries(0, end) {
-			if h != 0 && !yield(at, h) {
+// ordered yields the entries, tombstones too, in the order that they will have once the queue is
+// compacted. They come in runs, each with the index of its first entry. A newcomer
+// that is to follow another entry is a run of its own, and is given that entry's index.
+func (q *queue) ordered() iter.Seq2[int, []handle] {
+	return func(yield func(int, []handle) bool) {
+		from, firstNewcomer := 0, len(q.entries)-len(q.madeAt)
+		for i, at := range q.madeAt {
+			if !yield(from, q.entries[from:at+1]) || !yield(at, q.entries[firstNewcomer+i:][:1]) {
 				return
 			}
-			for len(madeAt) > 0 && madeAt[0] == at {
-				if newcomers[0] != 0 && !yield(at, newcomers[0]) {
-					return
-				}
-				madeAt = madeAt[1:]
-				newcomers = newcomers[1:]
-			}
+			from = at + 1
 		}
+		yield(from, q.entries[from:firstNewcomer])
 	}
 }
 
 // compact rebuilds a queue without tombstones, and with every newcomer in place.
 func (w *World) compact(phase Phase) {
 	q := &w.queues[phase]
-	order := q.scratch[:0]
-	for _, h := range q.ordered() {
-		order = append(order, h)
+	keepsSteps, least := q.hasSteps && w.queuesSteps(), handle(pageSize)
+	if keepsSteps {
+		least = tombstone + 1
 	}
-	var typeQueues []*typeQueue
-	for _, s := range q.stretches {
-		if s.from == 0 && s.queue.typ != nil {
-			s.queue.handles = s.queue.handles[:0]
-			s.queue.live = 0
-			typeQueues = append(typeQueues, s.queue)
+	kept, count := slices.Grow(q.scratch[:0], len(q.entries))[:len(q.entries)], 0
+	for _, run := range q.ordered() {
+		for _, h := range run {
+			// Each is written and most are counted, so that the loop has no branch to guess.
+			kept[count] = h
+			if h >= least {
+				count++
+			}
 		}
 	}
-	*q = queue{stretches: q.stretches[:0], madeAt: q.madeAt[:0], scratch: order, hasSteps: q.hasSteps && w.queuesSteps()}
-	for _, h := range order {
-		if !h.isStep() {
-			e := w.ref(h)
-			q.push(&e.page.typ.queues[phase], e)
-		} else if q.hasSteps {
-			q.stretches = append(q.stretches, stretchOf(Step(h)))
+	kept = kept[:count]
+	*q = queue{entries: kept, visitors: q.visitors, edition: q.edition + 1, scratch: q.entries, madeAt: q.madeAt[:0], live: q.live, hasSteps: keepsSteps}
+	w.notePlaces(phase)
+}
+
+// notePlaces must be called once entries have moved.
+func (w *World) notePlaces(phase Phase) {
+	pages := w.pages
+	for at, h := range w.queues[phase].entries {
+		if h.isEntity() {
+			pages[h>>pageBits].places[phase][uint8(h)] = int32(at + 1)
 		}
-	}
-	for _, tq := range typeQueues {
-		tq.typ.data.reorderQueue(phase)
 	}
 }
 
@@ -196,11 +146,7 @@ func (w *World) compact(phase Phase) {
 // that means that it is still waiting for it.
 func (tools EntityTools) Queued(phase Phase) bool {
 	e := tools.entity
-	if !phase.Queued() || e.page == nil {
-		return false
-	}
-	tq := &e.page.typ.queues[phase]
-	return tq.live > 0 && e.node() != nil && tq.place(e) >= 0
+	return phase.Queued() && e.node() != nil && e.place(phase) >= 0
 }
 
 // QueueLen counts the entities in the queue of a phase.
@@ -221,10 +167,12 @@ func (tools Tools) Queue(phase Phase) iter.Seq2[Entity, bool] {
 			return
 		}
 		p := &w.pass
-		for at, h := range w.queues[phase].ordered() {
-			visited := p.active && p.phase == phase && (at.stretch < p.stretch || at.stretch == p.stretch && at.at <= p.at)
-			if !h.isStep() && !yield(w.ref(h), visited) {
-				return
+		for first, run := range w.queues[phase].ordered() {
+			for i, h := range run {
+				visited := p.active && p.phase == phase && first+i <= p.at
+				if h.isEntity() && !yield(w.ref(h), visited) {
+					return
+				}
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package engine
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // SceneType is the name of the built-in type of scenes.
 const SceneType = "Scene"
@@ -14,11 +17,9 @@ type scene struct {
 }
 
 func (w *World) addRoot() Entity {
-	h := w.scenes.take()
-	n := w.node(h)
-	*n = node{tag: tag(uint8(h))}
-	root := w.ref(h)
-	w.register(root, n)
+	root := w.scenes.take()
+	root.page.scenes[uint8(root.tag)] = root.handle()
+	w.register(root, root.occupy())
 	*w.scenes.at(root) = scene{Name: "root", Kind: "Process"}
 	return root
 }
@@ -33,63 +34,47 @@ func (e Entity) AddScene(name, kind string) (Entity, error) {
 }
 
 // IsScene reports whether the entity is a scene.
-func (e Entity) IsScene() bool { return e.page != nil && e.page.typ == e.page.world.scenes.Type }
+func (e Entity) IsScene() bool { return e.page != nil && e.page.typ.isScene }
 
 // Scene is the entity's domain: itself if it is a scene, or else its parent's. It is zero
 // until a restored entity is registered, and once the entity's destroy systems have run.
 func (e Entity) Scene() Entity {
-	if n := e.node(); n == nil || n.state != alive && n.state != disposing {
-		return Entity{}
+	if n := e.node(); n != nil && (n.state == alive || n.state == disposing) {
+		return e.lastScene()
 	}
-	w := e.page.world
-	return w.ref(w.sceneOf(e.handle()))
+	return Entity{}
 }
 
 // LastScene is [Entity.Scene] for as long as the entity's fields are usable. It is where
 // the entity's events go, also from a system that has just disposed it.
 func (tools EntityTools) LastScene() Entity {
-	e := tools.entity
-	if e.node() == nil {
-		return Entity{}
+	if e := tools.entity; e.isUsable() {
+		return e.lastScene()
 	}
-	w := e.page.world
-	return w.expose(w.sceneOf(e.handle()))
+	return Entity{}
 }
 
-// sceneOf returns the nearest scene at or above h. Walking up the tree costs less than
-// keeping a scene in every node.
-func (w *World) sceneOf(h handle) handle {
-	if w.scenes.created == 1 {
-		return w.root.handle()
+func (e Entity) lastScene() Entity { return e.page.world.ref(e.page.scenes[uint8(e.tag)]) }
+
+// parseKinds reads a [System.SceneKind]. It returns nil if that stands for every kind.
+func parseKinds(text string) (kinds []string) {
+	if text == "" {
+		return nil
 	}
-	for w.pages[h>>pageBits].typ != w.scenes.Type {
-		h = w.node(h).parent
+	kinds = []string{text} // a scene's kind may have any character
+	if strings.Contains(text, "|") {
+		for listed := range strings.SplitSeq(text, "|") {
+			kinds = append(kinds, strings.TrimSpace(listed))
+		}
 	}
-	return h
+	if slices.Contains(kinds, AllKinds) {
+		return nil
+	}
+	return kinds
 }
 
-// isOfKind reports whether e is a scene in which a handler with that [System.SceneKind] runs.
-func (e Entity) isOfKind(kinds string) bool {
+// isOfKind reports whether e is a scene of one of those kinds.
+func (e Entity) isOfKind(kinds []string) bool {
 	s := e.page.world.scenes.Get(e)
-	return s != nil && (s.Kind == kinds || kinds == AllKinds || isList(kinds) && listsKind(kinds, s.Kind))
-}
-
-// isList reports whether kinds has a "|". Every publish asks this of each handler for
-// another scene, and on so short a name a loop costs less than [strings.Contains].
-func isList(kinds string) bool {
-	for i := range len(kinds) {
-		if kinds[i] == '|' {
-			return true
-		}
-	}
-	return false
-}
-
-func listsKind(kinds, kind string) bool {
-	for listed := range strings.SplitSeq(kinds, "|") {
-		if listed = strings.TrimSpace(listed); listed == kind || listed == AllKinds {
-			return true
-		}
-	}
-	return false
+	return s != nil && slices.Contains(kinds, s.Kind)
 }

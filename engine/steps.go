@@ -95,27 +95,24 @@ func (w *World) makeCallsOf(step Step) {
 }
 
 // queuedSteps are those that can stand in the update queue, in their order there. Each has its own
-// value as its handle, which no entity has, since there is no page 0.
-var queuedSteps = [...]Step{TimerStep, LockStep}
+// value as its handle, which no entity has, since page 0 has none.
+var queuedSteps = [...]handle{handle(TimerStep), handle(LockStep)}
 
-func (h handle) isStep() bool { return h == handle(TimerStep) || h == handle(LockStep) }
-
-// sweep makes a step the sweeper of a stretch that holds only itself.
-func (step Step) sweep(w *World, from, to int32) {
-	if from == to {
-		return
-	}
-	w.pass.at = 0
-	hadBlankCall := len(w.calls) > 0
-	w.calls = w.calls[:0]
-	w.makeCallsOf(step)
-	if hadBlankCall {
-		w.calls = append(w.calls, Call{})
+// visitPageZero is what a pass calls for the entries that are no entities.
+func visitPageZero(w *World, h handle) {
+	if h != tombstone {
+		w.visitStep(Step(h))
 	}
 }
 
-func stretchOf(step Step) stretch {
-	return stretch{queue: &typeQueue{sweeper: step, handles: []handle{handle(step)}}, to: 1}
+func (w *World) visitStep(step Step) {
+	w.endVisit()
+	hadBlankCall := w.depth > 0
+	w.depth = 0
+	w.makeCallsOf(step)
+	if hadBlankCall {
+		w.pushBlank()
+	}
 }
 
 // queuesSteps reports whether the update queue is to hold the [queuedSteps].
@@ -127,9 +124,8 @@ func (w *World) putStepsInQueue() {
 	if q.hasSteps || !w.queuesSteps() {
 		return
 	}
-	for i, step := range queuedSteps {
-		q.stretches = slices.Insert(q.stretches, i, stretchOf(step))
-	}
+	q.entries = slices.Insert(q.entries, 0, queuedSteps[:]...)
+	w.notePlaces(Update)
 	q.hasSteps = true
 	if q.pinned {
 		q.closed += len(queuedSteps)

@@ -164,7 +164,7 @@ func (w *World) numberSystem(s *System) {
 	}
 }
 
-// bindAll must be called whenever the answer of [World.callsDirectly] may have changed.
+// bindAll must be called whenever the observers or World.awaitingStart have changed.
 func (w *World) bindAll() {
 	for _, t := range w.typeList {
 		t.data.bind()

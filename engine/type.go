@@ -33,10 +33,10 @@ type Type struct {
 	// isGoStruct is set for a type made by [Define]. Its zeroed data already has the
 	// defaults, and its fields have fixed types.
 	isGoStruct bool
-	// everQueued is set once an entity of the type has joined a queue. Until then, a
-	// disposal need not look in the queues.
-	everQueued bool
-	data       storage
+	isScene    bool
+	// joinedQueues has a bit for each queue that an entity of the type has ever joined. A disposal looks only in those.
+	joinedQueues uint8
+	data         storage
 
 	counterpart Counterpart
 	survey      *fieldSurvey
@@ -45,19 +45,20 @@ type Type struct {
 	shapes     []*value.Shape // of the fields, as declared
 	fieldIndex map[string]int
 	systems    [phaseCount][]*System
-	bound      [phaseCount][]bound[func(Entity)]
+	// callers has, for each of the systems, what calls it on an entity.
+	callers [phaseCount][]func(*World, Entity)
 	// queuedPhases lists the queued phases for which the type has a system now. A new
 	// entity joins those queues.
 	queuedPhases []Phase
-	queues       [queueCount]typeQueue
 
-	pages []*page
-	spare slab[page]
-	used  int      // slots ever taken
-	free  []handle // last in, first out
-	pool  pool
-	// owners gives, by the handle of an entity, its component of this type. See [entryOf].
-	owners []*[pageSize]handle
+	pages    []*page
+	spare    slab[node]
+	capacity int // counts the nodes of the pages
+	occupied int // counts those that are not vacant
+	round    round
+	pool     pool
+	// owners gives, by the handle of an entity, its component of this type.
+	owners byHandle[handle]
 
 	created, disposed int64
 	// restoredDisposed counts the disposed entities that came from documents.
@@ -66,10 +67,10 @@ type Type struct {
 
 // storage is what a [Class] does for its type, without its type parameter.
 type storage interface {
-	grow()
+	grow(p *page)
 	setDefaults(e Entity)
 	clear(e Entity)
-	setOwned(owner, component handle)
+	setOwned(owner handle, component Entity)
 	clearOwned(owner handle)
 	get(e Entity, field int) value.Value
 	set(e Entity, field int, v value.Value) error
@@ -77,10 +78,10 @@ type storage interface {
 	try(field int, v value.Value) (value.Value, error)
 
 	bind()
-	enqueue(phase Phase, e Entity)
-	dequeue(phase Phase, place int)
-	reorderQueue(phase Phase)
-	sweeper(phase Phase) sweeper
+	// visitorOf returns what a pass calls for an entity of that page.
+	visitorOf(p *page, phase Phase) func(*World, handle)
+	// visitRun visits the next entries for as long as they are of that page.
+	visitRun(p *page)
 }
 
 func (w *World) addType(t *Type) error {
@@ -89,10 +90,6 @@ func (w *World) addType(t *Type) error {
 	}
 	if w.Tools().Type(t.name) != nil {
 		return fmt.Errorf("type %s is already defined", t.name)
-	}
-	for phase := range t.queues {
-		t.queues[phase].typ = t
-		t.queues[phase].sweeper = t.data.sweeper(Phase(phase))
 	}
 	w.types[t.name] = t
 	w.typeList = append(w.typeList, t)
@@ -156,8 +153,8 @@ func (tools TypeTools) Counts() Counts {
 	return Counts{t.created, t.disposed, t.created - t.disposed, int64(t.pool.len())}
 }
 
-// Capacity is the most entities that the type has had at once.
-func (tools TypeTools) Capacity() int { return tools.typ.used }
+// Capacity is how many entities the type has room for. It never shrinks.
+func (tools TypeTools) Capacity() int { return tools.typ.capacity }
 
 // Entities lists the live entities of the type by instance number.
 func (t *Type) Entities() []Entity {
@@ -172,45 +169,5 @@ func (t *Type) Entities() []Entity {
 	return all
 }
 
-// take finds a zeroed object for a new entity.
-func (t *Type) take() (h handle) {
-	switch {
-	case len(t.free) > 0:
-		h = t.free[len(t.free)-1]
-		t.free = t.free[:len(t.free)-1]
-		return h
-	case t.used%pageSize == 0:
-		w := t.world
-		p := t.spare.take(len(t.pages))
-		p.world = w
-		p.typ = t
-		p.number = uint32(len(w.pages))
-		p.local = uint32(len(t.pages))
-		w.pages = append(w.pages, p)
-		t.pages = append(t.pages, p)
-		t.data.grow()
-	}
-	h = handle(t.pages[len(t.pages)-1].number<<pageBits) | handle(t.used%pageSize)
-	t.used++
-	return h
-}
-
 // owned finds owner's component of this type, or returns 0.
-func (t *Type) owned(owner handle) handle {
-	if i := int(owner >> pageBits); i < len(t.owners) && t.owners[i] != nil {
-		return t.owners[i][uint8(owner)]
-	}
-	return 0
-}
-
-// entryOf finds h's place in a table that has a page only where one is needed.
-func entryOf[T any](table *[]*[pageSize]T, h handle) *T {
-	i := int(h >> pageBits)
-	for i >= len(*table) {
-		*table = append(*table, nil)
-	}
-	if (*table)[i] == nil {
-		(*table)[i] = new([pageSize]T)
-	}
-	return &(*table)[i][uint8(h)]
-}
+func (t *Type) owned(owner handle) handle { return t.owners.get(uint32(owner>>pageBits), uint8(owner)) }

@@ -32,11 +32,15 @@ const longestFrame = 24 * 60 * 60 * 1000
 // A world, and every entity and type of it, belongs to one goroutine at a
 // time. Only [World.Post] and [Tools.Control] may be called from others.
 type World struct {
-	pass  pass
+	pass pass
+	// calls is a stack, of which the first depth are running.
 	calls []Call
-	// fastCallDepth is the depth of calls below which [World.push] may begin one. It is 0
+	depth int
+	// fastCalls is the part of calls in which [World.push] may begin one. It is empty
 	// while the world is observed or halted.
-	fastCallDepth int
+	fastCalls []Call
+	// selfDepth is the index of the innermost call that is an entity's system, or -1 if none is.
+	selfDepth int
 	// operations counts the operations under way, such as a tick, a creation or a
 	// disposal. Once no operation and no call is under way, disposed entities are released
 	// and a halt is lifted.
@@ -96,11 +100,16 @@ type World struct {
 // New makes a world that holds only its root scene.
 func New(options Options) (*World, error) {
 	w := &World{
-		pages:   []*page{nil}, // so that handle 0 means none
-		indexes: map[handle]map[int64]handle{},
-		kept:    map[handle]*kept{},
-		types:   map[string]*Type{},
-		events:  map[string]*Event{},
+		calls:     make([]Call, 8),
+		selfDepth: -1,
+		pages:     []*page{nil}, // so that handle 0 means none
+		indexes:   map[handle]map[int64]handle{},
+		kept:      map[handle]*kept{},
+		types:     map[string]*Type{},
+		events:    map[string]*Event{},
+	}
+	for phase := range w.queues {
+		w.queues[phase].visitors = []func(*World, handle){visitPageZero}
 	}
 	w.loop.control = make(chan func())
 	w.posts.named = map[callbackName]*System{}
@@ -112,6 +121,7 @@ func New(options Options) (*World, error) {
 	if w.scenes, err = Define[scene](w, SceneType, Unsaved); err != nil {
 		return nil, err
 	}
+	w.scenes.isScene = true
 	w.root = w.addRoot()
 	return w, nil
 }
@@ -161,7 +171,7 @@ func (tools Tools) Configure(o Options) (err error) {
 		w.compact(Update)
 	}
 	w.posts.most.Store(int64(o.Limits.Callbacks))
-	w.updateFastCallDepth()
+	w.updateFastCalls()
 	w.ids.clock = o.Clock
 	w.ids.expire()
 	w.notify(Notice{Kind: Configured})
@@ -180,7 +190,7 @@ func (tools Tools) Ticking() bool { return tools.world.ticking }
 // Len counts the live entities, the root included.
 func (w *World) Len() int { return w.live }
 
-func (w *World) busy() bool { return w.ticking || w.pass.active || len(w.calls) > 0 }
+func (w *World) busy() bool { return w.ticking || w.pass.active || w.depth > 0 }
 
 // Do runs f as one operation: the fields of entities that it disposes stay
 // usable, and a halt stays in force, until f returns.
@@ -203,7 +213,7 @@ func (tools Tools) Do(f func() error) (err error) {
 }
 
 // outermost reports whether no operation and no call is under way.
-func (w *World) outermost() bool { return w.operations|len(w.calls) == 0 }
+func (w *World) outermost() bool { return w.operations|w.depth == 0 }
 
 // endOperation ends an operation, which begins by incrementing World.operations. It
 // returns the halt that the operation ran into, if any.
@@ -244,9 +254,9 @@ func (tools Tools) Halt(err error) {
 	}
 	if w.halt == nil || !isLimit(err) {
 		w.halt = err
-		w.fastCallDepth = 0
+		w.fastCalls = nil
 		w.needsCleanup = true
-		w.pass.mustRecheck = true
+		w.pass.recheck()
 	}
 }
 
@@ -258,7 +268,7 @@ func (tools Tools) Halted() error { return tools.world.halt }
 func (w *World) liftHalt() error {
 	err := w.halt
 	w.halt = nil
-	w.updateFastCallDepth()
+	w.updateFastCalls()
 	return err
 }
 
