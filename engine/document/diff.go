@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/etctl/etctl/engine/value"
 )
@@ -55,6 +56,10 @@ func (e *entry) String() string {
 
 func (e *entry) fields() ([]value.Named, error) {
 	return (&node{doc: e.doc, foreignID: e.foreignID}).fields()
+}
+
+func (e *entry) fieldElements() iter.Seq[element] {
+	return (&node{doc: e.doc, foreignID: e.foreignID}).fieldElements()
 }
 
 // Add takes a copy of a document, as a [Reader] returned it.

@@ -17,10 +17,21 @@ type differ struct {
 	exact   bool
 	changes []Change
 	err     error
+	// root is that of the last change, and rootName what it is called.
+	root     *entry
+	rootName string
+	// old and now are reused for the fields of each entity.
+	old, now []element
 }
 
 func (d *differ) add(kind string, e *entry, field string, old, now *value.Value) {
-	d.changes = append(d.changes, Change{Kind: kind, Root: rootName(e), Type: e.typeName, ID: e.id, Field: field, Old: old, New: now})
+	if root := e.root(); root != d.root {
+		d.root, d.rootName = root, rootName(root)
+	}
+	if len(d.changes) == cap(d.changes) { // append would grow a large slice by only a quarter
+		d.changes = slices.Grow(d.changes, len(d.changes))
+	}
+	d.changes = append(d.changes, Change{Kind: kind, Root: d.rootName, Type: e.typeName, ID: e.id, Field: field, Old: old, New: now})
 }
 
 // addWhole is for an entity that only one side has.
@@ -29,10 +40,15 @@ func (d *differ) addWhole(kind string, e *entry, old, now *value.Value) {
 	d.changes[len(d.changes)-1].Fields = d.decode(e)
 }
 
-func rootName(e *entry) string {
+func (e *entry) root() *entry {
 	for e.parent != nil {
 		e = e.parent
 	}
+	return e
+}
+
+// rootName takes a root.
+func rootName(e *entry) string {
 	name := e.String()
 	if !e.hasID && e.foreignID == "" {
 		name = fmt.Sprint("document ", e.number)
@@ -76,8 +92,30 @@ func (d *differ) compare(e *entry) {
 		d.add("changed", now, idKey, idOf(e), idOf(now))
 	}
 	if !bytes.Equal(e.doc, now.doc) {
-		d.parts(now, "", d.fieldsOf(e), d.fieldsOf(now))
+		d.fields(e, now)
 	}
+}
+
+// fields decodes only those that differ in their bytes or their place, which are usually few.
+func (d *differ) fields(before, now *entry) {
+	d.old = slices.AppendSeq(d.old[:0], before.fieldElements())
+	d.now = slices.AppendSeq(d.now[:0], now.fieldElements())
+	d.parts(now, "", d.partsNotIn(before, d.old, d.now), d.partsNotIn(now, d.now, d.old))
+}
+
+// partsNotIn decodes the fields of an entity, unless the others have the very same at that index.
+func (d *differ) partsNotIn(e *entry, fields, others []element) (parts []part) {
+	for i, field := range fields {
+		if i < len(others) && bytes.Equal(field.bytes, others[i].bytes) {
+			continue
+		}
+		v, err := field.value(0)
+		if err != nil {
+			d.err = fmt.Errorf("%v: %w", e, within(string(field.key()), err))
+		}
+		parts = append(parts, part{"." + string(field.key()), v})
+	}
+	return parts
 }
 
 // A part is a field, or an entry or item of a container, with the step of a path that leads to it.
@@ -92,13 +130,6 @@ func (d *differ) decode(e *entry) []value.Named {
 		d.err = fmt.Errorf("%v: %w", e, err)
 	}
 	return fields
-}
-
-func (d *differ) fieldsOf(e *entry) (parts []part) {
-	for _, f := range d.decode(e) {
-		parts = append(parts, part{"." + f.Name, f.Value})
-	}
-	return parts
 }
 
 // parts compares those that have the same step.

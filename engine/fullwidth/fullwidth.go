@@ -43,7 +43,12 @@ func Hint(text string) string {
 
 // Narrow replaces each full-width form in text with its narrow one. Lookalikes,
 // such as curly quotes, do not become ASCII.
-func Narrow(text string) string { return width.Narrow.String(text) }
+func Narrow(text string) string {
+	if utf8.RuneCountInString(text) == len(text) { // each word of each command comes here, and the library allocates
+		return text
+	}
+	return width.Narrow.String(text)
+}
 
 // Of returns the full-width form of an ASCII character, or 0 if it has none.
 func Of(ascii rune) rune { return width.LookupRune(ascii).Wide() }

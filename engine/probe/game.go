@@ -22,6 +22,7 @@ const DefaultStallAfter = 3 * time.Second
 
 const (
 	// The wait between reads doubles while little comes. The shortest is too short for a game to fill the ring.
+	// There is none while etctl is behind, as the game may then be waiting for room.
 	shortestWait = time.Millisecond
 	longestWait  = 8 * time.Millisecond
 	// outputGrace is how long to wait for output after the game's end, since a child of it can keep the pipe open.
@@ -148,10 +149,7 @@ func (g *Game) Follow(handle func(*trace.Event), idle func()) {
 			ended = true
 		case <-time.After(wait):
 		}
-		wait = min(2*wait, longestWait)
-		if g.catchUp(d) {
-			wait = shortestWait
-		}
+		wait = nextWait(wait, g.catchUp(d))
 		if idle != nil {
 			idle()
 		}
@@ -163,8 +161,19 @@ func (g *Game) Follow(handle func(*trace.Event), idle func()) {
 	handle(&trace.Event{Kind: trace.Exit, Detail: &trace.Detail{Message: g.ending(), Count: int64(g.Status())}})
 }
 
-// catchUp reports whether the game is writing fast.
-func (g *Game) catchUp(d *decoder) (busy bool) {
+// nextWait takes the last wait, and how many bytes were read after it.
+func nextWait(last time.Duration, read int64) time.Duration {
+	switch {
+	case read > ringCapacity/2:
+		return 0
+	case read > ringCapacity/32:
+		return shortestWait
+	}
+	return min(max(2*last, shortestWait), longestWait)
+}
+
+// catchUp returns how many bytes it has read.
+func (g *Game) catchUp(d *decoder) (read int64) {
 	before := g.ring.read
 	gaveUp, err := g.ring.drain(d.decode)
 	switch {
@@ -174,7 +183,7 @@ func (g *Game) catchUp(d *decoder) (busy bool) {
 		d.coverage.gaveUp()
 	}
 	d.coverage.remind()
-	return g.ring.read-before > ringCapacity/32
+	return g.ring.read - before
 }
 
 // cleanUp removes what the probe has not, as when the runtime failed to start.

@@ -48,6 +48,9 @@ func FileStarts() []string { return []string{`{"seq":1,"kind":`, ChromeStart} }
 type output struct {
 	file *bufio.Writer
 	line []byte
+	// quotedFile is lastFile as JSON. A game's paths are long, and one line mostly has that of the last.
+	lastFile   string
+	quotedFile []byte
 }
 
 func newOutput(file io.Writer) output { return output{file: bufio.NewWriterSize(file, 1<<16)} }
@@ -65,14 +68,22 @@ func (o *output) end(text string) {
 
 // key begins any member but the first.
 func (o *output) key(name string) {
-	o.raw(`,"`)
-	o.raw(name)
-	o.raw(`":`)
+	line := append(o.line, ',', '"')
+	line = append(line, name...)
+	o.line = append(line, '"', ':')
 }
 
 func (o *output) number(key string, n int64) {
 	o.key(key)
 	o.line = strconv.AppendInt(o.line, n, 10)
+}
+
+// long writes a number as a string, of which no reader of JSON drops digits.
+func (o *output) long(key string, n int64) {
+	o.key(key)
+	o.raw(`"`)
+	o.line = strconv.AppendInt(o.line, n, 10)
+	o.raw(`"`)
 }
 
 // text leaves out a member that is empty.
@@ -85,7 +96,11 @@ func (o *output) text(key, text string) {
 
 // place writes what [source.Place.String] gives, without making that string. The place must have a file.
 func (o *output) place(key string, at source.Place) {
-	o.text(key, at.File)
+	if at.File != o.lastFile {
+		o.lastFile, o.quotedFile = at.File, value.AppendJSONString(o.quotedFile[:0], at.File)
+	}
+	o.key(key)
+	o.line = append(o.line, o.quotedFile...)
 	if at.Line != 0 {
 		o.line[len(o.line)-1] = ':' // in place of the closing quote
 		o.line = strconv.AppendInt(o.line, int64(at.Line), 10)

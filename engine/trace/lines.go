@@ -240,8 +240,8 @@ func (w *linesWriter) birthKeys(e *Event) {
 	birth := e.Birth
 	w.entity("parent", e.Other)
 	w.flag("component", birth.Component)
-	w.text("id", strconv.FormatInt(birth.ID, 10))
-	w.text("instance", strconv.FormatInt(cmp.Or(birth.InstanceID, e.Entity.Number), 10))
+	w.long("id", birth.ID)
+	w.long("instance", cmp.Or(birth.InstanceID, e.Entity.Number))
 	w.text("scene_kind", birth.SceneKind)
 	w.flag("pooled", birth.Pooled)
 	w.entity("reuses", birth.PreviousLife)

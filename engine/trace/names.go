@@ -91,13 +91,17 @@ func (n *ShortNames) who(who Who) Who {
 }
 
 func (n *ShortNames) system(full *System) *System {
-	if full != nil && n.systems[full] == nil {
-		short := *full
+	if full == nil {
+		return nil
+	}
+	short := n.systems[full]
+	if short == nil {
+		short = new(*full)
 		short.Name, short.Subject = n.class(full.Name), n.class(full.Subject)
 		short.Source.File, short.Path = n.file(full.Source.File), full.Source.File
-		n.systems[full] = &short
+		n.systems[full] = short
 	}
-	return n.systems[full]
+	return short
 }
 
 // Shorten changes an event and its [Detail] in place. Systems and types, which events share, are replaced by copies.

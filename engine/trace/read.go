@@ -111,9 +111,8 @@ type runState struct {
 	events      []Event
 	game        Game
 	// open holds the calls that are running, outermost first.
-	open []Event
-	// types gives the type of each entity, as most lines have only its number.
-	types   map[int64]string
+	open    []Event
+	types   entityTypes
 	systems systemIndex
 	resumes readResumes
 	// texts holds one copy of each name that many events have.
@@ -127,7 +126,7 @@ func newReader() *reader {
 }
 
 func (r *reader) beginRun() {
-	r.runState = runState{types: map[int64]string{0: SceneType}, systems: newSystemIndex(), resumes: newReadResumes(), texts: map[string]string{}}
+	r.runState = runState{types: newEntityTypes(), systems: newSystemIndex(), resumes: newReadResumes(), texts: map[string]string{}}
 }
 
 func (r *reader) readLine(text []byte) error {
@@ -251,7 +250,7 @@ func (r *reader) readRewind(l *line) error {
 // dropUndoneBirth is for a file that does not say exactly where its run went back to.
 // If a number is given again, that was before its first entity came.
 func (r *reader) dropUndoneBirth(number int64) {
-	if _, given := r.types[number]; !given {
+	if _, given := r.types.of(number); !given {
 		return
 	}
 	for i, e := range slices.Backward(r.events) {

@@ -166,7 +166,7 @@ func (r *reader) who(number *uint64, typeName string) Who {
 		return Who{}
 	}
 	n := int64(*number & (1<<62 - 1))
-	if known, found := r.types[n]; found {
+	if known, found := r.types.of(n); found {
 		return Who{known, n}
 	}
 	return Who{r.text(cmp.Or(typeName, "Entity")), n}
@@ -187,6 +187,9 @@ func (r *reader) text(name string) string {
 
 // place reads file:line.
 func (r *reader) place(text string) source.Place {
+	if text == "" {
+		return source.Place{}
+	}
 	place := source.Parse(text)
 	place.File = r.text(place.File)
 	return place
@@ -202,10 +205,10 @@ func (r *reader) readBirth(e *Event, l *line) error {
 	}
 	e.Entity = Who{r.text(l.Type), r.who(l.Entity, l.Type).Number}
 	// After going back, a number is given again, and perhaps to another type.
-	if known, found := r.types[e.Entity.Number]; found && known != l.Type && !r.hasGoneBack {
+	if known, found := r.types.of(e.Entity.Number); found && known != l.Type && !r.hasGoneBack {
 		return fmt.Errorf("@%d is already a %s", e.Entity.Number, known)
 	}
-	r.types[e.Entity.Number] = e.Entity.Type
+	r.types.set(e.Entity)
 	var instanceID int64
 	if r.file.Producer == ByProbe {
 		instanceID, _ = strconv.ParseInt(l.Instance, 10, 64) // it is only shown

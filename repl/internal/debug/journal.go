@@ -64,6 +64,14 @@ func (e Entry[T]) moves() bool {
 // A Journal lists the commands that have changed a world.
 type Journal[T any] []Entry[T]
 
+// Add appends an entry. A script may have a million, and append would copy each five times over.
+func (j *Journal[T]) Add(e Entry[T]) {
+	if len(*j) == cap(*j) {
+		*j = slices.Grow(*j, len(*j))
+	}
+	*j = append(*j, e)
+}
+
 // A Replay builds a run from nothing by running a journal. If it fails, the
 // present run stays.
 type Replay[T any] func(Journal[T]) error

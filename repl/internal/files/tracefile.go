@@ -1,15 +1,17 @@
 package files
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/etctl/etctl/engine/store"
 	"github.com/etctl/etctl/engine/trace"
@@ -25,6 +27,7 @@ func hasExtension(path, extension string) bool {
 
 // uncompressed reads a trace file as the text that it holds.
 func uncompressed(path string, content io.Reader) (io.Reader, error) {
+	content = bufio.NewReaderSize(content, 1<<16) // what reads it asks for only 4 KB at a time
 	if !isCompressed(path) {
 		return store.TextReader(content), nil
 	}

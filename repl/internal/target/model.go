@@ -52,7 +52,7 @@ func NewModel(around Surroundings, settings Settings, file trace.Writer) (*Model
 func (m *Model) newRun(settings Settings) (*modelRun, error) {
 	r := &modelRun{live: newLive(m.around, settings), initial: settings}
 	r.Listener = silence{}
-	r.keep = func(e entry) { r.journal = append(r.journal, e) }
+	r.keep = r.journal.Add
 	options := settings.options()
 	options.Clock = func() time.Time { return r.now }
 	options.Logger = slog.New(slog.DiscardHandler)
