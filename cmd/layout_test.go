@@ -18,7 +18,7 @@ var layers = []string{
 	"repl/internal/command", "repl/internal/target", "repl/internal/debug", "repl/internal/files", "repl/internal/activity",
 	"repl/internal/docview", "repl/internal/report", "repl/internal/syntax", "repl/internal/progress", "repl/view",
 	"engine/probe/standin", "engine/probe", "engine/recorder", "engine/script", "engine/wait", "engine/hazard", "engine/trace", "engine/store", "engine/document", "engine",
-	"engine/value", "engine/clock", "engine/paths", "engine/limits", "engine/spelling", "engine/source", "engine/fullwidth",
+	"engine/value", "engine/pipeline", "engine/clock", "engine/paths", "engine/limits", "engine/spelling", "engine/source", "engine/fullwidth",
 }
 
 // callingWindows lists the packages that may import unsafe there, for functions that x/sys/windows lacks.
@@ -76,7 +76,7 @@ func dependencies(t *testing.T, pkg string) []string {
 }
 
 func TestTheEngineNeedsOnlyTheStandardLibrary(t *testing.T) {
-	leaves := []string{"engine/value", "engine/limits", "engine/spelling", "engine/source"}
+	leaves := []string{"engine/value", "engine/pipeline", "engine/limits", "engine/spelling", "engine/source"}
 	for _, needed := range dependencies(t, "engine") {
 		if !slices.Contains(leaves, needed) {
 			t.Errorf("engine needs %s", needed)

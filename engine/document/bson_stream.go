@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/etctl/etctl/engine/pipeline"
 )
 
 // A bsonStream cuts a file into its documents, by the length with which each begins.
@@ -17,23 +19,23 @@ type bsonStream struct {
 }
 
 // next implements [cutter].
-func (s *bsonStream) next() (piece, error) {
+func (s *bsonStream) next() (pipeline.Piece, error) {
 	head, err := s.in.Peek(4)
 	switch {
 	case len(head) > 0 && errors.Is(err, io.EOF):
-		return piece{}, &corruptError{0, fmt.Sprintf("the file ends with %d stray bytes", len(head))}
+		return pipeline.Piece{}, &corruptError{0, fmt.Sprintf("the file ends with %d stray bytes", len(head))}
 	case err != nil:
-		return piece{}, err
+		return pipeline.Piece{}, err
 	}
 	size := int64(binary.LittleEndian.Uint32(head))
 	if size < emptySize || size > MaxSize {
-		return piece{}, &corruptError{0, fmt.Sprintf("it claims to be %d bytes long, and a document has 5 bytes to 512 MB", size)}
+		return pipeline.Piece{}, &corruptError{0, fmt.Sprintf("it claims to be %d bytes long, and a document has 5 bytes to 512 MB", size)}
 	}
 	doc, err := s.take(int(size))
 	if errors.Is(err, io.EOF) {
-		return piece{}, &corruptError{int64(len(doc)), fmt.Sprintf("the file is cut: only %d of the document's %d bytes are there", len(doc), size)}
+		return pipeline.Piece{}, &corruptError{int64(len(doc)), fmt.Sprintf("the file is cut: only %d of the document's %d bytes are there", len(doc), size)}
 	}
-	return piece{text: doc}, err
+	return pipeline.Piece{Text: doc}, err
 }
 
 // take returns fewer bytes only with an error.

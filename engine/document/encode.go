@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+
+	"github.com/etctl/etctl/engine/pipeline"
 )
 
 // deepestWorld is the deepest tree that any world allows.
@@ -33,7 +35,7 @@ func AppendEncoded(out, doc []byte, format Format) ([]byte, error) {
 		return nil, w.err
 	}
 	if w.hasDollarKey || w.hasDecimal {
-		switch back, err := new(jsonParser).parse(nil, piece{out[start:], 1}, deepestWorld); {
+		switch back, err := new(jsonParser).parse(nil, pipeline.Piece{Text: out[start:], Line: 1}, deepestWorld); {
 		case w.hasDollarKey && (err != nil || !bytes.Equal(back, doc)):
 			return nil, errors.New("it has a key that starts with $, which JSON would read back as something else; use .bson")
 		case err != nil:

@@ -11,13 +11,17 @@ import (
 	"unicode/utf8"
 
 	"go.mongodb.org/mongo-driver/v2/x/bsonx/bsoncore"
+
+	"github.com/etctl/etctl/engine/pipeline"
 )
 
 // A jsonParser turns the text of one document into BSON. It reads Extended JSON, and what
 // ET's driver and mongosh add to that, which the Go driver does not: comments, bare keys,
 // other quotes, constructors, and commas that are spare or missing.
 type jsonParser struct {
-	piece
+	// text begins on that line.
+	text []byte
+	line int
 	// at is the place in the text, and lastString where the latest string began.
 	at, lastString int
 	deepest        int
@@ -39,8 +43,8 @@ func (e *TextError) Unwrap() error { return e.Err }
 var ErrCut = errors.New("the file is cut: it ends inside the document")
 
 // parse appends the document to out. Its error gives the line.
-func (p *jsonParser) parse(out []byte, source piece, depth int) ([]byte, error) {
-	*p = jsonParser{piece: source, deepest: maxNesting(depth), out: out, scratch: p.scratch}
+func (p *jsonParser) parse(out []byte, source pipeline.Piece, depth int) ([]byte, error) {
+	*p = jsonParser{text: source.Text, line: source.Line, deepest: maxNesting(depth), out: out, scratch: p.scratch}
 	err := p.object(1)
 	if !errors.Is(err, ErrCut) && !utf8.Valid(p.text) {
 		p.at = validPrefix(p.text)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"io"
+
+	"github.com/etctl/etctl/engine/pipeline"
 )
 
 // A jsonStream cuts a file into the texts of its documents, without parsing them.
@@ -28,9 +30,9 @@ type streamPlace struct {
 
 // next implements [cutter]. A document that is never closed
 // takes the rest of the file, and the parser finds its fault.
-func (s *jsonStream) next() (piece, error) {
+func (s *jsonStream) next() (pipeline.Piece, error) {
 	if err := s.findDocument(); err != nil {
-		return piece{}, err
+		return pipeline.Piece{}, err
 	}
 	end := documentEnd(s.window.Bytes())
 	for end == unfinished && s.window.Len() <= MaxSize && s.readMore() {
@@ -38,12 +40,12 @@ func (s *jsonStream) next() (piece, error) {
 	}
 	if end == unfinished {
 		if s.readErr != nil && !errors.Is(s.readErr, io.EOF) {
-			return piece{}, s.readErr
+			return pipeline.Piece{}, s.readErr
 		}
 		end = s.window.Len()
 	}
-	found := piece{line: s.line}
-	found.text = s.take(end)
+	found := pipeline.Piece{Line: s.line}
+	found.Text = s.take(end)
 	return found, nil
 }
 

@@ -4,7 +4,8 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"runtime"
+
+	"github.com/etctl/etctl/engine/pipeline"
 )
 
 // A Format is a way to write documents in a file.
@@ -21,14 +22,7 @@ const (
 // A cutter finds where each document of a file ends, which is the only work that must be done in order.
 type cutter interface {
 	// next returns the next document, good until the next call, or io.EOF.
-	next() (piece, error)
-}
-
-// A piece is one document as its file has it, unchecked.
-type piece struct {
-	text []byte
-	// line is the number of the first, in JSON.
-	line int
+	next() (pipeline.Piece, error)
 }
 
 // A Converter appends what it makes of a document to out. It is called on several goroutines at once.
@@ -72,15 +66,15 @@ func (r *Reader) Each(visit func(doc []byte) error) error {
 
 // EachConverted is [Reader.Each], but also passes what convert has made of each document, if convert is not nil.
 func (r *Reader) EachConverted(convert Converter, visit func(doc, converted []byte) error) error {
-	p := pipeline{
-		job:     job{r.format, r.depth, convert},
-		deliver: func(b *batch) error { return r.deliver(b, visit) },
-		most:    2 * runtime.GOMAXPROCS(0),
+	j := job{r.format, r.depth, convert}
+	p := pipeline.Pipeline[batch]{
+		Work:    func(b *batch, pieces []pipeline.Piece) { b.do(j, pieces) },
+		Deliver: func(b *batch) error { return r.deliver(b, visit) },
 	}
-	defer p.wait()
-	take := p.add
+	defer p.Close()
+	take := p.Add
 	if r.OneAtATime {
-		take = p.doAlone
+		take = p.AddAndDeliver
 	}
 	for {
 		next, readErr := r.cutter.next()
@@ -94,8 +88,8 @@ func (r *Reader) EachConverted(convert Converter, visit func(doc, converted []by
 }
 
 // finish delivers the documents before the place where the reading has ended, as their faults come first.
-func (r *Reader) finish(p *pipeline, readErr error) error {
-	if err := p.flush(); err != nil || errors.Is(readErr, io.EOF) {
+func (r *Reader) finish(p *pipeline.Pipeline[batch], readErr error) error {
+	if err := p.Flush(); err != nil || errors.Is(readErr, io.EOF) {
 		return err
 	}
 	return r.faultOfNext(readErr)

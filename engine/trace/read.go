@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/segmentio/encoding/json" // five times as fast as the standard library's
+
+	"github.com/etctl/etctl/engine/pipeline"
 )
 
 // maxLine is the longest line of a trace file. One line holds all the fields of an entity.
@@ -50,28 +52,25 @@ func Read(in io.Reader) (*File, error) {
 	r := newReader()
 	scanner := bufio.NewScanner(in)
 	scanner.Buffer(make([]byte, 1<<16), maxLine)
-	var unfinished error // of a line that ends early, as only the last one may
+	p := pipeline.Pipeline[[]decodedLine]{Work: decodeLines, Deliver: r.readLines}
+	defer p.Close()
+	count := 0
 	for scanner.Scan() {
-		r.number++
-		text := bytes.TrimSpace(scanner.Bytes())
-		if len(text) == 0 {
-			continue
+		count++
+		if text := bytes.TrimSpace(scanner.Bytes()); len(text) > 0 {
+			if err := p.Add(pipeline.Piece{Text: text, Line: count}); err != nil {
+				return nil, err
+			}
 		}
-		if unfinished != nil {
-			return nil, &LineError{r.file.CutAt, unfinished}
-		}
-		err := r.readLine(text)
-		if err != nil && endsEarly(text) {
-			r.file.CutAt, unfinished = r.number, err
-		} else if err != nil {
-			return nil, &LineError{r.number, err}
-		}
+	}
+	if err := p.Flush(); err != nil {
+		return nil, err
 	}
 	switch err := scanner.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, &LineError{r.number + 1, fmt.Errorf("it is longer than %d MB", maxLine>>20)}
+		return nil, &LineError{count + 1, fmt.Errorf("it is longer than %d MB", maxLine>>20)}
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		r.file.CutAt = cmp.Or(r.file.CutAt, r.number+1)
+		r.file.CutAt = cmp.Or(r.file.CutAt, count+1)
 	case err != nil:
 		return nil, err
 	}
@@ -80,6 +79,39 @@ func Read(in io.Reader) (*File, error) {
 	}
 	r.endRun()
 	return &r.file, nil
+}
+
+// A decodedLine is as much as can be made of a line without those before it.
+type decodedLine struct {
+	pipeline.Piece
+	keys line
+	err  error
+}
+
+func decodeLines(decoded *[]decodedLine, pieces []pipeline.Piece) {
+	*decoded = slices.Grow((*decoded)[:0], len(pieces))[:len(pieces)]
+	for i, piece := range pieces {
+		d := &(*decoded)[i]
+		*d = decodedLine{Piece: piece}
+		d.err = json.Unmarshal(piece.Text, &d.keys)
+	}
+}
+
+func (r *reader) readLines(decoded *[]decodedLine) error {
+	for i := range *decoded {
+		d := &(*decoded)[i]
+		if r.unfinished != nil {
+			return &LineError{r.file.CutAt, r.unfinished}
+		}
+		r.number = d.Line
+		err := r.readLine(d)
+		if err != nil && endsEarly(d.Text) {
+			r.file.CutAt, r.unfinished = r.number, err
+		} else if err != nil {
+			return &LineError{r.number, err}
+		}
+	}
+	return nil
 }
 
 // endsEarly reports whether a line is the first part of a JSON object.
@@ -95,8 +127,9 @@ func isChrome(text []byte) bool { return bytes.HasPrefix(text, []byte(`{"display
 type reader struct {
 	file  File
 	lines int // that have been read
-	// line and event are reused, as they are large.
-	line  line
+	// unfinished is the error of a line that ends early, as only the last one may.
+	unfinished error
+	// event is reused, as it is large.
 	event Event
 	// number is that of the line being read, and seq the last line's own.
 	number int
@@ -129,23 +162,22 @@ func (r *reader) beginRun() {
 	r.runState = runState{types: newEntityTypes(), systems: newSystemIndex(), resumes: newReadResumes(), texts: map[string]string{}}
 }
 
-func (r *reader) readLine(text []byte) error {
-	if bytes.HasPrefix(text, []byte("\x1f\x8b")) {
+func (r *reader) readLine(d *decodedLine) error {
+	if bytes.HasPrefix(d.Text, []byte("\x1f\x8b")) {
 		return errors.New("it is compressed with gzip; give the file a name that ends in .gz")
 	}
-	if isChrome(text) {
+	if isChrome(d.Text) {
 		return errors.New("this is a trace for Perfetto; to open one here, give --trace-file a name that ends in .jsonl")
 	}
-	r.line = line{}
-	if err := json.Unmarshal(text, &r.line); err != nil {
-		return r.explain(text, err)
+	if d.err != nil {
+		return r.explain(d.Text, d.err)
 	}
-	read, err := r.readerOf(r.line.heading)
+	read, err := r.readerOf(d.keys.heading)
 	if read == nil {
 		return err
 	}
 	r.lines++
-	return read(r, &r.line)
+	return read(r, &d.keys)
 }
 
 // readerOf returns nil, and no error, for a kind that is not known.
