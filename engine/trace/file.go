@@ -68,9 +68,9 @@ func (o *output) end(text string) {
 
 // key begins any member but the first.
 func (o *output) key(name string) {
-	line := append(o.line, ',', '"')
-	line = append(line, name...)
-	o.line = append(line, '"', ':')
+	o.raw(`,"`)
+	o.raw(name)
+	o.raw(`":`)
 }
 
 func (o *output) number(key string, n int64) {
