@@ -145,14 +145,13 @@ func (w *World) invoke(s *System, scene Entity, fn func()) {
 	w.pop()
 }
 
-// popAfterPanic reports and ends the innermost call, which has panicked with that value, and
-// reports whether to go on. The value is nil if the call ended by runtime.Goexit.
-func (w *World) popAfterPanic(value any) (recovered bool) {
+// popAfterPanic reports and ends the innermost call, which has panicked with that value.
+// The value is nil if the call ended by runtime.Goexit.
+func (w *World) popAfterPanic(value any) {
 	if value != nil {
 		w.Fail(&PanicError{value, string(debug.Stack())})
 	}
 	w.pop()
-	return value != nil
 }
 
 // Fail reports that the running system, handler or callback has failed. It should return

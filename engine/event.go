@@ -131,7 +131,12 @@ func (t *Topic[E]) deliver(from Entity, event E, first int, isAnnounced bool) (e
 	}
 	next := first
 	defer func() {
-		if next > 0 && t.world.popAfterPanic(recover()) {
+		if next == 0 {
+			return
+		}
+		value := recover()
+		t.world.popAfterPanic(value)
+		if value != nil {
 			err = t.deliver(scene, event, next, true)
 		}
 	}()
