@@ -18,26 +18,38 @@ import (
 	"time"
 )
 
-// A benchmark is measured beside its floor. ET's figure is 0 where it has none.
+// A benchmark is measured beside its floor. ET's figure and the target are 0 where it has none.
 type benchmark struct {
-	pkg, name, floor string
-	et, target       float64
+	pkg, name  string
+	et, target float64
 }
 
 var benchmarks = []benchmark{
-	{"engine", "Tick/1k", "Floor", 13, 1.7},
-	{"engine", "Tick/100k", "Floor", 15, 1.7},
-	{"engine", "Tick/1M", "Floor", 18, 2.6},
-	{"engine", "TickChurned", "Floor", 0, 3.5},
-	{"engine", "TickMixed", "Floor", 21, 10.5},
-	{"engine", "TickObserved", "Floor", 0, 15},
-	{"engine", "Churn", "Floor", 55, 27},
-	{"engine", "GetComponent", "Floor", 5.5, 2.2},
-	{"engine", "Publish", "Floor", 3.6, 3.5},
-	{"engine", "Save", "Floor", 990, 100},
-	{"engine", "Restore", "Floor", 1830, 260},
-	{"engine", "Memory", "", 192, 96},
-	{"repl", "StarlarkUpdate", "StarlarkCall", 0, 1.5},
+	{"engine", "Frame", 75, 15},
+	{"engine", "FrameShapes/Small", 0, 0},
+	{"engine", "FrameShapes/Large", 0, 0},
+	{"engine", "FrameShapes/Handlers", 0, 0},
+	{"engine", "FrameShapes/Deep", 0, 0},
+	{"engine", "FrameShapes/Start", 0, 0},
+	{"engine", "FrameShapes/Pooled", 0, 0},
+	{"engine", "FrameShapes/Bullets", 0, 0},
+	{"engine", "Tick/1k", 13, 1.7},
+	{"engine", "Tick/100k", 15, 1.7},
+	{"engine", "Tick/1M", 18, 2.6},
+	{"engine", "TickTwoSystems", 20, 3.5},
+	{"engine", "TickChurned", 0, 3.5},
+	{"engine", "TickMixed", 21, 8},
+	{"engine", "TickObserved", 0, 12},
+	{"engine", "Churn", 55, 27},
+	{"engine", "GetComponent", 5.5, 2.2},
+	{"engine", "Publish", 3.6, 5},
+	{"engine", "Save", 990, 100},
+	{"engine", "Restore", 1830, 260},
+	{"engine", "Memory", 192, 96},
+	{"repl", "StarlarkFrame", 0, 675},
+	{"repl", "StarlarkUpdate", 0, 0},
+	{"repl", "StarlarkCall", 0, 0},
+	{"repl", "StarlarkResume", 0, 0},
 }
 
 func main() {
@@ -62,8 +74,12 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func run(program string, args ...string) string {
-	out, err := exec.Command(program, args...).CombinedOutput()
+func run(program string, args ...string) string { return runIn(".", program, args...) }
+
+func runIn(folder, program string, args ...string) string {
+	command := exec.Command(program, args...)
+	command.Dir = folder
+	out, err := command.CombinedOutput()
 	if err != nil {
 		log.Panicf("%s %v: %v\n%s", program, args, err, out)
 	}
@@ -79,29 +95,26 @@ func printRatios(folder, only string, rounds int) {
 	least := map[string]float64{}
 	measure := func(pkg, name string) {
 		pattern := "^Benchmark" + strings.ReplaceAll(name, "/", "$/^") + "$"
-		out := run(filepath.Join(folder, pkg+".exe"), "-test.run=^$", "-test.benchtime=150ms", "-test.bench="+pattern)
+		out := runIn(pkg, filepath.Join(folder, pkg+".exe"), "-test.run=^$", "-test.benchtime=150ms", "-test.bench="+pattern)
 		if value := must(strconv.ParseFloat(metric.FindStringSubmatch(out)[1], 64)); least[name] == 0 || value < least[name] {
 			least[name] = value
 		}
 	}
 	for range rounds {
 		for _, b := range benchmarks {
-			if !strings.Contains(b.name, only) {
-				continue
+			if strings.Contains(b.name, only) {
+				measure("engine", "Floor")
+				measure(b.pkg, b.name)
 			}
-			if b.floor != "" {
-				measure(b.pkg, b.floor)
-			}
-			measure(b.pkg, b.name)
 		}
 	}
-	fmt.Print("| Benchmark | Per item | Ratio | Target | Real ET | Gain on ET |\n|---|--:|--:|--:|--:|--:|\n")
+	fmt.Print("| Benchmark | Per item | Floors | Target | Real ET | Gain on ET |\n|---|--:|--:|--:|--:|--:|\n")
 	for _, b := range benchmarks {
 		if least[b.name] > 0 {
-			printRow(b, least[b.name], least[b.floor])
+			printRow(b, least[b.name], least["Floor"])
 		}
 	}
-	fmt.Printf("\nFloor: %.2f ns. Bare starlark.Call: %.0f ns.\n", least["Floor"], least["StarlarkCall"])
+	fmt.Printf("\nFloor: %.2f ns.\n", least["Floor"])
 	if only == "" {
 		printStartup(folder)
 	}
@@ -109,17 +122,24 @@ func printRatios(folder, only string, rounds int) {
 
 func printRow(b benchmark, value, floor float64) {
 	ratio, perItem, unit := value/floor, fmt.Sprintf("%.1f ns", value), ""
-	if b.floor == "" {
+	if b.name == "Memory" {
 		ratio, perItem, unit = value, fmt.Sprintf("%.0f B", value), " B"
 	}
-	verdict, et, gain := "", "", ""
-	if ratio > b.target {
-		verdict = " (missed)"
+	var target, et, gain string
+	if b.target > 0 {
+		target = fmt.Sprint(b.target, unit)
+	}
+	if b.target > 0 && ratio > b.target {
+		target += " (missed)"
 	}
 	if b.et > 0 {
 		et, gain = fmt.Sprint(b.et, unit), fmt.Sprintf("%.1f×", b.et/ratio)
 	}
-	fmt.Printf("| `%s` | %s | %.3g%s | %v%s%s | %s | %s |\n", b.name, perItem, ratio, unit, b.target, unit, verdict, et, gain)
+	decimals := 1
+	if ratio >= 100 {
+		decimals = 0
+	}
+	fmt.Printf("| `%s` | %s | %.*f%s | %s | %s | %s |\n", b.name, perItem, decimals, ratio, unit, target, et, gain)
 }
 
 func printStartup(folder string) {
