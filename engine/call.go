@@ -18,28 +18,6 @@ type Call struct {
 // slice is good until the next call starts or ends.
 func (tools Tools) Calls() []Call { return tools.world.calls[:tools.world.depth] }
 
-// Self is the entity of the innermost running system. It is zero if none runs.
-func (w *World) Self() Entity {
-	if h := w.pass.visiting; h != 0 {
-		return w.ref(h)
-	}
-	if w.selfDepth < 0 {
-		return Entity{}
-	}
-	return w.calls[w.selfDepth].Entity
-}
-
-// callAt returns the running call at that depth. An unobserved pass does
-// not push a Call for each entity, but one blank Call for all of them. For that one,
-// callAt finds the system and the entity from the position of the pass.
-func (w *World) callAt(depth int) Call {
-	if call := w.calls[depth]; call.System != nil {
-		return call
-	}
-	e := w.visited()
-	return Call{e.page.typ.systems[w.pass.phase][w.pass.system], e}
-}
-
 // updateFastCalls must be called whenever the nesting limit, the observers, the halt
 // or the capacity of the call stack has changed.
 func (w *World) updateFastCalls() {

@@ -9,6 +9,8 @@ import (
 // A Class is a [Type] whose entities each hold a T.
 type Class[T any] struct {
 	*Type
+	// world is Type.world again, one pointer nearer for [Class.Of].
+	world  *World
 	schema Schema[T]
 	pages  [][]T
 	spare  slab[T]
@@ -48,7 +50,7 @@ func DefineSchema[T any](w *World, name string, schema Schema[T], marks ...Mark)
 	if err := checkSchema(schema); err != nil {
 		return nil, err
 	}
-	c := &Class[T]{Type: &Type{world: w, name: name}}
+	c := &Class[T]{Type: &Type{world: w, name: name}, world: w}
 	c.data = c
 	c.describe(schema, marks)
 	if err := w.addType(c.Type); err != nil {

@@ -103,8 +103,8 @@ func (w *World) dispose(e Entity, n *node) {
 	}
 	w.disposals = w.disposals[:len(w.disposals)-1]
 
-	// A parent that is being disposed empties its list itself. The first test is only a
-	// short cut, for BenchmarkChurn.
+	// A parent that is being disposed empties its list itself. The first test spares
+	// the outermost disposal a look at its parent.
 	if len(w.disposals) == 0 || n.flags&linked == 0 || w.node(n.parent).state != disposing {
 		w.unlink(h, n)
 	}
@@ -238,6 +238,6 @@ func (w *World) release(e Entity, n *node) {
 		t := e.page.typ
 		t.data.clear(e)
 		t.occupied--
-		e.page.vacate(uint8(e.tag))
+		e.page.markUnused(uint8(e.tag))
 	}
 }

@@ -127,6 +127,8 @@ func (e Entity) IsComponent() bool {
 
 // Parent is zero for the root, and once the entity's destroy systems have run.
 func (e Entity) Parent() Entity {
+	// This is written out, like [Class.Get] and [Class.Of], to stay small enough to be inlined.
+	// The parent needs no [World.expose]: a draft is reached only through a registered parent.
 	if p := e.page; p != nil && p.tags[uint8(e.tag)] == e.tag {
 		if h := p.parents[uint8(e.tag)]; h != 0 {
 			p = p.world.pages[h>>pageBits]

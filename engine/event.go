@@ -24,6 +24,8 @@ type Event struct {
 // A Topic is an [Event] that carries an E.
 type Topic[E any] struct {
 	*Event
+	// world is Event.world again, one pointer nearer for [Topic.Publish].
+	world *World
 	funcs []handler[E]
 	codec *codec
 }
@@ -47,7 +49,7 @@ func DefineEvent[E any](w *World, name string) (*Topic[E], error) {
 	if w.events[name] != nil {
 		return nil, fmt.Errorf("event %s is already defined", name)
 	}
-	t := &Topic[E]{Event: &Event{world: w, name: name}, codec: newCodec(reflect.TypeFor[E]())}
+	t := &Topic[E]{Event: &Event{world: w, name: name}, world: w, codec: newCodec(reflect.TypeFor[E]())}
 	t.topic = t
 	w.events[name] = t.Event
 	w.eventList = append(w.eventList, t.Event)
@@ -116,31 +118,41 @@ func (t *Topic[E]) bind() {
 
 // Publish runs the event's handlers at once, in table order, in the scene of
 // from. A failing handler is reported, and the next one runs.
-func (t *Topic[E]) Publish(from Entity, event E) error { return t.deliver(from, event, 0, false) }
+func (t *Topic[E]) Publish(from Entity, event E) (err error) {
+	for next := unannounced; next != allDelivered; {
+		next, from, err = t.deliver(next, from, event)
+	}
+	return err
+}
 
-// deliver calls the handlers from the index first on, all under one recover. After a
-// panic it starts again, at the next handler.
-func (t *Topic[E]) deliver(from Entity, event E, first int, isAnnounced bool) (err error) {
+// These stand in place of the index of the next handler.
+const (
+	// unannounced is the first handler of an event that observers have yet to hear of.
+	unannounced  = -1
+	allDelivered = -2
+)
+
+// deliver calls the handlers from the index first on, all under one recover. After a panic
+// it returns the index to go on with, and the scene, as the handlers may have replaced from.
+func (t *Topic[E]) deliver(first int, from Entity, event E) (next int, scene Entity, err error) {
 	w := t.world
 	if !from.isUsable() || from.page.world != w {
-		return t.refuse(from)
+		return allDelivered, scene, t.refuse(from)
 	}
-	scene := w.ref(from.page.scenes[uint8(from.tag)])
-	if w.hooks.any && !isAnnounced {
-		return t.publishObserved(scene, event)
-	}
-	next := first
-	defer func() {
-		if next == 0 {
-			return
+	scene = from.lastScene()
+	if first == unannounced {
+		if w.hooks.any {
+			return allDelivered, scene, t.publishObserved(scene, event)
 		}
-		value := recover()
-		t.world.popAfterPanic(value)
-		if value != nil {
-			err = t.deliver(scene, event, next, true)
+		first = 0
+	}
+	depth := w.depth
+	defer func() {
+		if w.depth > depth {
+			w.popAfterPanic(recover())
 		}
 	}()
-	for uint(next) < uint(len(t.funcs)) {
+	for next = first; uint(next) < uint(len(t.funcs)); {
 		h := &t.funcs[next]
 		next++
 		if len(h.kinds) > 0 && !scene.isOfKind(h.kinds) {
@@ -152,11 +164,7 @@ func (t *Topic[E]) deliver(from Entity, event E, first int, isAnnounced bool) (e
 		h.fn(w, scene, event)
 		w.pop()
 	}
-	next = 0
-	if w.needsCleanup {
-		return w.cleanUp()
-	}
-	return nil
+	return allDelivered, scene, w.cleanUpIfNeeded()
 }
 
 // refuse returns the error for an entity from which the event cannot be published.
@@ -169,13 +177,16 @@ func (ev *Event) refuse(from Entity) error {
 
 // publishObserved is a function of its own because it makes the event escape to the heap,
 // which an unobserved publish must not pay for.
-func (t *Topic[E]) publishObserved(scene Entity, event E) error {
+func (t *Topic[E]) publishObserved(scene Entity, event E) (err error) {
 	w := t.world
 	outer := len(w.publishing)
 	w.publishing = append(w.publishing, Publication{t.Event, scene, &event})
 	defer func() { w.publishing = slices.Delete(w.publishing, outer, len(w.publishing)) }()
 	w.notify(Notice{Kind: Published, Event: t.Event, Entity: scene})
-	return t.deliver(scene, event, 0, true)
+	for next := 0; next != allDelivered; {
+		next, _, err = t.deliver(next, scene, event)
+	}
+	return err
 }
 
 // A Publication is an event whose handlers are running.

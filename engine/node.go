@@ -55,7 +55,7 @@ const (
 	idPending         // a draft that still needs an Id
 )
 
-func (w *World) node(h handle) *node { return &w.pageOf(h).nodes[uint8(h)] }
+func (w *World) node(h handle) *node { return &w.nodes[h>>pageBits][uint8(h)] }
 
 // ref makes a reference to the present occupant of h.
 func (w *World) ref(h handle) Entity {

@@ -19,8 +19,8 @@ type page struct {
 	local  uint32 // in Type.pages
 	// nodes has up to pageSize of them. A type's first pages are smaller, as most types have few entities.
 	nodes []node
-	// vacant has a bit for each node that no entity or pooled object has.
-	vacant [wordsPerPage]uint64
+	// unused has a bit for each node that no entity or pooled object has.
+	unused [wordsPerPage]uint64
 	// places gives each entity's place in each queue: 1 + its index there, or 0 if it is not queued.
 	// It is nil until one has joined that queue.
 	places [queueCount][]int32
@@ -52,9 +52,10 @@ func (t *Type) addPage() *page {
 	}
 	p := &page{nodes: t.spare.take(size, t.capacity), world: w, typ: t, number: uint32(len(w.pages)), local: uint32(len(t.pages))}
 	for offset := range size {
-		p.vacate(uint8(offset))
+		p.markUnused(uint8(offset))
 	}
 	w.pages = append(w.pages, p)
+	w.nodes = append(w.nodes, p.nodes)
 	t.pages = append(t.pages, p)
 	t.data.grow(p)
 	t.capacity += size

@@ -40,20 +40,20 @@ func (c *crowd) Handle(_ context.Context, r slog.Record) error {
 
 func (c *crowd) Enabled(context.Context, slog.Level) bool { return true }
 
-func (c *crowd) add(class int, pooled bool) {
-	e, _ := c.classes[class].Add(c.Root(), engine.Spec{Pooled: pooled}, nil) // a halt refuses it
+func (c *crowd) add(class int) {
+	e, _ := c.classes[class].Add(c.Root(), engine.Spec{Pooled: c.random.IntN(2) == 0}, nil) // a halt refuses it
 	c.members = append(c.members, e)
 }
 
 func (c *crowd) act(self engine.Entity) {
 	switch c.random.IntN(7) {
 	case 0:
-		c.add(c.random.IntN(len(c.classes)), true)
+		c.add(c.random.IntN(len(c.classes)))
 	case 1:
 		_ = c.members[c.random.IntN(len(c.members))].Dispose()
-	case 2: // its object is handed out again while its systems still run
+	case 2: // its object may be handed out again while its systems still run
 		_ = self.Dispose()
-		c.add(self.Type().Tools().Number()-c.classes[0].Tools().Number(), true)
+		c.add(self.Type().Tools().Number() - c.classes[0].Tools().Number())
 	case 3:
 		_ = c.topic.Publish(self, 0)
 	case 4:
@@ -104,7 +104,7 @@ func playCrowd(policy engine.Policy, seed uint64, rarity, batch int, observed bo
 	for len(c.members) < 400 {
 		class := c.random.IntN(len(c.classes))
 		for range batch {
-			c.add(class, true)
+			c.add(class)
 		}
 	}
 	for range 4 {

@@ -95,8 +95,8 @@ func (w *World) dequeue(phase Phase, e Entity) {
 }
 
 // ordered yields the entries, tombstones too, in the order that they will have once the queue is
-// compacted. They come in runs, each with the index of its first entry. A newcomer
-// that is to follow another entry is a run of its own, and is given that entry's index.
+// compacted. They come in stretches, each with the index of its first entry. A newcomer
+// that is to follow another entry is a stretch of its own, and is given that entry's index.
 func (q *queue) ordered() iter.Seq2[int, []handle] {
 	return func(yield func(int, []handle) bool) {
 		from, firstNewcomer := 0, len(q.entries)-len(q.madeAt)
@@ -118,8 +118,8 @@ func (w *World) compact(phase Phase) {
 		least = tombstone + 1
 	}
 	kept, count := slices.Grow(q.scratch[:0], len(q.entries))[:len(q.entries)], 0
-	for _, run := range q.ordered() {
-		for _, h := range run {
+	for _, stretch := range q.ordered() {
+		for _, h := range stretch {
 			// Each is written and most are counted, so that the loop has no branch to guess.
 			kept[count] = h
 			if h >= least {
@@ -128,12 +128,13 @@ func (w *World) compact(phase Phase) {
 		}
 	}
 	kept = kept[:count]
-	*q = queue{entries: kept, visitors: q.visitors, edition: q.edition + 1, scratch: q.entries, madeAt: q.madeAt[:0], live: q.live, hasSteps: keepsSteps}
+	*q = queue{entries: kept, visitors: q.visitors, edition: q.edition, scratch: q.entries, madeAt: q.madeAt[:0], live: q.live, hasSteps: keepsSteps}
 	w.notePlaces(phase)
 }
 
 // notePlaces must be called once entries have moved.
 func (w *World) notePlaces(phase Phase) {
+	w.queues[phase].edition++
 	pages := w.pages
 	for at, h := range w.queues[phase].entries {
 		if h.isEntity() {
@@ -167,8 +168,8 @@ func (tools Tools) Queue(phase Phase) iter.Seq2[Entity, bool] {
 			return
 		}
 		p := &w.pass
-		for first, run := range w.queues[phase].ordered() {
-			for i, h := range run {
+		for first, stretch := range w.queues[phase].ordered() {
+			for i, h := range stretch {
 				visited := p.active && p.phase == phase && first+i <= p.at
 				if h.isEntity() && !yield(w.ref(h), visited) {
 					return

@@ -54,7 +54,7 @@ type Type struct {
 	pages    []*page
 	spare    slab[node]
 	capacity int // counts the nodes of the pages
-	occupied int // counts those that are not vacant
+	occupied int // counts those that are in use
 	round    round
 	pool     pool
 	// owners gives, by the handle of an entity, its component of this type.
@@ -80,8 +80,8 @@ type storage interface {
 	bind()
 	// visitorOf returns what a pass calls for an entity of that page.
 	visitorOf(p *page, phase Phase) func(*World, handle)
-	// visitRun visits the next entries for as long as they are of that page.
-	visitRun(p *page)
+	// visitStretch visits the next entries for as long as they are of that page.
+	visitStretch(p *page)
 }
 
 func (w *World) addType(t *Type) error {

@@ -2,15 +2,16 @@ package engine
 
 // sweep visits the entries after the one last visited, to the end or to a [pass.recheck].
 func (w *World) sweep() {
-	const triesRunsEvery = 32
+	// Looking for a stretch after every entry would slow down a queue of interleaved types.
+	const looksForStretchEvery = 32
 	p := &w.pass
 	for at := p.at + 1; uint(at) < uint(len(p.entries)); at++ {
 		h := p.entries[at]
 		p.at = at
 		p.visiting = h
 		p.visitors[h>>pageBits](w, h)
-		if at%triesRunsEvery == 0 {
-			w.visitRuns()
+		if at%looksForStretchEvery == 0 {
+			w.visitStretches()
 			at = p.at
 		}
 	}
@@ -21,21 +22,21 @@ func (c *Class[T]) visitorOf(p *page, phase Phase) func(*World, handle) {
 	return func(w *World, h handle) { visit(w, &data[uint8(h)]) }
 }
 
-// visitRuns goes on for as long as the next entities come in runs from one page, as those of one
+// visitStretches goes on for as long as the next entities come in stretches from one page, as those of one
 // type mostly do. A loop that knows the type spares each of them a call.
-func (w *World) visitRuns() {
+func (w *World) visitStretches() {
 	for p := &w.pass; p.at+2 < len(p.entries); {
 		h := p.entries[p.at+1]
 		if !h.isEntity() || p.entries[p.at+2]>>pageBits != h>>pageBits {
 			return
 		}
 		page := w.pageOf(h)
-		page.typ.data.visitRun(page)
+		page.typ.data.visitStretch(page)
 	}
 }
 
-// visitRun has two loops, since the one that need not read the queue is a fifth faster.
-func (c *Class[T]) visitRun(p *page) {
+// visitStretch has two loops, since the one that need not read the queue is a fifth faster.
+func (c *Class[T]) visitStretch(p *page) {
 	pass := &c.world.pass
 	data, visit, entries := c.pages[p.local], c.visitors[pass.phase], pass.entries[pass.at+1:]
 	if c.world.queues[pass.phase].listsWhole(p, pass.phase, entries) {
@@ -148,33 +149,10 @@ func (w *World) filterVisit(e Entity, phase Phase) bool {
 	if phase == Start || len(e.page.typ.systems[phase]) == 0 {
 		w.dequeue(phase, e)
 		if w.hooks.any {
+			w.selfDepth = -1 // no system has begun yet
 			w.notify(Notice{Kind: Dequeued, Entity: e, Phase: phase})
+			w.selfDepth = 0
 		}
 	}
 	return !w.awaitingStart || !e.Tools().Queued(Start)
-}
-
-// visited returns the entity that the pass is visiting.
-func (w *World) visited() Entity {
-	if h := w.pass.visiting; h != 0 {
-		return w.ref(h)
-	}
-	return w.pass.visited
-}
-
-// pinVisited turns the handle that a sweep has left into a reference. That must be done
-// before another entity becomes [World.Self], or the visited one is disposed.
-func (w *World) pinVisited() {
-	if p := &w.pass; p.visiting != 0 {
-		p.visited = w.ref(p.visiting)
-		p.visiting = 0
-		w.calls[0].Entity = p.visited
-		w.selfDepth = 0
-	}
-}
-
-// endVisit is for when no system of the pass runs any more.
-func (w *World) endVisit() {
-	w.pass.visiting = 0
-	w.selfDepth = -1
 }

@@ -56,6 +56,7 @@ type World struct {
 	policy  policyRules
 
 	pages      []*page
+	nodes      [][]node // of each page, one pointer nearer
 	root       Entity
 	live       int
 	instances  int64 // registered so far
@@ -103,6 +104,7 @@ func New(options Options) (*World, error) {
 		calls:     make([]Call, 8),
 		selfDepth: -1,
 		pages:     []*page{nil}, // so that handle 0 means none
+		nodes:     [][]node{nil},
 		indexes:   map[handle]map[int64]handle{},
 		kept:      map[handle]*kept{},
 		types:     map[string]*Type{},
@@ -219,6 +221,10 @@ func (w *World) outermost() bool { return w.operations|w.depth == 0 }
 // returns the halt that the operation ran into, if any.
 func (w *World) endOperation() error {
 	w.operations--
+	return w.cleanUpIfNeeded()
+}
+
+func (w *World) cleanUpIfNeeded() error {
 	if w.needsCleanup {
 		return w.cleanUp()
 	}

@@ -67,9 +67,9 @@ func (r *Reader) Each(visit func(doc []byte) error) error {
 // EachConverted is [Reader.Each], but also passes what convert has made of each document, if convert is not nil.
 func (r *Reader) EachConverted(convert Converter, visit func(doc, converted []byte) error) error {
 	j := job{r.format, r.depth, convert}
-	p := pipeline.Pipeline[batch]{
-		Work:    func(b *batch, pieces []pipeline.Piece) { b.do(j, pieces) },
-		Deliver: func(b *batch) error { return r.deliver(b, visit) },
+	p := pipeline.Pipeline[results]{
+		Work:    func(b *results, pieces []pipeline.Piece) { b.do(j, pieces) },
+		Deliver: func(b *results) error { return r.deliver(b, visit) },
 	}
 	defer p.Close()
 	take := p.Add
@@ -88,14 +88,14 @@ func (r *Reader) EachConverted(convert Converter, visit func(doc, converted []by
 }
 
 // finish delivers the documents before the place where the reading has ended, as their faults come first.
-func (r *Reader) finish(p *pipeline.Pipeline[batch], readErr error) error {
+func (r *Reader) finish(p *pipeline.Pipeline[results], readErr error) error {
 	if err := p.Flush(); err != nil || errors.Is(readErr, io.EOF) {
 		return err
 	}
 	return r.faultOfNext(readErr)
 }
 
-func (r *Reader) deliver(b *batch, visit func(doc, converted []byte) error) error {
+func (r *Reader) deliver(b *results, visit func(doc, converted []byte) error) error {
 	for _, d := range b.documents {
 		r.count++
 		r.size += int64(len(d.bson))

@@ -3,7 +3,9 @@
 package pipeline
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 )
@@ -51,8 +53,8 @@ type batch[Results any] struct {
 	text    []byte
 	results Results
 	working sync.WaitGroup
-	// panicked is what the work has panicked with, for the caller's goroutine to panic with in turn.
-	panicked any
+	// panicked describes the panic of the work, with its stack, for the caller's goroutine to panic with in turn.
+	panicked error
 }
 
 // Add takes a copy of the next piece. It delivers earlier ones if too many are under way.
@@ -115,7 +117,11 @@ func (p *Pipeline[Results]) start() {
 	p.started = append(p.started, b)
 	p.ahead += len(b.text)
 	b.working.Go(func() {
-		defer func() { b.panicked = recover() }()
+		defer func() {
+			if value := recover(); value != nil {
+				b.panicked = fmt.Errorf("%v\n%s", value, debug.Stack())
+			}
+		}()
 		p.Work(&b.results, b.pieces)
 	})
 }

@@ -1,7 +1,9 @@
 package pipeline_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/etctl/etctl/engine/pipeline"
@@ -39,7 +41,7 @@ func TestAPanicComesToTheCaller(t *testing.T) {
 	p := pipeline.Pipeline[int]{Work: func(*int, []pipeline.Piece) { panic("boom") }}
 	defer p.Close()
 	defer func() {
-		if got := recover(); got != "boom" {
+		if got := fmt.Sprint(recover()); !strings.HasPrefix(got, "boom\n") || !strings.Contains(got, "TestAPanicComesToTheCaller.func1") {
 			t.Errorf("it has panicked with %v", got)
 		}
 	}()

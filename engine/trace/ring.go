@@ -77,7 +77,7 @@ func (r *Ring[T]) Backward() iter.Seq[*T] {
 	}
 }
 
-// Resize changes the capacity, which must be positive, and keeps the newest items.
+// Resize changes the capacity, and keeps the newest items. Nothing can be added while it is 0.
 func (r *Ring[T]) Resize(capacity int) {
 	kept := make([]T, 0, min(2*len(r.items), capacity))
 	for _, item := range r.after(r.count - int64(capacity)) {

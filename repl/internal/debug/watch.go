@@ -91,7 +91,8 @@ func (c *Checker) Changes(writer func() *trace.Cause) (hits []Hit) {
 		switch {
 		case w == nil:
 			c.beginWatching(b)
-		case !w.isOutOfDate && !w.inGo || w.entity == nil || !w.entity.Usable():
+		case !w.needsReading():
+			continue
 		case writer == nil:
 			w.read(b)
 		default:
@@ -174,4 +175,10 @@ func (c *Checker) seeRecorded(write *trace.Event, watch *Breakpoint) sight {
 		return sight{}
 	}
 	return sightOf(trace.FieldEntry(n, watch.Name, watch.Keys))
+}
+
+// needsReading reports whether the field can be read, and may have changed since it last was.
+func (w *watched) needsReading() bool {
+	mayHaveChanged := w.isOutOfDate || w.inGo
+	return mayHaveChanged && w.entity != nil && w.entity.Usable()
 }

@@ -9,8 +9,8 @@ type job struct {
 	convert Converter // or nil
 }
 
-// A batch is what has been made of some pieces in a row.
-type batch struct {
+// results are what has been made of some pieces in a row.
+type results struct {
 	// documents has one for each piece up to the first with a fault, which is not among them.
 	documents []readDocument
 	fault     error
@@ -25,8 +25,8 @@ type readDocument struct {
 	convertErr      error
 }
 
-// do replaces what the batch holds.
-func (b *batch) do(j job, pieces []pipeline.Piece) {
+// do replaces what they hold.
+func (b *results) do(j job, pieces []pipeline.Piece) {
 	b.documents, b.parsed, b.converted = b.documents[:0], b.parsed[:0], b.converted[:0]
 	for _, next := range pieces {
 		var d readDocument
@@ -40,7 +40,7 @@ func (b *batch) do(j job, pieces []pipeline.Piece) {
 	}
 }
 
-func (b *batch) read(next pipeline.Piece, j job) (doc []byte, err error) {
+func (b *results) read(next pipeline.Piece, j job) (doc []byte, err error) {
 	doc = next.Text
 	if j.format == JSON {
 		start := len(b.parsed)
@@ -52,7 +52,7 @@ func (b *batch) read(next pipeline.Piece, j job) (doc []byte, err error) {
 	return doc, validate(doc, j.depth)
 }
 
-func (b *batch) convert(doc []byte, j job) ([]byte, error) {
+func (b *results) convert(doc []byte, j job) ([]byte, error) {
 	start := len(b.converted)
 	out, err := j.convert(b.converted, doc)
 	if err != nil {
