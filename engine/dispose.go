@@ -92,7 +92,7 @@ func (w *World) dispose(e Entity, n *node) {
 	if registered {
 		w.unregister(e)
 	} else {
-		w.drafts.claimOrigin(h)
+		e.claimOrigin()
 	}
 	w.disposals = append(w.disposals, h)
 	if n.children|n.components != 0 {

@@ -25,8 +25,6 @@ type drafts struct {
 	// gone lists the tags in instances whose entities are released, oldest first. Their
 	// numbers are kept a while longer, for error messages.
 	gone []tag
-	// origins holds, by handle, the entity that a draft replaces in a transfer.
-	origins map[handle]Entity
 	// stack holds the drafts that wait to be attached, for each level of [World.attach].
 	stack []Entity
 }
@@ -142,22 +140,18 @@ func (d Draft) Replaces(original Entity) {
 	if d.node() == nil || original.IsZero() {
 		return
 	}
-	drafts := &d.e.page.world.drafts
-	if drafts.origins == nil {
-		drafts.origins = map[handle]Entity{}
+	p := d.e.page
+	if p.origins == nil {
+		p.origins = make([]Entity, len(p.nodes))
 	}
-	drafts.origins[d.e.handle()] = original
+	p.origins[uint8(d.e.tag)] = original
 }
 
-// claimOrigin returns and forgets the entity that the draft at h replaces, if any.
-func (d *drafts) claimOrigin(h handle) (original Entity) {
-	if d.origins == nil {
-		return original
-	}
-	original = d.origins[h]
-	delete(d.origins, h)
-	if len(d.origins) == 0 {
-		d.origins = nil // a map never shrinks
+// claimOrigin returns and forgets the entity that the draft e replaces, if any.
+func (e Entity) claimOrigin() (original Entity) {
+	if origins := e.page.origins; origins != nil {
+		original = origins[uint8(e.tag)]
+		origins[uint8(e.tag)] = Entity{}
 	}
 	return original
 }
@@ -321,7 +315,7 @@ func (w *World) attach(e Entity) Entity {
 		d.instances[e.tag] = w.instances
 	}
 	w.register(e, n)
-	original := d.claimOrigin(h)
+	original := e.claimOrigin()
 	if w.hooks.any {
 		w.notify(Notice{Kind: Restored, Entity: e, Other: original})
 	}

@@ -122,7 +122,7 @@ func (t *Topic[E]) Publish(from Entity, event E) (err error) {
 	for next := unannounced; next != allDelivered; {
 		next, from, err = t.deliver(next, from, event)
 	}
-	return err
+	return // bare, which keeps this just small enough to be inlined
 }
 
 // These stand in place of the index of the next handler.

@@ -29,6 +29,8 @@ type page struct {
 	// firstUsers gives the instance number of the first entity that had each pooled object. An object
 	// that a full pool drops leaves its node to another, so the node alone does not tell that two had the same.
 	firstUsers []int64
+	// origins gives the entity that each draft replaces in a transfer. It is nil until one does.
+	origins []Entity
 
 	// What systems ask for all the time lies apart from the nodes, so that it takes little of the processor's cache.
 

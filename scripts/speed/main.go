@@ -74,7 +74,7 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func run(program string, args ...string) string { return runIn(".", program, args...) }
+func run(program string, args ...string) { runIn(".", program, args...) }
 
 func runIn(folder, program string, args ...string) string {
 	command := exec.Command(program, args...)
