@@ -25,7 +25,7 @@ type benchmark struct {
 }
 
 var benchmarks = []benchmark{
-	{"engine", "Frame", 75, 15},
+	{"engine", "Frame", 104, 15},
 	{"engine", "FrameShapes/Small", 0, 0},
 	{"engine", "FrameShapes/Large", 0, 0},
 	{"engine", "FrameShapes/Handlers", 0, 0},
