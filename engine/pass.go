@@ -8,7 +8,7 @@ type pass struct {
 	at      int
 	// visitors are those of the queue.
 	visitors []func(*World, handle)
-	// visiting is the entity being visited, which is all that a sweep writes down.
+	// visiting is the entity being visited, as a sweep writes it down.
 	// Once it is 0, visited has that entity: see [World.pinVisited].
 	visiting handle
 	visited  Entity
