@@ -84,8 +84,11 @@ func (w *World) usable() iter.Seq[Entity] {
 // occupants yields the entity in each node of the pages that is not free.
 func occupants(pages []*page, yield func(Entity) bool) {
 	for _, p := range pages {
+		if p.isUnused() { // as most are after a peak
+			continue
+		}
 		for i := range p.nodes {
-			if n := &p.nodes[i]; n.state != free && !yield(Entity{p, p.tags[i]}) {
+			if p.nodes[i].state != free && !yield(Entity{p, p.tags[i]}) {
 				return
 			}
 		}

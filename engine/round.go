@@ -40,3 +40,12 @@ func (t *Type) advanceRound() {
 }
 
 func (p *page) markUnused(offset uint8) { p.unused[offset/64] |= 1 << (offset % 64) }
+
+// isUnused reports whether all its nodes are.
+func (p *page) isUnused() bool {
+	count := 0
+	for _, word := range p.unused {
+		count += bits.OnesCount64(word)
+	}
+	return count == len(p.nodes)
+}
