@@ -13,8 +13,14 @@ public static class Saves
 
     public static Case[] Cases => new Case[]
     {
-        new("transfer-component", Moving(hero => hero.AddComponent<Quests>().Finished.Add(1)), Moving(hero => hero.AddComponent<SavedQuests>().Finished.Add(1))),
-        new("transfer-children", Moving(hero => hero.AddComponent<Satchel>().AddChild<Gem>().Carats = 2), Moving(hero => hero.AddComponent<Satchel>().AddChild<SavedGem>().Carats = 2)),
+        new(
+            "transfer-component",
+            Moving(hero => hero.AddComponent<Quests>().Finished.Add(1)),
+            Moving(hero => hero.AddComponent<SavedQuests>().Finished.Add(1))),
+        new(
+            "transfer-children",
+            Moving(hero => hero.AddComponent<Satchel>().AddChild<Gem>().Carats = 2),
+            Moving(hero => hero.AddComponent<Satchel>().AddChild<SavedGem>().Carats = 2)),
         new("save-and-restore", SaveGuild, SaveGuildMended) { Ticks = TicksToSettle },
 #if ET6
         new("to-bson-unseen", Case.AtOnce(SaveInbox), Case.AtOnce(SaveInboxMended)),

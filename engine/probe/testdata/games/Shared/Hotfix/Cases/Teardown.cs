@@ -10,7 +10,10 @@ public static class Teardown
         new("child-of-parent", Killing(monster => monster.AddComponent<Curse>()), Killing(monster => monster.AddComponent<TidyCurse>())),
         new("component-of-parent", Killing(monster => monster.AddChild<Egg>()), Killing(monster => monster.AddChild<TidyEgg>())),
         new("sibling", Killing(monster => monster.AddChild<Slime>()), Killing(monster => monster.AddChild<TidySlime>())),
-        new("moved-under-dying", Killing(monster => monster.AddComponent<Thief>().Stolen = Drop(monster)), Killing(monster => monster.AddComponent<TidyThief>().Stolen = Drop(monster))),
+        new(
+            "moved-under-dying",
+            Killing(monster => monster.AddComponent<Thief>().Stolen = Drop(monster)),
+            Killing(monster => monster.AddComponent<TidyThief>().Stolen = Drop(monster))),
     };
 
     public static string State(this Entity self) => $"{(self.IsDisposed ? "dying" : "living")} {self.GetType().Name}";
